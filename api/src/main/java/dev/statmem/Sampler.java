@@ -1,0 +1,82 @@
+package dev.statmem;
+
+/**
+ * The running sampler. Not for users to implement: it may gain methods.
+ *
+ * <p>After {@link #close()}, {@code totals} and the snapshots return the final figures and settings
+ * have no effect.
+ */
+public interface Sampler extends AutoCloseable {
+  /** Returns the mean bytes between samples. Under a budget of samples it follows the load. */
+  long intervalBytes();
+
+  /**
+   * Sets the mean bytes between samples; 0 records every allocation. It holds at once on this
+   * thread and on new ones, and on others from their next event. Estimates stay unbiased, and live
+   * samples are kept.
+   */
+  void setIntervalBytes(long meanBytes);
+
+  /**
+   * Gives a region its own interval, from the next time it is entered. The innermost open region
+   * that has one decides. While a finer region is open, other threads pay for events that are then
+   * thinned away.
+   */
+  void setRegionIntervalBytes(String region, long meanBytes);
+
+  /** Undoes {@link #setRegionIntervalBytes}. */
+  void clearRegionInterval(String region);
+
+  /** Gives a resource kind its own interval; 0 follows every one. */
+  void setResourceIntervalBytes(String kind, long meanBytes);
+
+  /** Undoes {@link #setResourceIntervalBytes}. */
+  void clearResourceInterval(String kind);
+
+  /** Takes no new samples until {@link #resume()}. Deaths are still counted. */
+  void pause();
+
+  /** Undoes {@link #pause()}. */
+  void resume();
+
+  /**
+   * Returns the heap totals without waiting for anything, so it can be called on every request.
+   * Allocated figures are current; deaths show about 100 ms after a collection.
+   */
+  Usage totals();
+
+  /**
+   * Returns everything since the start, including all that this thread allocated before the call.
+   * It runs no collection, so "live" means "not yet collected", and it resets nothing.
+   */
+  Profile snapshot();
+
+  /** Runs a full collection, waits until the deaths are counted, and takes a snapshot. */
+  Profile snapshotAfterGc();
+
+  /**
+   * As {@link #snapshotAfterGc()}, and finds what keeps the live samples alive. That pauses the
+   * program, within {@link SamplerOptions#withHolderBudget}.
+   */
+  Profile snapshotWithHolders();
+
+  /**
+   * Runs a task in a region between two full collections. The result holds what the task allocated
+   * and, as live, how much of that was kept. Later snapshots list it in {@link
+   * Profile#measurements()}.
+   *
+   * @throws E whatever the task throws
+   */
+  <E extends Exception> Profile measure(String name, Task<E> task) throws E;
+
+  /**
+   * Tells a listener of the samples taken from now on.
+   *
+   * @throws IllegalStateException if the sampler is closed or has 64 listeners already
+   */
+  <T> Subscription subscribe(SampleListener<T> listener);
+
+  /** Stops sampling and ends the sampler's threads. A second close does nothing. */
+  @Override
+  void close();
+}

@@ -1,0 +1,181 @@
+package dev.statmem;
+
+import dev.statmem.internal.Checks;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Immutable settings for {@link Statmem#start(SamplerOptions)}. Begin with {@link #defaults()}. */
+public final class SamplerOptions {
+  private static final long MIN_LOG_BYTES = 64 << 10;
+  private static final SamplerOptions DEFAULTS = new SamplerOptions(new Values());
+
+  /** Changed only before it is handed to a constructor, whose final field then publishes it. */
+  private static final class Values implements Cloneable {
+    long intervalBytes = 512 << 10;
+    Engine engine = Engine.AUTO;
+    int maxLiveSamples = 65_536;
+    int maxSites = 32_768;
+    int maxSamplesPerSecond;
+    Set<String> onlyRegions = Set.of();
+    @Nullable Path log;
+    long maxLogBytes = 256 << 20;
+    Duration holderPause = Duration.ofSeconds(30);
+    long holderMemoryBytes = 512 << 20;
+
+    Values copy() {
+      try {
+        return (Values) clone();
+      } catch (CloneNotSupportedException e) {
+        throw new AssertionError(e);
+      }
+    }
+  }
+
+  private final Values values;
+
+  private SamplerOptions(Values values) {
+    this.values = values;
+  }
+
+  /** Returns the defaults, which each {@code with} method names. */
+  public static SamplerOptions defaults() {
+    return DEFAULTS;
+  }
+
+  /** Sets the mean bytes between samples. The default is 512 KiB; 0 records every allocation. */
+  public SamplerOptions withIntervalBytes(long meanBytes) {
+    Values next = values.copy();
+    next.intervalBytes = Checks.interval(meanBytes);
+    return new SamplerOptions(next);
+  }
+
+  /** Chooses the engine. The default is {@link Engine#AUTO}; any other starts or throws. */
+  public SamplerOptions withEngine(Engine engine) {
+    Values next = values.copy();
+    next.engine = Objects.requireNonNull(engine, "engine is null; pass Engine.AUTO");
+    return new SamplerOptions(next);
+  }
+
+  /**
+   * Caps the samples followed at once; more are thinned at random and reweighted. The default is
+   * 65,536; 0 switches live tracking off.
+   */
+  public SamplerOptions withMaxLiveSamples(int count) {
+    Values next = values.copy();
+    next.maxLiveSamples = (int) Checks.notNegative(count, "maxLiveSamples");
+    return new SamplerOptions(next);
+  }
+
+  /** Caps the sites; later ones fold into overflow rows. The default is 32,768. */
+  public SamplerOptions withMaxSites(int count) {
+    Values next = values.copy();
+    next.maxSites = (int) Checks.atLeast(count, 1, "maxSites");
+    return new SamplerOptions(next);
+  }
+
+  /**
+   * Sets a budget of heap samples: the interval rises above the one that is set whenever the
+   * program allocates faster than the budget allows, and falls back afterwards. Regions with their
+   * own interval are outside it. By default there is none.
+   */
+  public SamplerOptions withMaxSamplesPerSecond(int count) {
+    Values next = values.copy();
+    next.maxSamplesPerSecond = (int) Checks.atLeast(count, 1, "maxSamplesPerSecond");
+    return new SamplerOptions(next);
+  }
+
+  /**
+   * Keeps only samples inside one of these regions, and captures no stack outside them. With no
+   * names, the default, everything is kept.
+   */
+  public SamplerOptions withOnlyRegions(String... names) {
+    for (String name : names) {
+      Checks.name(name, "region name");
+    }
+    Values next = values.copy();
+    next.onlyRegions = Set.copyOf(List.of(names));
+    return new SamplerOptions(next);
+  }
+
+  /** Appends events to a log that can be replayed after a crash. An existing file is renamed. */
+  public SamplerOptions withLog(Path file) {
+    Values next = values.copy();
+    next.log = Objects.requireNonNull(file, "file is null; pass a path such as run.smlog");
+    return new SamplerOptions(next);
+  }
+
+  /** Caps the log; past it the oldest detail is dropped. The default is 256 MiB. */
+  public SamplerOptions withMaxLogBytes(long sizeBytes) {
+    Values next = values.copy();
+    next.maxLogBytes = Checks.atLeast(sizeBytes, MIN_LOG_BYTES, "maxLogBytes");
+    return new SamplerOptions(next);
+  }
+
+  /**
+   * Caps the time and native memory of {@link Sampler#snapshotWithHolders()}. The default is 30
+   * seconds and 512 MiB.
+   */
+  public SamplerOptions withHolderBudget(Duration pause, long nativeMemoryBytes) {
+    Objects.requireNonNull(pause, "pause is null; pass a positive duration");
+    Checks.atLeast(pause.toMillis(), 1, "the pause in milliseconds");
+    Values next = values.copy();
+    next.holderPause = pause;
+    next.holderMemoryBytes = Checks.atLeast(nativeMemoryBytes, 1, "nativeMemoryBytes");
+    return new SamplerOptions(next);
+  }
+
+  /** See {@link #withIntervalBytes}. */
+  public long intervalBytes() {
+    return values.intervalBytes;
+  }
+
+  /** See {@link #withEngine}. */
+  public Engine engine() {
+    return values.engine;
+  }
+
+  /** See {@link #withMaxLiveSamples}. */
+  public int maxLiveSamples() {
+    return values.maxLiveSamples;
+  }
+
+  /** See {@link #withMaxSites}. */
+  public int maxSites() {
+    return values.maxSites;
+  }
+
+  /** See {@link #withMaxSamplesPerSecond}; 0 if there is no budget. */
+  public int maxSamplesPerSecond() {
+    return values.maxSamplesPerSecond;
+  }
+
+  /** See {@link #withOnlyRegions}. */
+  public Set<String> onlyRegions() {
+    return values.onlyRegions;
+  }
+
+  /** See {@link #withLog}. */
+  public Optional<Path> log() {
+    return Optional.ofNullable(values.log);
+  }
+
+  /** See {@link #withMaxLogBytes}. */
+  public long maxLogBytes() {
+    return values.maxLogBytes;
+  }
+
+  /** See {@link #withHolderBudget}. */
+  public Duration holderPause() {
+    return values.holderPause;
+  }
+
+  /** See {@link #withHolderBudget}. */
+  public long holderMemoryBytes() {
+    return values.holderMemoryBytes;
+  }
+}

@@ -1,0 +1,17 @@
+package dev.statmem;
+
+/** A listener's place at the sampler. Not for users to implement: it may gain methods. */
+public interface Subscription extends AutoCloseable {
+  /** Returns how many samples the listener never heard of because it had fallen behind. */
+  long missedSamples();
+
+  /** Returns how many of the listener's calls threw. */
+  long failures();
+
+  /**
+   * Delivers what is pending, then {@code onAbandoned} for each sample still followed. It waits for
+   * that, unless the listener itself calls it or one call blocks for a second.
+   */
+  @Override
+  void close();
+}

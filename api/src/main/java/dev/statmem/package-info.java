@@ -1,0 +1,12 @@
+/**
+ * Samples a program's allocations. Start at {@link dev.statmem.Statmem}.
+ *
+ * <p>Everything here is safe to call from any thread, and every value is immutable. A null argument
+ * throws {@link NullPointerException} and any other bad one {@link IllegalArgumentException}, at
+ * the call. Once a sampler runs, its own failures are counted in {@link dev.statmem.Health} and
+ * never thrown into the program.
+ */
+@NullMarked
+package dev.statmem;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,16 @@
+package dev.statmem.sampler.engine;
+
+/** The one door by which engines hand in allocations. */
+public interface AllocationSink {
+  /**
+   * Takes an allocation that the engine picked with {@code Poisson.chance(sizeBytes,
+   * intervalBytes)}. It runs on the allocating thread, takes no lock, loads no class, and never
+   * looks at the object.
+   *
+   * <p>It allocates, so the engine must not re-enter it on the same thread. It may throw {@link
+   * StackOverflowError} or {@link OutOfMemoryError}, which the engine must swallow and count.
+   * Stacks lose their leading frames in {@code dev.statmem.sampler.*} and {@code
+   * java.lang.Statmem*}.
+   */
+  void offer(Object object, Class<?> type, long sizeBytes, long intervalBytes);
+}

@@ -1,0 +1,77 @@
+package dev.statmem.tests.harness;
+
+import dev.statmem.Engine;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Builds the command line of a child JVM, which has the tests' class path unless told otherwise.
+ */
+public final class ChildJvm {
+  private final Jdk jdk;
+  private final List<String> flags = new ArrayList<>();
+  private String classPath = System.getProperty("java.class.path");
+  private Path folder = Tools.root().resolve("tests/target");
+
+  private ChildJvm(Jdk jdk) {
+    this.jdk = jdk;
+  }
+
+  public static ChildJvm on(Jdk jdk) {
+    return new ChildJvm(jdk).flags("-ea", "-XX:-UsePerfData");
+  }
+
+  /** Returns the entry of the tests' class path whose path holds the text. */
+  public static Path classPathEntry(String text) {
+    return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+        .filter(entry -> entry.contains(text))
+        .map(Path::of)
+        .findFirst()
+        .orElseThrow();
+  }
+
+  public ChildJvm flags(String... more) {
+    flags.addAll(List.of(more));
+    return this;
+  }
+
+  /** Chooses the engine of {@link Scenarios#options()}. */
+  public ChildJvm engine(Engine engine) {
+    return flags("-D" + Scenarios.ENGINE_PROPERTY + "=" + engine);
+  }
+
+  public ChildJvm classPath(Object... entries) {
+    classPath = String.join(File.pathSeparator, Command.strings(entries));
+    return this;
+  }
+
+  public ChildJvm in(Path workingFolder) {
+    folder = workingFolder;
+    return this;
+  }
+
+  /** Starts {@code java} with these words after the flags: a main class and its arguments, say. */
+  public Command start(Object... words) {
+    List<String> command = new ArrayList<>(List.of(jdk.tool("java").toString(), "-cp", classPath));
+    command.addAll(flags);
+    command.addAll(Command.strings(words));
+    return Command.start(new ProcessBuilder(command).directory(folder.toFile()));
+  }
+
+  /** As {@link #start}, and waits for the end. */
+  public Command.Result run(Object... words) {
+    try (Command command = start(words)) {
+      return command.await();
+    }
+  }
+
+  /** Runs the named static methods in one child, or all public ones, and fails if one throws. */
+  public Command.Result passes(Class<?> scenarios, String... methods) {
+    List<String> words = new ArrayList<>(List.of(Scenarios.class.getName(), scenarios.getName()));
+    words.addAll(List.of(methods));
+    return run(words.toArray()).ok();
+  }
+}

@@ -1,0 +1,57 @@
+package dev.statmem.tests.harness;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** The JDKs that child JVMs run on: JAVA17_HOME and JAVA25_HOME, or whatever is installed. */
+public enum Jdk {
+  JDK17(17),
+  JDK25(25);
+
+  private final int feature;
+
+  Jdk(int feature) {
+    this.feature = feature;
+  }
+
+  public int feature() {
+    return feature;
+  }
+
+  /** Returns one of the JDK's programs, such as {@code java}. */
+  public Path tool(String name) {
+    List<Path> homes = new ArrayList<>();
+    String named = System.getenv("JAVA" + feature + "_HOME");
+    if (named != null) {
+      homes.add(Path.of(named));
+    }
+    homes.add(Path.of(System.getProperty("java.home")));
+    File[] installed = new File("/usr/lib/jvm").listFiles();
+    for (File home : installed == null ? new File[0] : installed) {
+      homes.add(home.toPath());
+    }
+    return homes.stream()
+        .filter(this::isHome)
+        .findFirst()
+        .map(home -> home.resolve("bin").resolve(name))
+        .orElseGet(() -> Tools.missing("JDK " + feature + " (set JAVA" + feature + "_HOME)"));
+  }
+
+  private boolean isHome(Path home) {
+    Path release = home.resolve("release");
+    try {
+      return Files.exists(release)
+          && Pattern.compile("JAVA_VERSION=\"" + feature + "\\b")
+              .matcher(Files.readString(release))
+              .find();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

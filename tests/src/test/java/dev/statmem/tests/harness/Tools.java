@@ -1,0 +1,41 @@
+package dev.statmem.tests.harness;
+
+import static org.junit.jupiter.api.Assertions.fail;
+import static org.junit.jupiter.api.Assumptions.abort;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Finds what tests need from the machine and the build. */
+public final class Tools {
+  private Tools() {}
+
+  /** Returns the checkout. */
+  public static Path root() {
+    return Path.of(System.getProperty("statmem.root", "..")).toAbsolutePath().normalize();
+  }
+
+  public static Path agentJar() {
+    Path jar = root().resolve("agent/target/statmem.jar");
+    return Files.exists(jar) ? jar : missing(jar + " (run mvn verify, which builds it)");
+  }
+
+  /** Returns a program on the PATH, under the first of its names that is there. */
+  public static Path program(String... names) {
+    for (String name : names) {
+      for (String folder : System.getenv("PATH").split(File.pathSeparator, -1)) {
+        if (Files.isExecutable(Path.of(folder, name))) {
+          return Path.of(folder, name);
+        }
+      }
+    }
+    return missing(names[0] + " on the PATH");
+  }
+
+  /** Skips the test with a reason, or fails it under CI=true. */
+  public static <T> T missing(String what) {
+    String reason = "This test needs " + what;
+    return "true".equals(System.getenv("CI")) ? fail(reason) : abort(reason);
+  }
+}
