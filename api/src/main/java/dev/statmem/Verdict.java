@@ -1,8 +1,140 @@
 package dev.statmem;
 
+import dev.statmem.internal.Bounds;
+import dev.statmem.internal.Checks;
 import dev.statmem.internal.ProfileData;
+import dev.statmem.internal.growth.Growth;
+import dev.statmem.internal.growth.Headline;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Whether live memory grows, and where. */
+/**
+ * Whether live memory grows, and where. It rests on the timeline's points that show liveness, and
+ * needs four. Warm-up, a one-time step and a rise that has levelled off are left out of every
+ * figure, so the growth of the parts need not add up to that of the whole.
+ *
+ * <p>Growth is in bytes per {@link #unit()}, and is empty if the verdict is inconclusive.
+ */
 public final class Verdict {
-  Verdict(ProfileData data) {}
+  /** What the timeline shows. */
+  public enum Kind {
+    /** A site, a region, a resource kind or the heap keeps growing. */
+    GROWING,
+    /** Nothing was found to grow. The growth's {@code high()} is what can't be ruled out. */
+    STEADY,
+    /** Nothing was found to grow, and the heap or a resource kind keeps shrinking. */
+    SHRINKING,
+    /** Too little is known. The verdict's text says what to do. */
+    INCONCLUSIVE
+  }
+
+  /** What growth is measured against. */
+  public enum Unit {
+    /** One call of {@link Statmem#mark}, whatever its label. */
+    MARK,
+    /** A minute, where the program makes too few marks. */
+    MINUTE
+  }
+
+  private final ProfileData data;
+  private final @Nullable Growth growth;
+  private final Kind kind;
+  private final String reason;
+
+  Verdict(ProfileData data) {
+    this.data = data;
+    growth = Growth.of(data);
+    if (growth == null) {
+      kind = Kind.INCONCLUSIVE;
+      reason = Headline.inconclusive(data);
+    } else if (growth.grows()) {
+      kind = Kind.GROWING;
+      reason = Headline.growing(growth);
+    } else if (growth.shrinkingTotals().isEmpty()) {
+      kind = Kind.STEADY;
+      reason = Headline.steady(growth);
+    } else {
+      kind = Kind.SHRINKING;
+      reason = Headline.shrinking(growth);
+    }
+  }
+
+  /** Returns the verdict in a word. */
+  public Kind kind() {
+    return kind;
+  }
+
+  /** Returns what growth is measured against. */
+  public Unit unit() {
+    return growth != null && growth.perMark() ? Unit.MARK : Unit.MINUTE;
+  }
+
+  /** Returns the growth of the heap. */
+  public Optional<Estimate> growth() {
+    return estimate(known -> known.ofTotal(ProfileData.HEAP));
+  }
+
+  /** Returns the growth of one of this profile's sites. */
+  public Optional<Estimate> growth(Site site) {
+    Objects.requireNonNull(site, "site is null; pass one of the profile's sites");
+    return estimate(known -> known.ofSite(site.data()));
+  }
+
+  /** Returns the growth of the heap allocated in a region, regions nested in it included. */
+  public Optional<Estimate> regionGrowth(String region) {
+    String name = Checks.shortName(region, "region name");
+    return estimate(known -> known.ofRegion(name));
+  }
+
+  /** Returns the growth of one resource kind. */
+  public Optional<Estimate> resourceGrowth(String kind) {
+    String name = Checks.shortName(kind, "resource kind");
+    return estimate(known -> known.ofTotal(name));
+  }
+
+  /**
+   * Returns the sites that grow, heap and virtual alike, fastest first. It can be empty in a
+   * growing profile, if the growth is spread thinly over many sites.
+   */
+  public List<Site> growingSites() {
+    return growth == null
+        ? List.of()
+        : growth.growingSites().stream().map(site -> new Site(site, data.doubt(site))).toList();
+  }
+
+  /** Returns the regions whose heap grows, fastest first. */
+  public List<String> growingRegions() {
+    return growth == null ? List.of() : growth.growingRegions();
+  }
+
+  /** Returns the resource kinds that grow, fastest first. */
+  public List<String> growingResourceKinds() {
+    return growth == null
+        ? List.of()
+        : growth.growingTotals().stream().filter(kind -> !kind.equals(ProfileData.HEAP)).toList();
+  }
+
+  private Optional<Estimate> estimate(Function<Growth, Bounds> figure) {
+    return Optional.ofNullable(growth).map(figure).map(Estimate::new);
+  }
+
+  /** Verdicts are equal if their profiles are. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Verdict verdict && data.equals(verdict.data);
+  }
+
+  @Override
+  public int hashCode() {
+    return reason.hashCode();
+  }
+
+  /** Returns one line that starts with the kind's name: the first line of the text report. */
+  @Override
+  public String toString() {
+    return kind + ": " + reason;
+  }
 }

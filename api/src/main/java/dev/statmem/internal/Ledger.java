@@ -24,6 +24,7 @@ public final class Ledger {
     private final long intervalBytes;
     private double chance;
     private boolean survived;
+    private long firstPoint = Long.MAX_VALUE;
     private @Nullable Entry previous;
     private @Nullable Entry next;
 
@@ -59,6 +60,11 @@ public final class Ledger {
       return survived;
     }
 
+    /** Returns the number of the first timeline point at which this counts as live. */
+    long firstPoint() {
+      return firstPoint;
+    }
+
     private void addTo(TallyBuilder tally) {
       tally.addSample(sizeBytes, chance, intervalBytes);
     }
@@ -85,6 +91,9 @@ public final class Ledger {
   private final TallyBuilder heapUnfollowed = new TallyBuilder();
   private final TallyBuilder heapSurvived = new TallyBuilder();
   private final TallyBuilder heapShortLived = new TallyBuilder();
+  private final TallyBuilder heapRaised = new TallyBuilder();
+  private final TallyBuilder heapSurvivorsGone = new TallyBuilder();
+  private final TimelineRecorder timeline = new TimelineRecorder();
   private double heapThinnedBytes;
   private @Nullable Entry oldest;
   private @Nullable Entry newest;
@@ -130,6 +139,8 @@ public final class Ledger {
     newest = entry;
     if (isHeap(siteId)) {
       entry.addTo(heapFollowed);
+    } else {
+      entry.firstPoint = timeline.nextNumber();
     }
     return entry;
   }
@@ -148,10 +159,12 @@ public final class Ledger {
     entry.addTo(rows.get(entry.siteId).survived);
     if (isHeap(entry.siteId)) {
       entry.addTo(heapSurvived);
+      entry.firstPoint = timeline.nextNumber();
     }
   }
 
   public void death(Entry entry) {
+    timeline.end(entry);
     if (!entry.survived) {
       entry.addTo(rows.get(entry.siteId).shortLived);
       if (isHeap(entry.siteId)) {
@@ -166,11 +179,14 @@ public final class Ledger {
   public void reweigh(Entry entry, double chance) {
     boolean heap = isHeap(entry.siteId);
     if (heap) {
-      entry.addTo(heapUnfollowed);
+      unfollow(entry);
     }
     entry.chance = chance;
     if (heap) {
       entry.addTo(heapFollowed);
+      if (entry.survived) {
+        entry.addTo(heapRaised);
+      }
     }
   }
 
@@ -194,6 +210,8 @@ public final class Ledger {
    */
   public void collected(long timeNanos, int count, boolean showsLiveness, @Nullable String label) {
     collections += count;
+    Tally live = heapSurvived.build().plus(heapRaised.build()).minus(heapSurvivorsGone.build());
+    timeline.addPoint(timeNanos, showsLiveness, label, live, heapAllocated.build());
   }
 
   public void measured(MeasurementData measurement) {
@@ -253,7 +271,7 @@ public final class Ledger {
             health.jvmAllocatedBytes(),
             health.liveBackedByCollection(),
             counters),
-        TimelineData.EMPTY,
+        timeline.build(entries()),
         List.copyOf(measurements));
   }
 
@@ -285,9 +303,24 @@ public final class Ledger {
     return rows.get(siteId).key.resourceKind() == null;
   }
 
+  private List<Entry> entries() {
+    List<Entry> entries = new ArrayList<>();
+    for (Entry entry = oldest; entry != null; entry = entry.next) {
+      entries.add(entry);
+    }
+    return entries;
+  }
+
+  private void unfollow(Entry entry) {
+    entry.addTo(heapUnfollowed);
+    if (entry.survived) {
+      entry.addTo(heapSurvivorsGone);
+    }
+  }
+
   private void unlink(Entry entry) {
     if (isHeap(entry.siteId)) {
-      entry.addTo(heapUnfollowed);
+      unfollow(entry);
     }
     if (entry.previous == null) {
       oldest = entry.next;
