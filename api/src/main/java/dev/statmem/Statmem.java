@@ -14,6 +14,9 @@ import java.util.concurrent.ExecutorService;
  *
  * <p>With no sampler running, everything but {@code start} does nothing, so the calls can stay in
  * shipped code. A sampler knows only of regions and resources opened after it started.
+ *
+ * <p>Under {@code -javaagent:statmem.jar} these calls reach the agent's sampler, from any copy of
+ * this class in any class loader.
  */
 public final class Statmem {
   private Statmem() {}

@@ -2,6 +2,7 @@ package dev.statmem.internal;
 
 import dev.statmem.Sampler;
 import dev.statmem.SamplerOptions;
+import dev.statmem.Statmem;
 import java.util.Iterator;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
@@ -9,8 +10,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the sampler's jar, and knows which sampler runs. */
 public final class Backends {
+  /** Defined by the agent before the program starts. Looking for it searches no class path. */
+  private static final String AGENT_HOOK = "java.lang.StatmemAgent";
+
+  /** The way to the agent, if there is one and it has another copy of this class. */
+  private static final @Nullable AgentBackend AGENT = linkToAgent();
+
   // Written under the class's lock; read by anyone.
-  private static volatile @Nullable Backend running;
+  private static volatile @Nullable Backend running = AGENT;
+
+  // Guarded by the class's lock.
+  private static @Nullable Backend provisional;
 
   private Backends() {}
 
@@ -19,9 +29,14 @@ public final class Backends {
   }
 
   public static synchronized Sampler start(SamplerOptions options) {
-    if (running != null) {
+    if (provisional != null) {
+      provisional.sampler().ifPresent(Sampler::close);
+    }
+    if (running != AGENT || (AGENT != null && AGENT.isSampling())) {
       throw new IllegalStateException(
-          "A Statmem sampler is already running in this JVM. Use Statmem.current() to reach it, or close it first.");
+          "A Statmem sampler is already running in this JVM"
+              + (agentHook() == null ? "" : ", which has -javaagent:statmem.jar")
+              + ". Use Statmem.current() to reach it, or close it first.");
     }
     SamplerProvider provider = provider();
     Version.require("statmem-sampler", provider.version());
@@ -30,10 +45,35 @@ public final class Backends {
     return backend.sampler().orElseThrow();
   }
 
+  /** Starts a sampler that the next {@link #start} replaces, where it would otherwise throw. */
+  public static synchronized Sampler startProvisional(SamplerOptions options) {
+    Sampler sampler = start(options);
+    provisional = running;
+    return sampler;
+  }
+
+  public static synchronized boolean isProvisional() {
+    return provisional != null;
+  }
+
   /** Makes room for the next start. */
   public static synchronized void stopped(Backend backend) {
     if (running == backend) {
-      running = null;
+      running = AGENT;
+      provisional = null;
+    }
+  }
+
+  private static @Nullable AgentBackend linkToAgent() {
+    Class<?> hook = agentHook();
+    return hook == null ? null : AgentBackend.link(hook, Statmem.class);
+  }
+
+  private static @Nullable Class<?> agentHook() {
+    try {
+      return Class.forName(Object.class.getModule(), AGENT_HOOK);
+    } catch (SecurityException e) {
+      return null;
     }
   }
 
