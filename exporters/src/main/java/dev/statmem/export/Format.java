@@ -1,0 +1,53 @@
+package dev.statmem.export;
+
+import static java.util.stream.Collectors.joining;
+
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Objects;
+
+/** What a profile can be written as. Releases may add formats. */
+public enum Format {
+  /** A gzipped protocol buffer for {@code go tool pprof}: {@code .pb.gz} or {@code .pprof}. */
+  PPROF,
+  /** The whole profile, which {@link Profiles#read} takes back without loss: {@code .json}. */
+  JSON,
+  /** Allocated heap bytes by stack, for speedscope and flamegraph.pl: {@code .collapsed}. */
+  COLLAPSED,
+  /** A report for a terminal, in UTF-8: {@code .txt}. */
+  TEXT,
+  /** One interactive page that loads nothing from the network: {@code .html}. */
+  HTML;
+
+  /**
+   * Returns the format that a file's ending stands for, in upper or lower case.
+   *
+   * @throws IllegalArgumentException if no format has that ending
+   */
+  public static Format of(Path file) {
+    Objects.requireNonNull(file, "file is null; pass a path such as heap.pb.gz");
+    String name = file.toString().toLowerCase(Locale.ROOT);
+    for (Format format : values()) {
+      if (Arrays.stream(format.endings()).anyMatch(name::endsWith)) {
+        return format;
+      }
+    }
+    String known =
+        Arrays.stream(values())
+            .flatMap(each -> Arrays.stream(each.endings()))
+            .collect(joining(" "));
+    throw new IllegalArgumentException(
+        "Can't tell the format of " + file + "; end the name in one of: " + known);
+  }
+
+  private String[] endings() {
+    return switch (this) {
+      case PPROF -> new String[] {".pb.gz", ".pprof"};
+      case JSON -> new String[] {".json"};
+      case COLLAPSED -> new String[] {".collapsed"};
+      case TEXT -> new String[] {".txt"};
+      case HTML -> new String[] {".html"};
+    };
+  }
+}

@@ -1,0 +1,2 @@
+/** Collapsed stacks, for speedscope and flamegraph.pl. */
+package dev.statmem.export.collapsed;

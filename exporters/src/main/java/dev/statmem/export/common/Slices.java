@@ -1,0 +1,47 @@
+package dev.statmem.export.common;
+
+import dev.statmem.Profile;
+import dev.statmem.internal.Model;
+import dev.statmem.internal.ProfileData;
+import dev.statmem.internal.SiteData;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Splits a profile in one pass, where a filter for each of thousands of names would take many. */
+public final class Slices {
+  private Slices() {}
+
+  /** Returns what {@link Profile#inRegion} gives for each region, sorted by name. */
+  public static Map<String, Profile> byRegion(Profile profile) {
+    ProfileData data = Model.get().data(profile);
+    Map<String, List<SiteData>> sites = new TreeMap<>();
+    for (SiteData site : data.sites()) {
+      for (String region : Set.copyOf(site.key().regions())) {
+        sites.computeIfAbsent(region, unused -> new ArrayList<>()).add(site);
+      }
+    }
+    Map<String, Profile> slices = new TreeMap<>();
+    sites.forEach(
+        (region, rows) ->
+            slices.put(region, Model.get().profile(data.withSites(rows).inRegion(region))));
+    return slices;
+  }
+
+  /** Returns a profile of each resource kind's sites, sorted by kind. */
+  public static Map<String, Profile> byKind(Profile profile) {
+    ProfileData data = Model.get().data(profile);
+    Map<String, List<SiteData>> sites = new TreeMap<>();
+    for (SiteData site : data.sites()) {
+      String kind = site.key().resourceKind();
+      if (kind != null) {
+        sites.computeIfAbsent(kind, unused -> new ArrayList<>()).add(site);
+      }
+    }
+    Map<String, Profile> slices = new TreeMap<>();
+    sites.forEach((kind, rows) -> slices.put(kind, Model.get().profile(data.withSites(rows))));
+    return slices;
+  }
+}

@@ -1,0 +1,92 @@
+package dev.statmem.export.json;
+
+import dev.statmem.Engine;
+import dev.statmem.internal.HealthData;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.OptionalDouble;
+
+/** The {@code health} object. */
+final class HealthJson {
+  private HealthJson() {}
+
+  static void write(Output out, HealthData health, OptionalDouble coverage) throws IOException {
+    out.string("engine", health.engine().name());
+    out.string("jvm", health.jvm());
+    out.integer("intervalBytes", health.intervalBytes());
+    out.integer("engineIntervalBytes", health.engineIntervalBytes());
+    writeIntervals(out, "regionIntervals", health.regionIntervalBytes());
+    writeIntervals(out, "resourceIntervals", health.resourceIntervalBytes());
+    out.number("estimatedBytes", health.estimatedBytes());
+    out.integer("jvmAllocatedBytes", health.jvmAllocatedBytes());
+    if (coverage.isPresent()) {
+      out.number("coverage", coverage.getAsDouble());
+    }
+    out.flag("liveTracking", health.liveTracking());
+    out.flag("liveBackedByCollection", health.liveBackedByCollection());
+    out.number("biasAllowance", health.biasAllowance());
+    out.object(
+        "counters",
+        () -> {
+          for (Map.Entry<String, Long> counter : health.counters().entrySet()) {
+            out.integer(counter.getKey(), counter.getValue());
+          }
+        });
+    out.strings("notes", health.notes());
+  }
+
+  static HealthData read(Node health) {
+    Node counterNode = health.get("counters");
+    Map<String, Long> counters = new HashMap<>();
+    for (String key : counterNode.keys()) {
+      // Counters are numbers. Anything else is an unknown key, which changes nothing.
+      if (counterNode.get(key).isNumber()) {
+        counters.put(key, counterNode.get(key).count());
+      }
+    }
+    return new HealthData(
+        readEngine(health.get("engine")),
+        health.get("jvm").string(),
+        health.get("intervalBytes").count(),
+        health.get("engineIntervalBytes").count(),
+        readIntervals(health.get("regionIntervals")),
+        readIntervals(health.get("resourceIntervals")),
+        health.get("estimatedBytes").signedNumber(),
+        health.get("jvmAllocatedBytes").signedInteger(),
+        health.get("liveTracking").flag(),
+        health.get("liveBackedByCollection").flag(),
+        health.get("biasAllowance").amount(),
+        counters,
+        health.get("notes").listOrEmpty(Node::string));
+  }
+
+  private static Engine readEngine(Node node) {
+    for (Engine engine : Engine.values()) {
+      if (engine != Engine.AUTO && node.is(engine.name())) {
+        return engine;
+      }
+    }
+    throw node.invalid("JVMTI or BYTECODE");
+  }
+
+  /** Users' names are values and never keys, where parsers reject or mistake some strings. */
+  private static void writeIntervals(Output out, String key, Map<String, Long> intervals)
+      throws IOException {
+    out.objects(
+        key,
+        intervals.entrySet(),
+        entry -> {
+          out.string("name", entry.getKey());
+          out.integer("intervalBytes", entry.getValue());
+        });
+  }
+
+  private static Map<String, Long> readIntervals(Node list) {
+    Map<String, Long> intervals = new HashMap<>();
+    for (Node entry : list.listOrEmpty(node -> node)) {
+      intervals.put(entry.get("name").name(), entry.get("intervalBytes").count());
+    }
+    return intervals;
+  }
+}

@@ -1,0 +1,123 @@
+package dev.statmem.export.json;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.statmem.Measurement;
+import dev.statmem.Profile;
+import dev.statmem.export.common.Slices;
+import dev.statmem.internal.MeasurementData;
+import dev.statmem.internal.Model;
+import dev.statmem.internal.ProfileData;
+import dev.statmem.internal.Run;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Iterator;
+import java.util.TreeMap;
+
+/** Streams a profile as JSON. */
+public final class JsonWriter {
+  private final Profile profile;
+  private final ProfileData data;
+  private final Output out;
+
+  private JsonWriter(Profile profile, Output out) {
+    this.profile = profile;
+    this.data = Model.get().data(profile);
+    this.out = out;
+  }
+
+  /** Writes the profile in UTF-8. The stream stays open. */
+  public static void write(Profile profile, OutputStream stream) throws IOException {
+    write(profile, stream, JsonFormat.MAX_BYTES);
+  }
+
+  static void write(Profile profile, OutputStream stream, long maxBytes) throws IOException {
+    try (JsonGenerator json = JsonFormat.FACTORY.createGenerator(new Capped(stream, maxBytes))) {
+      Output out = new Output(json);
+      out.object(new JsonWriter(profile, out)::writeProfile);
+      json.writeRaw('\n');
+    }
+  }
+
+  private void writeProfile() throws IOException {
+    out.string("format", JsonFormat.NAME);
+    out.integer("version", JsonFormat.VERSION);
+    out.object("run", this::writeRun);
+    out.object("totals", this::writeTotals);
+    out.object("health", () -> HealthJson.write(out, data.health(), profile.health().coverage()));
+    out.number("resolutionBytes", data.resolutionBytes());
+    out.objects(
+        "lost",
+        new TreeMap<>(data.lost()).entrySet(),
+        lost -> {
+          out.string("resourceKind", lost.getKey().equals(ProfileData.HEAP) ? null : lost.getKey());
+          UsageJson.writeTally(out, "allocated", lost.getValue());
+        });
+    Iterator<Measurement> estimates = profile.measurements().iterator();
+    out.objects(
+        "measurements", data.measurements(), task -> writeMeasurement(task, estimates.next()));
+    SiteJson.writeAll(out, data);
+  }
+
+  private void writeRun() throws IOException {
+    Run run = data.run();
+    out.string("id", run.id());
+    out.integer("startEpochMillis", run.startEpochMillis());
+    out.integer("fromNanos", run.fromNanos());
+    out.integer("timeNanos", run.timeNanos());
+    out.flag("derived", run.derived());
+  }
+
+  private void writeTotals() throws IOException {
+    writeTotalsOf(profile);
+    out.objects(
+        "regions",
+        Slices.byRegion(profile).entrySet(),
+        region -> {
+          out.string("name", region.getKey());
+          writeTotalsOf(region.getValue());
+        });
+  }
+
+  private void writeTotalsOf(Profile view) throws IOException {
+    out.object("heap", () -> UsageJson.writeEstimates(view.heap(), out::estimate));
+    out.objects(
+        "resources",
+        Slices.byKind(view).entrySet(),
+        kind -> {
+          out.string("kind", kind.getKey());
+          UsageJson.writeEstimates(kind.getValue().resource(kind.getKey()), out::estimate);
+        });
+  }
+
+  private void writeMeasurement(MeasurementData task, Measurement estimates) throws IOException {
+    out.string("name", task.name());
+    out.integer("timeNanos", task.timeNanos());
+    out.number("resolutionBytes", task.resolutionBytes());
+    UsageJson.writeEstimates(estimates.usage(), out::estimate);
+    UsageJson.writeSums(out, task.usage());
+  }
+
+  /** Fails the write of a file that the reader would refuse. */
+  private static final class Capped extends FilterOutputStream {
+    private final long maxBytes;
+    private long writtenBytes;
+
+    Capped(OutputStream out, long maxBytes) {
+      super(out);
+      this.maxBytes = maxBytes;
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      writtenBytes += length;
+      if (writtenBytes > maxBytes) {
+        throw new IOException(
+            "the profile is over the limit of "
+                + maxBytes
+                + " bytes of JSON; filter it, or write pprof");
+      }
+      out.write(bytes, offset, length);
+    }
+  }
+}

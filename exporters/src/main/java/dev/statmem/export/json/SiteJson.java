@@ -1,0 +1,147 @@
+package dev.statmem.export.json;
+
+import dev.statmem.Frame;
+import dev.statmem.export.common.Index;
+import dev.statmem.internal.Amount;
+import dev.statmem.internal.Doubt;
+import dev.statmem.internal.HolderData;
+import dev.statmem.internal.LiveSample;
+import dev.statmem.internal.Model;
+import dev.statmem.internal.ProfileData;
+import dev.statmem.internal.SiteData;
+import dev.statmem.internal.SiteKey;
+import dev.statmem.internal.UsageData;
+import java.io.IOException;
+import java.util.List;
+
+/** The {@code sites}, and the tables of {@code stacks} and {@code frames} that they share. */
+final class SiteJson {
+  private SiteJson() {}
+
+  /** A site whose stack is still a number, since the tables may come later in the file. */
+  record Pending(int stackIndex, SiteData site) {
+    SiteData with(List<Frame> stack) {
+      SiteKey key = site.key();
+      return new SiteData(
+          site.id(),
+          new SiteKey(stack, key.truncated(), key.type(), key.regions(), key.resourceKind()),
+          site.usage(),
+          site.liveSamples(),
+          site.holders());
+    }
+  }
+
+  static void writeAll(Output out, ProfileData data) throws IOException {
+    Index<List<Frame>> stacks = new Index<>();
+    Index<Frame> frames = new Index<>();
+    out.objects(
+        "sites",
+        data.sites(),
+        site -> write(out, site, stacks.of(site.key().stack()), data.doubt(site)));
+    out.array(
+        "stacks",
+        stacks.values(),
+        stack -> out.array(stack, frame -> out.integer(frames.of(frame))));
+    out.objects(
+        "frames",
+        frames.values(),
+        frame -> {
+          out.string("className", frame.className());
+          out.string("methodName", frame.methodName());
+          out.string("fileName", frame.fileName());
+          out.integer("lineNumber", frame.lineNumber());
+        });
+  }
+
+  static Frame readFrame(Node frame) {
+    return Frame.of(
+        frame.get("className").string(),
+        frame.get("methodName").string(),
+        frame.get("fileName").stringOrNull(),
+        frame.get("lineNumber").smallCount());
+  }
+
+  private static void write(Output out, SiteData site, int stackIndex, Doubt doubt)
+      throws IOException {
+    SiteKey key = site.key();
+    out.integer("id", site.id());
+    out.integer("stack", stackIndex);
+    if (key.truncated()) {
+      out.flag("truncated", true);
+    }
+    out.string("type", key.type());
+    out.strings("regions", key.regions());
+    out.string("resourceKind", key.resourceKind());
+    UsageJson.writeEstimates(Model.get().usage(site.usage(), doubt), out::briefEstimate);
+    UsageJson.writeSums(out, site.usage());
+    if (!site.liveSamples().isEmpty()) {
+      out.array("liveSamples", site.liveSamples(), sample -> writeLiveSample(out, sample));
+    }
+    if (!site.holders().isEmpty()) {
+      out.objects("holders", site.holders(), holder -> writeHolder(out, holder, doubt));
+    }
+  }
+
+  static Pending read(Node site) {
+    Node truncated = site.get("truncated");
+    Node kind = site.get("resourceKind");
+    SiteKey key =
+        new SiteKey(
+            List.of(),
+            !truncated.isMissing() && truncated.flag(),
+            site.get("type").string(),
+            site.get("regions").list(Node::name),
+            kind.isMissing() ? null : kind.name());
+    return new Pending(
+        site.get("stack").smallCount(),
+        new SiteData(
+            site.get("id").smallCount(),
+            key,
+            UsageJson.readSums(site),
+            readLiveSamples(site.get("liveSamples")),
+            site.get("holders").listOrEmpty(SiteJson::readHolder)));
+  }
+
+  private static void writeLiveSample(Output out, LiveSample sample) throws IOException {
+    out.tuple(
+        () -> {
+          out.integer(sample.id());
+          out.integer(sample.sizeBytes());
+          out.number(sample.chance());
+          out.integer(sample.intervalBytes());
+        });
+  }
+
+  private static List<LiveSample> readLiveSamples(Node list) {
+    List<LiveSample> samples =
+        list.listOrEmpty(
+            sample ->
+                new LiveSample(
+                    sample.get(0).count(),
+                    sample.get(1).count(),
+                    sample.get(2).chance(),
+                    sample.get(3).count()));
+    for (int i = 1; i < samples.size(); i++) {
+      if (samples.get(i).id() <= samples.get(i - 1).id()) {
+        throw list.get(i).get(0).invalid("above the id before it");
+      }
+    }
+    return samples;
+  }
+
+  private static void writeHolder(Output out, HolderData holder, Doubt doubt) throws IOException {
+    UsageData held =
+        new UsageData(Amount.ZERO, Amount.of(holder.live()), Amount.ZERO, Amount.ZERO, 0);
+    out.strings("path", holder.path());
+    out.flag("softlyHeld", holder.soft());
+    out.briefEstimate("liveBytes", Model.get().usage(held, doubt.withResolution(0)).liveBytes());
+    UsageJson.writeTally(out, "live", holder.live());
+  }
+
+  private static HolderData readHolder(Node holder) {
+    return new HolderData(
+        holder.get("path").list(Node::string),
+        holder.get("softlyHeld").flag(),
+        UsageJson.readTally(holder.get("live")));
+  }
+}

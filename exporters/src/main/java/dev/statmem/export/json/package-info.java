@@ -1,0 +1,2 @@
+/** The JSON profile, which reads back without loss. */
+package dev.statmem.export.json;

@@ -1,0 +1,40 @@
+package dev.statmem.export.pprof;
+
+import dev.statmem.internal.SiteData;
+import dev.statmem.internal.UsageData;
+import java.util.Locale;
+
+/** The columns of a pprof profile: those of Go's heap profile, in its order, and then ours. */
+public enum SampleType {
+  ALLOC_OBJECTS,
+  ALLOC_SPACE,
+  INUSE_OBJECTS,
+  INUSE_SPACE,
+  VIRTUAL_ALLOC_SPACE,
+  VIRTUAL_INUSE_SPACE;
+
+  String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  String unit() {
+    return this == ALLOC_OBJECTS || this == INUSE_OBJECTS ? "count" : "bytes";
+  }
+
+  boolean isVirtual() {
+    return this == VIRTUAL_ALLOC_SPACE || this == VIRTUAL_INUSE_SPACE;
+  }
+
+  double valueOf(SiteData site) {
+    if (isVirtual() != (site.key().resourceKind() != null)) {
+      return 0;
+    }
+    UsageData usage = site.usage();
+    return switch (this) {
+      case ALLOC_OBJECTS -> usage.allocated().objects();
+      case INUSE_OBJECTS -> usage.live().objects();
+      case ALLOC_SPACE, VIRTUAL_ALLOC_SPACE -> usage.allocated().bytes();
+      case INUSE_SPACE, VIRTUAL_INUSE_SPACE -> usage.live().bytes();
+    };
+  }
+}

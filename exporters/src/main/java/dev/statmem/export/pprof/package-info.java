@@ -1,0 +1,2 @@
+/** The gzipped protocol buffer that Go's pprof opens. */
+package dev.statmem.export.pprof;

@@ -1,0 +1,56 @@
+package dev.statmem.export.text;
+
+import dev.statmem.Estimate;
+import dev.statmem.internal.Units;
+import java.time.Duration;
+import java.util.Locale;
+
+/**
+ * Estimates as people read them. The figure after ± reaches the farther end of the 95% interval.
+ */
+public final class Figures {
+  private Figures() {}
+
+  /** Returns {@code 1.50 MiB ± 120 KiB}, or {@code 16 B exact}. */
+  public static String bytes(Estimate bytes) {
+    return Units.bytes(bytes.value()) + " " + bytesMargin(bytes);
+  }
+
+  static String bytesMargin(Estimate bytes) {
+    return margin(bytes) < 0.5 ? "exact" : "± " + Units.bytes(margin(bytes));
+  }
+
+  static String countMargin(Estimate count) {
+    return margin(count) < 0.005 ? "exact" : "± " + count(Math.ceil(margin(count)));
+  }
+
+  /** Returns a count in full, or from a million up with three digits and M, G or T. */
+  static String count(double count) {
+    if (Math.abs(count) < 999_999.5) {
+      return String.format(Locale.ROOT, "%,d", Math.round(count));
+    }
+    double scaled = count / 1e6;
+    int unit = 0;
+    for (; Math.abs(scaled) >= 999.5 && unit < 2; unit++) {
+      scaled /= 1000;
+    }
+    return String.format(Locale.ROOT, "%.3g %c", scaled, "MGT".charAt(unit));
+  }
+
+  static String percent(double share) {
+    return String.format(Locale.ROOT, "%.1f%%", 100 * share);
+  }
+
+  static String duration(Duration duration) {
+    if (duration.toMinutes() == 0) {
+      return String.format(Locale.ROOT, "%.2f s", duration.toMillis() / 1000.0);
+    }
+    return duration.toHours() == 0
+        ? duration.toMinutes() + " min " + duration.toSecondsPart() + " s"
+        : duration.toHours() + " h " + duration.toMinutesPart() + " min";
+  }
+
+  private static double margin(Estimate estimate) {
+    return Math.max(estimate.high() - estimate.value(), estimate.value() - estimate.low());
+  }
+}

@@ -1,0 +1,79 @@
+package dev.statmem.export.text;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.statmem.Health;
+import dev.statmem.internal.Counter;
+import dev.statmem.internal.Units;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalDouble;
+
+/** How far to trust a report: intervals, coverage, losses and notes. */
+final class HealthTable {
+  private HealthTable() {}
+
+  static void write(Health health, int top, Appendable out) throws IOException {
+    Table table = new Table("Coverage and losses", "ll");
+    table.row("engine", health.engine() + " on " + health.jvm());
+    table.row("interval", interval(health.intervalBytes()));
+    ownIntervals(table, "region", health.regionIntervalBytes(), top);
+    ownIntervals(table, "resource", health.resourceIntervalBytes(), top);
+    OptionalDouble coverage = health.coverage();
+    table.row(
+        "coverage",
+        coverage.isPresent()
+            ? Figures.percent(coverage.getAsDouble()) + " of the bytes that the JVM counted"
+            : "unknown: the JVM gave no count");
+    if (health.liveTracking()) {
+      table.row(
+          "live",
+          health.liveBackedByCollection()
+              ? "counted after a full collection"
+              : "not yet collected: no full collection stands behind the live figures");
+    }
+    String allowance = Figures.percent(health.biasAllowance());
+    table.row(
+        "±",
+        "reaches the farther end of the 95% interval"
+            + (health.biasAllowance() > 0
+                ? ", which allows " + allowance + " for the JVM's bias"
+                : ""));
+    table.row("losses", losses(health));
+    if (health.inexact()) {
+      table.row("inexact", "samples at interval 0 were lost, so counts are not exact");
+    }
+    for (String note : health.notes()) {
+      table.row("note", note);
+    }
+    table.writeTo(out);
+  }
+
+  private static void ownIntervals(Table table, String noun, Map<String, Long> intervals, int top) {
+    intervals.entrySet().stream()
+        .limit(top)
+        .forEach(own -> table.row("", noun + " " + own.getKey() + ": " + interval(own.getValue())));
+    table.leftOut(intervals.size() - top, "");
+  }
+
+  private static String interval(long meanBytes) {
+    return meanBytes == 0
+        ? "0, every allocation"
+        : Units.bytes((double) meanBytes) + " between samples, on average";
+  }
+
+  private static String losses(Health health) {
+    String losses =
+        Arrays.stream(Counter.values())
+            .filter(counter -> counter.isLoss() && health.counters().containsKey(counter.key()))
+            .map(
+                counter ->
+                    counter.name().toLowerCase(Locale.ROOT).replace('_', ' ')
+                        + " "
+                        + health.counters().get(counter.key()))
+            .collect(joining(", "));
+    return losses.isEmpty() ? "none" : losses;
+  }
+}

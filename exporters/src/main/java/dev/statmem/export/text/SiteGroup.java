@@ -1,0 +1,37 @@
+package dev.statmem.export.text;
+
+import dev.statmem.Profile;
+import dev.statmem.Site;
+import dev.statmem.Usage;
+import dev.statmem.internal.Model;
+import dev.statmem.internal.ProfileData;
+import dev.statmem.internal.SiteData;
+import dev.statmem.internal.UsageData;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Sites that share a name, such as all stacks through one line, with the interval of their sum. */
+public record SiteGroup(String name, List<Site> sites, Usage usage) {
+  /** Groups the sites of one resource kind, or of the heap if it is null, in no set order. */
+  public static List<SiteGroup> of(
+      Profile profile, @Nullable String kind, Function<Site, String> naming) {
+    Map<String, List<Site>> byName = new LinkedHashMap<>();
+    for (Site site : kind == null ? profile.sites() : profile.sites(kind)) {
+      byName.computeIfAbsent(naming.apply(site), unused -> new ArrayList<>()).add(site);
+    }
+    Model model = Model.get();
+    ProfileData data = model.data(profile);
+    List<SiteGroup> groups = new ArrayList<>();
+    byName.forEach(
+        (name, sites) -> {
+          List<SiteData> rows = sites.stream().map(site -> model.data(site)).toList();
+          groups.add(
+              new SiteGroup(name, sites, model.usage(UsageData.sum(rows), data.doubt(kind, rows))));
+        });
+    return groups;
+  }
+}

@@ -1,0 +1,129 @@
+package dev.statmem.export.text;
+
+import dev.statmem.Estimate;
+import dev.statmem.Profile;
+import dev.statmem.Usage;
+import dev.statmem.export.common.Slices;
+import dev.statmem.internal.Model;
+import dev.statmem.internal.Run;
+import dev.statmem.internal.Units;
+import java.io.IOException;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The report for a terminal: the verdict, totals, the top lists, and how far to trust them. */
+public final class TextReport {
+  private record Named(String name, Usage usage) {}
+
+  private final Profile profile;
+  private final int top;
+  private final SiteNames names;
+  private final Appendable out;
+
+  private TextReport(Profile profile, TextOptions options, Appendable out) {
+    this.profile = profile;
+    this.top = options.top();
+    this.names = new SiteNames(options.ownPackages());
+    this.out = out;
+  }
+
+  /** Writes the report, with a line feed after each line. */
+  public static void write(Profile profile, TextOptions options, Appendable out)
+      throws IOException {
+    new TextReport(profile, options, out).writeReport(options.kind());
+  }
+
+  private void writeReport(@Nullable String kind) throws IOException {
+    writeTitle();
+    UsageTables usage = new UsageTables(profile, kind);
+    usage.writeTotals(out);
+    usage.writeSites(names, top, out);
+    usage.writeTypes(top, out);
+    HolderTable.write(profile, kind, names, top, out);
+    writeRegions(kind);
+    if (kind == null) {
+      writeUsages(
+          "Measured tasks",
+          "kept after",
+          profile.measurements().stream()
+              .map(task -> new Named(task.name(), task.usage()))
+              .toList());
+      writeResources();
+    }
+    HealthTable.write(profile.health(), top, out);
+  }
+
+  private void writeTitle() throws IOException {
+    Run run = Model.get().data(profile).run();
+    out.append("\nStatmem profile of ")
+        .append(Figures.duration(profile.duration()))
+        .append(", up to ")
+        .append(profile.time().truncatedTo(ChronoUnit.SECONDS).toString())
+        .append(run.fromNanos() > 0 ? ". Live figures are changes over that time.\n" : "\n");
+  }
+
+  private void writeRegions(@Nullable String kind) throws IOException {
+    List<Named> regions =
+        Slices.byRegion(profile).entrySet().stream()
+            .map(
+                region ->
+                    new Named(
+                        region.getKey(),
+                        kind == null ? region.getValue().heap() : region.getValue().resource(kind)))
+            .filter(
+                region ->
+                    region.usage.allocatedBytes().sampleCount()
+                            + region.usage.liveBytes().sampleCount()
+                        > 0)
+            .toList();
+    writeUsages("Regions, each with those nested in it", "live", regions);
+  }
+
+  private void writeResources() throws IOException {
+    Map<String, Profile> kinds = Slices.byKind(profile);
+    List<Named> ranked =
+        byAllocatedBytes(
+            kinds.entrySet().stream()
+                .map(kind -> new Named(kind.getKey(), kind.getValue().resource(kind.getKey())))
+                .toList());
+    if (ranked.size() > top) {
+      writeUsages("Resource kinds", "live", ranked);
+    }
+    for (Named kind : ranked.subList(0, Math.min(top, ranked.size()))) {
+      UsageTables usage = new UsageTables(profile, kind.name);
+      usage.writeTotals(out);
+      usage.writeSites(names, top, out);
+      HolderTable.write(profile, kind.name, names, top, out);
+    }
+  }
+
+  private void writeUsages(String title, String liveHeading, List<Named> rows) throws IOException {
+    if (rows.isEmpty()) {
+      return;
+    }
+    Table table = new Table(title, "rlrll");
+    table.row("allocated", "", liveHeading, "", "name");
+    boolean tracking = profile.health().liveTracking();
+    for (Named row : byAllocatedBytes(rows).subList(0, Math.min(top, rows.size()))) {
+      Estimate allocated = row.usage.allocatedBytes();
+      Estimate live = row.usage.liveBytes();
+      table.row(
+          Units.bytes(allocated.value()),
+          Figures.bytesMargin(allocated),
+          tracking ? Units.bytes(live.value()) : "-",
+          tracking ? Figures.bytesMargin(live) : "",
+          row.name);
+    }
+    table.leftOut(rows.size() - top, "");
+    table.writeTo(out);
+  }
+
+  private static List<Named> byAllocatedBytes(List<Named> rows) {
+    return rows.stream()
+        .sorted(Comparator.comparingDouble(row -> -Math.abs(row.usage.allocatedBytes().value())))
+        .toList();
+  }
+}

@@ -1,0 +1,13 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Writes and reads profiles, and serves them over HTTP. */
+@NullMarked
+@SuppressWarnings("module") // dev.statmem.junit is built after this module.
+module dev.statmem.export {
+  requires transitive dev.statmem;
+  requires com.fasterxml.jackson.core;
+
+  exports dev.statmem.export;
+  exports dev.statmem.export.text to
+      dev.statmem.junit;
+}
