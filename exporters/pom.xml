@@ -13,6 +13,10 @@
   <artifactId>statmem-exporters</artifactId>
   <description>Writes and reads profiles, and serves them over HTTP.</description>
 
+  <properties>
+    <d3.version>7.9.0</d3.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.statmem</groupId>
@@ -28,4 +32,37 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- The page inlines d3. It is copied into our jar, so that users get no further dependency. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>unpack-d3</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>d3</artifactId>
+                  <version>${d3.version}</version>
+                  <overWrite>true</overWrite>
+                  <includes>**/dist/d3.min.js,**/d3/${d3.version}/LICENSE</includes>
+                  <outputDirectory>${project.build.outputDirectory}/dev/statmem/export/html/d3</outputDirectory>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+                  </fileMappers>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -8,7 +8,6 @@ import dev.statmem.internal.ProfileData;
 import dev.statmem.internal.Run;
 import dev.statmem.internal.SiteData;
 import dev.statmem.internal.Tally;
-import dev.statmem.internal.TimelineData;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -38,7 +37,7 @@ final class Document {
           "resolutionBytes",
           "lost",
           "measurements",
-          "timeline" ->
+          "history" ->
           small.put(key, Node.read(json, key));
       default -> json.skipChildren();
     }
@@ -55,7 +54,7 @@ final class Document {
         get("resolutionBytes").amount(),
         readLost(get("lost")),
         HealthJson.read(get("health")),
-        TimelineData.EMPTY,
+        TimelineJson.readHistory(get("history")),
         get("measurements").listOrEmpty(Document::readMeasurement));
   }
 

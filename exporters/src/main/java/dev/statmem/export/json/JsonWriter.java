@@ -43,6 +43,7 @@ public final class JsonWriter {
     out.string("format", JsonFormat.NAME);
     out.integer("version", JsonFormat.VERSION);
     out.object("run", this::writeRun);
+    out.object("verdict", () -> VerdictJson.write(out, profile));
     out.object("totals", this::writeTotals);
     out.object("health", () -> HealthJson.write(out, data.health(), profile.health().coverage()));
     out.number("resolutionBytes", data.resolutionBytes());
@@ -56,6 +57,8 @@ public final class JsonWriter {
     Iterator<Measurement> estimates = profile.measurements().iterator();
     out.objects(
         "measurements", data.measurements(), task -> writeMeasurement(task, estimates.next()));
+    TimelineJson.writeTimeline(out, profile.timeline());
+    out.object("history", () -> TimelineJson.writeHistory(out, data.timeline()));
     SiteJson.writeAll(out, data);
   }
 

@@ -3,6 +3,8 @@ package dev.statmem.export.text;
 import dev.statmem.Estimate;
 import dev.statmem.Profile;
 import dev.statmem.Usage;
+import dev.statmem.Verdict;
+import dev.statmem.export.common.Names;
 import dev.statmem.export.common.Slices;
 import dev.statmem.internal.Model;
 import dev.statmem.internal.Run;
@@ -37,6 +39,9 @@ public final class TextReport {
   }
 
   private void writeReport(@Nullable String kind) throws IOException {
+    Verdict verdict = profile.verdict();
+    out.append(Names.printable(verdict.toString())).append('\n');
+    new GrowthTable(verdict, names, top).write(kind, out);
     writeTitle();
     UsageTables usage = new UsageTables(profile, kind);
     usage.writeTotals(out);

@@ -1,0 +1,95 @@
+package dev.statmem.export.json;
+
+import dev.statmem.Timeline;
+import dev.statmem.internal.TimelineData;
+import dev.statmem.internal.TimelineData.Point;
+import dev.statmem.internal.TimelineData.Span;
+import java.io.IOException;
+import java.util.List;
+
+/** The {@code timeline} that outside programs read, and the {@code history} that it comes from. */
+final class TimelineJson {
+  private TimelineJson() {}
+
+  static void writeTimeline(Output out, Timeline timeline) throws IOException {
+    out.objects(
+        "timeline",
+        timeline.points(),
+        point -> {
+          out.integer("timeNanos", point.elapsed().toNanos());
+          out.string("label", point.label());
+          out.flag("showsLiveness", point.showsLiveness());
+          out.estimate("liveBytes", point.liveBytes());
+          out.estimate("allocatedBytes", point.allocatedBytes());
+          out.number("highWaterBytes", point.highWaterBytes());
+        });
+  }
+
+  static void writeHistory(Output out, TimelineData history) throws IOException {
+    out.objects("points", history.points(), point -> writePoint(out, point));
+    out.array("spans", history.spans(), span -> writeSpan(out, span));
+  }
+
+  static TimelineData readHistory(Node history) {
+    Node pointList = history.get("points");
+    List<Point> points = pointList.list(TimelineJson::readPoint);
+    for (int i = 1; i < points.size(); i++) {
+      if (points.get(i).number() <= points.get(i - 1).number()
+          || points.get(i).marks() < points.get(i - 1).marks()) {
+        throw pointList.get(i).invalid("later than the point before it");
+      }
+    }
+    try {
+      return new TimelineData(points, history.get("spans").list(TimelineJson::readSpan));
+    } catch (IllegalArgumentException e) {
+      throw new Node.Invalid("history.spans: " + e.getMessage());
+    }
+  }
+
+  private static void writePoint(Output out, Point point) throws IOException {
+    out.integer("number", point.number());
+    out.integer("timeNanos", point.timeNanos());
+    out.integer("marks", point.marks());
+    out.string("label", point.label());
+    out.flag("showsLiveness", point.showsLiveness());
+    out.flag("bySite", point.bySite());
+    UsageJson.writeTally(out, "live", point.live());
+    UsageJson.writeTally(out, "allocated", point.allocated());
+    out.number("highWaterBytes", point.highWaterBytes());
+  }
+
+  private static Point readPoint(Node point) {
+    return new Point(
+        point.get("number").count(),
+        point.get("timeNanos").count(),
+        point.get("marks").count(),
+        point.get("label").stringOrNull(),
+        point.get("showsLiveness").flag(),
+        point.get("bySite").flag(),
+        UsageJson.readTally(point.get("live")),
+        UsageJson.readTally(point.get("allocated")),
+        point.get("highWaterBytes").amount());
+  }
+
+  private static void writeSpan(Output out, Span span) throws IOException {
+    out.tuple(
+        () -> {
+          out.integer(span.siteId());
+          out.integer(span.firstPoint());
+          out.integer(span.lastPoint());
+          out.integer(span.samples());
+          out.number(span.bytes());
+          out.number(span.bytesVariance());
+        });
+  }
+
+  private static Span readSpan(Node span) {
+    return new Span(
+        span.get(0).smallCount(),
+        span.get(1).smallCount(),
+        span.get(2).smallCount(),
+        span.get(3).count(),
+        span.get(4).amount(),
+        span.get(5).amount());
+  }
+}
