@@ -1,0 +1,102 @@
+/* Storage for the heap graph, within a budget of bytes. */
+#include "heap_graph.h"
+
+#include <stdlib.h>
+
+_Static_assert(sizeof(Node) == 28 && sizeof(Edge) == 12, "HeapGraph.java knows these sizes");
+
+bool graph_charge(Graph *graph, int64_t bytes) {
+  if (bytes > graph->max_bytes - graph->used_bytes) {
+    graph->full = true;
+    return false;
+  }
+  graph->used_bytes += bytes;
+  return true;
+}
+
+void *graph_append(Graph *graph, Array *array, size_t item_bytes) {
+  if (array->count == array->capacity) {
+    int32_t more = array->capacity / 4 + 1024;
+    size_t bytes = ((size_t)array->capacity + more) * item_bytes;
+    /* A ByteBuffer spans at most INT32_MAX bytes. */
+    bool fits = bytes <= INT32_MAX && graph_charge(graph, more * item_bytes);
+    void *items = fits ? realloc(array->items, bytes) : NULL;
+    if (items == NULL) {
+      graph->full = true;
+      return NULL;
+    }
+    array->items = items;
+    array->capacity += more;
+  }
+  return (char *)array->items + array->count++ * item_bytes;
+}
+
+int32_t graph_add_node(Graph *graph, Node node) {
+  Node *room = graph_append(graph, &graph->nodes, sizeof(Node));
+  if (room == NULL) {
+    return 0;
+  }
+  *room = node;
+  return graph->nodes.count - 1;
+}
+
+void graph_add_edge(Graph *graph, int32_t from, int32_t label, int32_t to) {
+  Edge *room = graph_append(graph, &graph->edges, sizeof(Edge));
+  if (room != NULL) {
+    Node *node = graph_node(graph, from);
+    *room = (Edge){.to = to, .label = label, .next = node->first_edge};
+    node->first_edge = graph->edges.count - 1;
+  }
+}
+
+/* Linear probing. A slot whose key is 0 is free. */
+static Shortcut *probe(Shortcut *table, size_t capacity, int32_t from, int32_t label, int32_t key) {
+  const uint64_t golden = 0x9e3779b97f4a7c15u;
+  uint64_t hash = (((uint32_t)from * golden + (uint32_t)label) * golden + (uint32_t)key) * golden;
+  for (size_t i = hash >> 32;; i++) {
+    Shortcut *slot = &table[i & (capacity - 1)];
+    if (slot->key == 0 || (slot->from == from && slot->label == label && slot->key == key)) {
+      return slot;
+    }
+  }
+}
+
+static bool grow_shortcuts(Graph *graph) {
+  size_t capacity = graph->shortcut_capacity == 0 ? 1024 : 2 * graph->shortcut_capacity;
+  bool fits = graph_charge(graph, capacity * sizeof(Shortcut));
+  Shortcut *table = fits ? calloc(capacity, sizeof(Shortcut)) : NULL;
+  if (table == NULL) {
+    graph->full = true;
+    return false;
+  }
+  for (size_t i = 0; i < graph->shortcut_capacity; i++) {
+    Shortcut old = graph->shortcuts[i];
+    if (old.key != 0) {
+      *probe(table, capacity, old.from, old.label, old.key) = old;
+    }
+  }
+  free(graph->shortcuts);
+  graph->used_bytes -= graph->shortcut_capacity * sizeof(Shortcut);
+  graph->shortcuts = table;
+  graph->shortcut_capacity = capacity;
+  return true;
+}
+
+Shortcut *graph_shortcut(Graph *graph, int32_t from, int32_t label, int32_t key) {
+  if (4 * graph->shortcut_count >= 3 * graph->shortcut_capacity && !grow_shortcuts(graph)) {
+    return NULL;
+  }
+  Shortcut *slot = probe(graph->shortcuts, graph->shortcut_capacity, from, label, key);
+  if (slot->key == 0) {
+    *slot = (Shortcut){.from = from, .label = label, .key = key};
+    graph->shortcut_count++;
+  }
+  return slot;
+}
+
+void graph_free(Graph *graph) {
+  free(graph->nodes.items);
+  free(graph->edges.items);
+  free(graph->methods.items);
+  free(graph->shortcuts);
+}

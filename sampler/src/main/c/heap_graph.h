@@ -1,0 +1,78 @@
+/*
+ * The graph that a heap walk records. HeapGraph.java reads nodes and edges in place, so the two
+ * files must agree on their layout and on the labels.
+ *
+ * A node is one object, or a group of objects of one class that were reached in the same way.
+ * Node 0 stands for the JVM's roots. Nodes 1 to class_count are the loaded classes, and a class's
+ * node is also the type of its instances.
+ */
+#ifndef STATMEM_HEAP_GRAPH_H
+#define STATMEM_HEAP_GRAPH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* An edge's label is a field's index, or one of these. */
+enum {
+  LABEL_ELEMENT = -1,
+  LABEL_CLASS_PART = -2, /* a class's loader, constant or signer */
+  LABEL_THREAD = -3,
+  LABEL_JNI_GLOBAL = -4,
+  LABEL_JVM = -5,
+  LABEL_FIRST_LOCAL = -6, /* minus the method's index */
+};
+
+typedef struct {
+  int32_t type;
+  int32_t first_edge;    /* 0 for none */
+  int32_t parent, label; /* how it was first reached */
+  int32_t last_array;    /* the latest array seen to hold it */
+  int32_t path;          /* 0; for the Java side */
+  uint8_t crowded_run;   /* how many nodes in a row, up to this one, are of crowded classes */
+  bool group, pushed, pushed_as_root;
+} Node;
+
+typedef struct {
+  int32_t to, label, next;
+} Edge;
+
+/* Finds an edge of a group again. The key is the node at its end, or minus that node's type. */
+typedef struct {
+  int32_t from, label, key, to;
+} Shortcut;
+
+typedef struct {
+  void *items;
+  int32_t count, capacity;
+} Array;
+
+typedef struct {
+  Array nodes, edges, methods;
+  Shortcut *shortcuts;
+  size_t shortcut_count, shortcut_capacity;
+  int64_t used_bytes, max_bytes;
+  bool full; /* set once something did not fit */
+} Graph;
+
+static inline Node *graph_node(const Graph *graph, int32_t id) {
+  return (Node *)graph->nodes.items + id;
+}
+
+/* Counts memory against the budget, and returns whether it fits. */
+bool graph_charge(Graph *graph, int64_t bytes);
+
+/* Returns room for one more item, or NULL. Pointers to earlier items become invalid. */
+void *graph_append(Graph *graph, Array *array, size_t item_bytes);
+
+/* Returns the new node, or 0. */
+int32_t graph_add_node(Graph *graph, Node node);
+
+void graph_add_edge(Graph *graph, int32_t from, int32_t label, int32_t to);
+
+/* Returns the shortcut, whose `to` is 0 if it is new, or NULL. Valid until the next such call. */
+Shortcut *graph_shortcut(Graph *graph, int32_t from, int32_t label, int32_t key);
+
+void graph_free(Graph *graph);
+
+#endif

@@ -1,0 +1,209 @@
+/* The native methods of HeapWalk.java, which documents them. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "heap_walk.h"
+
+#define NATIVE(type, name) JNIEXPORT type JNICALL Java_dev_statmem_sampler_holders_HeapWalk_##name
+
+static Walk *walk_of(jlong handle) { return (Walk *)(intptr_t)handle; }
+
+static bool succeeded(JNIEnv *jni, const char *call, jvmtiError error) {
+  if (error == JVMTI_ERROR_NONE) {
+    return true;
+  }
+  char message[96];
+  snprintf(message, sizeof message, "%s gave JVMTI error %d", call, (int)error);
+  jclass failure = (*jni)->FindClass(jni, "java/lang/IllegalStateException");
+  if (failure != NULL) {
+    (*jni)->ThrowNew(jni, failure, message);
+  }
+  return false;
+}
+
+static void release(jvmtiEnv *jvmti, void *memory) { (*jvmti)->Deallocate(jvmti, memory); }
+
+NATIVE(void, dispose)(JNIEnv *jni, jclass self, jlong handle) {
+  (void)jni;
+  (void)self;
+  Walk *walk = walk_of(handle);
+  if (walk->jvmti != NULL) {
+    (*walk->jvmti)->DisposeEnvironment(walk->jvmti); /* drops the tags too */
+  }
+  graph_free(&walk->graph);
+  free(walk->types);
+  free(walk);
+}
+
+NATIVE(jlong, create)(JNIEnv *jni, jclass self, jlong max_bytes) {
+  Walk *walk = calloc(1, sizeof(Walk));
+  if (walk == NULL) {
+    succeeded(jni, "calloc", JVMTI_ERROR_OUT_OF_MEMORY);
+    return 0;
+  }
+  walk->graph.max_bytes = max_bytes;
+  jlong handle = (jlong)(intptr_t)walk;
+  JavaVM *vm;
+  jvmtiCapabilities wanted = {.can_tag_objects = 1};
+  jvmtiError error = JVMTI_ERROR_NOT_AVAILABLE;
+  if ((*jni)->GetJavaVM(jni, &vm) == JNI_OK &&
+      (*vm)->GetEnv(vm, (void **)&walk->jvmti, JVMTI_VERSION_1_2) == JNI_OK) {
+    error = (*walk->jvmti)->AddCapabilities(walk->jvmti, &wanted);
+  }
+  if (!succeeded(jni, "Asking for can_tag_objects", error)) {
+    Java_dev_statmem_sampler_holders_HeapWalk_dispose(jni, self, handle);
+    return 0;
+  }
+  return handle;
+}
+
+NATIVE(jobjectArray, loadedClasses)(JNIEnv *jni, jclass self, jlong handle) {
+  jvmtiEnv *jvmti = walk_of(handle)->jvmti;
+  jclass class_class = (*jni)->GetObjectClass(jni, self);
+  jint count;
+  jclass *classes;
+  if (!succeeded(jni, "GetLoadedClasses", (*jvmti)->GetLoadedClasses(jvmti, &count, &classes))) {
+    return NULL;
+  }
+  /* -Xcheck:jni warns of local references beyond the capacity, which is capped. A frame hides them. */
+  jobjectArray array = NULL;
+  if ((*jni)->PushLocalFrame(jni, 1) == JNI_OK) {
+    array = (*jni)->NewObjectArray(jni, count, class_class, NULL);
+    for (jint i = 0; array != NULL && i < count && !(*jni)->ExceptionCheck(jni); i++) {
+      (*jni)->SetObjectArrayElement(jni, array, i, classes[i]);
+    }
+    for (jint i = 0; i < count; i++) {
+      (*jni)->DeleteLocalRef(jni, classes[i]);
+    }
+    array = (*jni)->PopLocalFrame(jni, array);
+  }
+  release(jvmti, classes);
+  return array;
+}
+
+NATIVE(jboolean, reserve)(JNIEnv *jni, jclass self, jlong handle, jint class_count) {
+  (void)jni;
+  (void)self;
+  Walk *walk = walk_of(handle);
+  Graph *graph = &walk->graph;
+  if (graph_charge(graph, (class_count + 1) * sizeof(Type))) {
+    walk->types = calloc(class_count + 1, sizeof(Type));
+  }
+  if (walk->types == NULL) {
+    return false;
+  }
+  walk->class_count = class_count;
+  walk->types[0].kind = KIND_IGNORED;
+  /* Node 0 is the roots, and edge 0 ends each list of edges. */
+  graph_add_node(graph, (Node){0});
+  if (!graph->full) {
+    graph_add_edge(graph, 0, 0, 0);
+  }
+  return !graph->full;
+}
+
+NATIVE(jint, tag)(JNIEnv *jni, jclass self, jlong handle, jobject object) {
+  (void)self;
+  Walk *walk = walk_of(handle);
+  jvmtiEnv *jvmti = walk->jvmti;
+  jlong tag = 0;
+  if (succeeded(jni, "GetTag", (*jvmti)->GetTag(jvmti, object, &tag)) && tag == 0 &&
+      graph_charge(&walk->graph, TAG_BYTES)) {
+    tag = graph_add_node(&walk->graph, (Node){0});
+    succeeded(jni, "SetTag", (*jvmti)->SetTag(jvmti, object, tag));
+  }
+  return (jint)tag;
+}
+
+NATIVE(void, describe)
+(JNIEnv *jni, jclass self, jlong handle, jint type, jint kind, jint referent, jint discovered) {
+  (void)jni;
+  (void)self;
+  walk_of(handle)->types[type] = (Type){.kind = kind, .referent = referent, .discovered = discovered};
+}
+
+NATIVE(jint, follow)
+(JNIEnv *jni, jclass self, jlong handle, jlong pause_nanos, jboolean follow_soft) {
+  (void)self;
+  Walk *walk = walk_of(handle);
+  walk->follow_soft = follow_soft;
+  succeeded(jni, "FollowReferences", walk_heap(walk, pause_nanos));
+  return walk->out_of_time ? ENDING_OUT_OF_TIME
+         : walk->graph.full ? ENDING_OUT_OF_MEMORY
+                            : ENDING_COMPLETE;
+}
+
+NATIVE(jboolean, grouped)(JNIEnv *jni, jclass self, jlong handle) {
+  (void)jni;
+  (void)self;
+  return walk_of(handle)->grouped;
+}
+
+static jobject view(JNIEnv *jni, const Array *array, size_t item_bytes) {
+  return (*jni)->NewDirectByteBuffer(jni, array->items, array->count * item_bytes);
+}
+
+NATIVE(jobject, nodes)(JNIEnv *jni, jclass self, jlong handle) {
+  (void)self;
+  return view(jni, &walk_of(handle)->graph.nodes, sizeof(Node));
+}
+
+NATIVE(jobject, edges)(JNIEnv *jni, jclass self, jlong handle) {
+  (void)self;
+  return view(jni, &walk_of(handle)->graph.edges, sizeof(Edge));
+}
+
+static jmethodID method_at(const Walk *walk, jint index) {
+  return ((jmethodID *)walk->graph.methods.items)[index];
+}
+
+NATIVE(jclass, methodOwner)(JNIEnv *jni, jclass self, jlong handle, jint index) {
+  (void)jni;
+  (void)self;
+  Walk *walk = walk_of(handle);
+  jclass owner;
+  jvmtiError error =
+      (*walk->jvmti)->GetMethodDeclaringClass(walk->jvmti, method_at(walk, index), &owner);
+  return error == JVMTI_ERROR_NONE ? owner : NULL;
+}
+
+NATIVE(jstring, methodName)(JNIEnv *jni, jclass self, jlong handle, jint index) {
+  (void)self;
+  Walk *walk = walk_of(handle);
+  jvmtiEnv *jvmti = walk->jvmti;
+  char *name;
+  if ((*jvmti)->GetMethodName(jvmti, method_at(walk, index), &name, NULL, NULL) !=
+      JVMTI_ERROR_NONE) {
+    return NULL;
+  }
+  jstring text = (*jni)->NewStringUTF(jni, name);
+  release(jvmti, name);
+  return text;
+}
+
+NATIVE(jobjectArray, fieldNames)(JNIEnv *jni, jclass self, jlong handle, jclass type) {
+  (void)self;
+  jvmtiEnv *jvmti = walk_of(handle)->jvmti;
+  jint count = 0;
+  jfieldID *fields = NULL;
+  if ((*jvmti)->GetClassFields(jvmti, type, &count, &fields) != JVMTI_ERROR_NONE) {
+    return NULL;
+  }
+  jclass string_class = (*jni)->FindClass(jni, "java/lang/String");
+  jobjectArray names =
+      string_class == NULL ? NULL : (*jni)->NewObjectArray(jni, count, string_class, NULL);
+  for (jint i = 0; i < count && !(*jni)->ExceptionCheck(jni); i++) {
+    char *name;
+    if (succeeded(jni, "GetFieldName",
+                  (*jvmti)->GetFieldName(jvmti, type, fields[i], &name, NULL, NULL))) {
+      jstring text = (*jni)->NewStringUTF(jni, name);
+      release(jvmti, name);
+      if (text != NULL) {
+        (*jni)->SetObjectArrayElement(jni, names, i, text);
+        (*jni)->DeleteLocalRef(jni, text);
+      }
+    }
+  }
+  release(jvmti, fields);
+  return names;
+}

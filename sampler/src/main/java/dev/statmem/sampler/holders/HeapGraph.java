@@ -1,0 +1,117 @@
+package dev.statmem.sampler.holders;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * The graph that the shim recorded, as {@code heap_graph.h} lays it out. The search keeps its state
+ * in the nodes too, since a leaking program has little heap to spare.
+ */
+final class HeapGraph {
+  /** The node whose edges are the JVM's roots. As the next node or edge, 0 ends a list. */
+  static final int ROOTS = 0;
+
+  // An edge's label is a field's index, or one of these.
+  static final int ELEMENT = -1;
+  static final int CLASS_PART = -2;
+  static final int THREAD = -3;
+  static final int JNI_GLOBAL = -4;
+  static final int JVM = -5;
+  static final int FIRST_LOCAL = -6;
+
+  private static final int NODE_BYTES = 28;
+  private static final int TYPE = 0;
+  private static final int FIRST_EDGE = 4;
+  private static final int PARENT = 8;
+  private static final int PARENT_LABEL = 12;
+  private static final int NEXT_NODE = 16;
+  private static final int PATH = 20;
+  private static final int GROUP = 25;
+
+  private static final int EDGE_BYTES = 12;
+  private static final int TO = 0;
+  private static final int LABEL = 4;
+  private static final int NEXT_EDGE = 8;
+
+  private static final int UNREACHED = 0;
+  private static final int UNNAMED = -1;
+
+  private final ByteBuffer nodes;
+  private final ByteBuffer edges;
+
+  HeapGraph(ByteBuffer nodes, ByteBuffer edges) {
+    this.nodes = nodes.order(ByteOrder.nativeOrder());
+    this.edges = edges.order(ByteOrder.nativeOrder());
+  }
+
+  int type(int node) {
+    return get(node, TYPE);
+  }
+
+  boolean isGroup(int node) {
+    return nodes.get(node * NODE_BYTES + GROUP) != 0;
+  }
+
+  int firstEdge(int node) {
+    return get(node, FIRST_EDGE);
+  }
+
+  int nextEdge(int edge) {
+    return edges.getInt(edge * EDGE_BYTES + NEXT_EDGE);
+  }
+
+  int to(int edge) {
+    return edges.getInt(edge * EDGE_BYTES + TO);
+  }
+
+  int label(int edge) {
+    return edges.getInt(edge * EDGE_BYTES + LABEL);
+  }
+
+  boolean isReached(int node) {
+    return get(node, PATH) != UNREACHED;
+  }
+
+  void reach(int node, int parent, int label) {
+    set(node, PARENT, parent);
+    set(node, PARENT_LABEL, label);
+    set(node, PATH, UNNAMED);
+  }
+
+  int parent(int node) {
+    return get(node, PARENT);
+  }
+
+  int parentLabel(int node) {
+    return get(node, PARENT_LABEL);
+  }
+
+  /** Returns the node after this one, in whichever list it was last put. */
+  int next(int node) {
+    return get(node, NEXT_NODE);
+  }
+
+  void setNext(int node, int next) {
+    set(node, NEXT_NODE, next);
+  }
+
+  boolean hasPath(int node) {
+    return path(node) > 0;
+  }
+
+  int path(int node) {
+    return get(node, PATH);
+  }
+
+  void setPath(int node, int positiveId) {
+    set(node, PATH, positiveId);
+  }
+
+  private int get(int node, int offset) {
+    return nodes.getInt(node * NODE_BYTES + offset);
+  }
+
+  private void set(int node, int offset, int value) {
+    nodes.putInt(node * NODE_BYTES + offset, value);
+  }
+}

@@ -1,0 +1,143 @@
+package dev.statmem.sampler.holders;
+
+import java.lang.ref.Reference;
+import java.lang.ref.SoftReference;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * The loaded classes, numbered from 1, and their fields as JVMTI numbers them. It loads and
+ * initialises no class, and keeps these from being unloaded during a search.
+ */
+final class HeapTypes {
+  /** How the walk treats a class's instances. The shim knows the ordinals. */
+  enum Kind {
+    PLAIN,
+    /** Refers to nothing. */
+    LEAF,
+    /** Part of the sampler, so never a holder. */
+    IGNORED,
+    /** A weak, phantom or final reference. */
+    WEAK,
+    SOFT
+  }
+
+  record Field(Class<?> declarer, String name) {}
+
+  private static final String SAMPLER = "dev.statmem.sampler.";
+  private static final List<String> OWN_PACKAGES =
+      List.of(SAMPLER, "dev.statmem.internal.", "dev.statmem.export.", "dev.statmem.agent.");
+
+  private final Class<?>[] classes;
+  private final Function<Class<?>, List<String>> fieldNames;
+  private final Map<Class<?>, List<String>> knownFields = new IdentityHashMap<>();
+  private final int[] softReferents;
+
+  HeapTypes(Class<?>[] classes, Function<Class<?>, List<String>> fieldNames) {
+    this.classes = classes;
+    this.fieldNames = fieldNames;
+    softReferents = new int[classes.length + 1];
+    Arrays.setAll(
+        softReferents,
+        type ->
+            type > 0 && SoftReference.class.isAssignableFrom(classOf(type))
+                ? referenceField(type, "referent")
+                : Integer.MAX_VALUE);
+  }
+
+  /** Returns whether a class is Statmem's, and so has no place in a path. */
+  static boolean isOwn(Class<?> type) {
+    return type.getClassLoader() == HeapTypes.class.getClassLoader()
+        && (type.getPackageName().equals("dev.statmem")
+            || OWN_PACKAGES.stream().anyMatch(type.getName()::startsWith));
+  }
+
+  static boolean isJdk(Class<?> type) {
+    ClassLoader loader = type.getClassLoader();
+    return loader == null || loader == ClassLoader.getPlatformClassLoader();
+  }
+
+  int count() {
+    return classes.length;
+  }
+
+  Class<?> classOf(int type) {
+    return classes[type - 1];
+  }
+
+  Kind kind(int type) {
+    Class<?> loaded = classOf(type);
+    if (loaded.isArray() && loaded.getComponentType().isPrimitive()) {
+      return Kind.LEAF;
+    }
+    if (isOwn(loaded) && loaded.getName().startsWith(SAMPLER)) {
+      return Kind.IGNORED;
+    }
+    if (Reference.class.isAssignableFrom(loaded)) {
+      return SoftReference.class.isAssignableFrom(loaded) ? Kind.SOFT : Kind.WEAK;
+    }
+    return Kind.PLAIN;
+  }
+
+  /** Returns the index of one of {@code Reference}'s fields in a subclass, and else -1. */
+  int referenceField(int type, String name) {
+    Class<?> loaded = classOf(type);
+    return Reference.class.isAssignableFrom(loaded)
+        ? interfaceFieldCount(loaded) + declared(Reference.class).indexOf(name)
+        : -1;
+  }
+
+  /** Returns whether an edge of an instance is a soft reference's. */
+  boolean isSoft(int type, int label) {
+    return label == softReferents[type];
+  }
+
+  /**
+   * Returns a field by its index. JVMTI counts the fields of all interfaces first, each interface
+   * once, and then those of each class from {@code Object} down, static or not.
+   */
+  Field field(int type, int index) {
+    Class<?> loaded = classOf(type);
+    int rest = index - interfaceFieldCount(loaded);
+    for (Class<?> declarer : lineage(loaded)) {
+      List<String> names = declared(declarer);
+      if (rest >= 0 && rest < names.size()) {
+        return new Field(declarer, names.get(rest));
+      }
+      rest -= names.size();
+    }
+    return new Field(loaded, "?");
+  }
+
+  private static List<Class<?>> lineage(Class<?> type) {
+    List<Class<?>> lineage = new ArrayList<>();
+    for (Class<?> next = type; next != null; next = next.getSuperclass()) {
+      lineage.add(0, next);
+    }
+    return lineage;
+  }
+
+  private int interfaceFieldCount(Class<?> type) {
+    Set<Class<?>> interfaces = new HashSet<>();
+    lineage(type).forEach(ancestor -> addInterfaces(ancestor, interfaces));
+    return interfaces.stream().mapToInt(each -> declared(each).size()).sum();
+  }
+
+  private static void addInterfaces(Class<?> type, Set<Class<?>> interfaces) {
+    for (Class<?> direct : type.getInterfaces()) {
+      if (interfaces.add(direct)) {
+        addInterfaces(direct, interfaces);
+      }
+    }
+  }
+
+  private List<String> declared(Class<?> type) {
+    return knownFields.computeIfAbsent(type, fieldNames);
+  }
+}
