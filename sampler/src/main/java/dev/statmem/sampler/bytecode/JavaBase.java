@@ -94,7 +94,7 @@ public final class JavaBase {
         Object.class, (Lookup) key.getMethod("lookup").invoke(null));
   }
 
-  private static byte[] classFile(Class<?> type) throws IOException {
+  static byte[] classFile(Class<?> type) throws IOException {
     String file = '/' + type.getName().replace('.', '/') + ".class";
     try (InputStream in = type.getResourceAsStream(file)) {
       if (in == null) {

@@ -1,0 +1,100 @@
+package dev.statmem.sampler.bytecode;
+
+import com.sun.management.ThreadMXBean;
+import dev.statmem.sampler.engine.OwnThread;
+import java.io.IOException;
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.management.ManagementFactory;
+import java.security.ProtectionDomain;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import net.bytebuddy.jar.asm.ClassReader;
+import org.jspecify.annotations.Nullable;
+
+/** Weaves classes as they load, and keeps that work out of the program's figures. */
+final class Transformer implements ClassFileTransformer {
+  /** The parts of ASM that only some class files need. */
+  private static final List<String> RARE_ASM_CLASSES =
+      List.of(
+          "AnnotationWriter",
+          "Attribute",
+          "Attribute$Set",
+          "ClassTooLargeException",
+          "ConstantDynamic",
+          "CurrentFrame",
+          "Edge",
+          "FieldWriter",
+          "Handle",
+          "Handler",
+          "RecordComponentWriter",
+          "TypePath",
+          "TypeReference");
+
+  private final ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+  private final AtomicLong ownBytes = new AtomicLong();
+  private final ClassWeaver weaver;
+  private final Countdown countdown;
+
+  Transformer(ClassWeaver weaver, Countdown countdown) {
+    this.weaver = weaver;
+    this.countdown = countdown;
+  }
+
+  /** Loads what weaving needs, which in the middle of loading another class could be circular. */
+  void warmUp() throws IOException, ClassNotFoundException {
+    for (String name : RARE_ASM_CLASSES) {
+      String className = ClassReader.class.getPackageName() + '.' + name;
+      Class.forName(className, true, ClassReader.class.getClassLoader());
+    }
+    weave("sample", null, JavaBase.classFile(JavaBase.class));
+    weaveGenerated(JavaBase.classFile(JavaBase.Key.class));
+    weaver.cloneOverrides().test(Object.class, null);
+  }
+
+  /** Returns what weaving has allocated on the program's threads. */
+  long ownBytes() {
+    return ownBytes.get();
+  }
+
+  @Override
+  public byte @Nullable [] transform(
+      @Nullable ClassLoader loader,
+      @Nullable String className,
+      @Nullable Class<?> redefined,
+      @Nullable ProtectionDomain domain,
+      byte[] classFile) {
+    return weave(className, loader, classFile);
+  }
+
+  /** Weaves a hidden class of the JDK's making. */
+  byte[] weaveGenerated(byte[] classFile) {
+    return Objects.requireNonNullElse(weave(null, null, classFile), classFile);
+  }
+
+  private byte @Nullable [] weave(
+      @Nullable String givenName, @Nullable ClassLoader loader, byte[] classFile) {
+    int token = countdown.suspend();
+    try {
+      long beforeBytes = threads.getCurrentThreadAllocatedBytes();
+      String name = (givenName == null ? nameIn(classFile) : givenName).replace('/', '.');
+      byte[] woven = Retransformer.isOurs(name, loader) ? null : weaver.weave(name, classFile);
+      if (token >= 0 && !(Thread.currentThread() instanceof OwnThread)) {
+        // The JVM made the array that holds the class file for our sake too.
+        long spentBytes = threads.getCurrentThreadAllocatedBytes() - beforeBytes;
+        ownBytes.addAndGet(spentBytes + (givenName == null ? 0 : classFile.length));
+      }
+      return woven;
+    } finally {
+      countdown.resume(token);
+    }
+  }
+
+  private static String nameIn(byte[] classFile) {
+    try {
+      return new ClassReader(classFile).getClassName();
+    } catch (RuntimeException unreadable) {
+      return "(unnamed)";
+    }
+  }
+}
