@@ -1,5 +1,6 @@
 package dev.statmem.internal;
 
+import dev.statmem.internal.LedgerState.Followed;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,7 +25,7 @@ public final class Ledger {
     private final long intervalBytes;
     private double chance;
     private boolean survived;
-    private long firstPoint = Long.MAX_VALUE;
+    private long firstPoint = Followed.NO_POINT;
     private @Nullable Entry previous;
     private @Nullable Entry next;
 
@@ -60,9 +61,13 @@ public final class Ledger {
       return survived;
     }
 
-    /** Returns the number of the first timeline point at which this counts as live. */
+    /** See {@link Followed#firstPoint()}. */
     long firstPoint() {
       return firstPoint;
+    }
+
+    private LiveSample sample() {
+      return new LiveSample(id, sizeBytes, chance, intervalBytes);
     }
 
     private void addTo(TallyBuilder tally) {
@@ -70,31 +75,19 @@ public final class Ledger {
     }
   }
 
-  private static final class Row {
-    final SiteKey key;
-    final TallyBuilder allocated = new TallyBuilder();
-    final TallyBuilder survived = new TallyBuilder();
-    final TallyBuilder shortLived = new TallyBuilder();
-    double thinnedBytes;
-
-    Row(SiteKey key) {
-      this.key = key;
-    }
-  }
+  private record Row(SiteKey key, Account account) {}
 
   private final String runId;
   private final long startEpochMillis;
   private final List<Row> rows = new ArrayList<>();
   private final Deque<MeasurementData> measurements = new ArrayDeque<>();
-  private final TallyBuilder heapAllocated = new TallyBuilder();
+  private final Account heap = new Account();
   private final TallyBuilder heapFollowed = new TallyBuilder();
   private final TallyBuilder heapUnfollowed = new TallyBuilder();
-  private final TallyBuilder heapSurvived = new TallyBuilder();
-  private final TallyBuilder heapShortLived = new TallyBuilder();
-  private final TallyBuilder heapRaised = new TallyBuilder();
-  private final TallyBuilder heapSurvivorsGone = new TallyBuilder();
+  private final TallyBuilder survivorsAdded = new TallyBuilder();
+  private final TallyBuilder survivorsRemoved = new TallyBuilder();
   private final TimelineRecorder timeline = new TimelineRecorder();
-  private double heapThinnedBytes;
+  private Journal journal = Journal.NONE;
   private @Nullable Entry oldest;
   private @Nullable Entry newest;
   private long followed;
@@ -107,9 +100,23 @@ public final class Ledger {
     this.startEpochMillis = startEpochMillis;
   }
 
+  public String runId() {
+    return runId;
+  }
+
+  public long startEpochMillis() {
+    return startEpochMillis;
+  }
+
+  /** Tells a journal of every change from now on. */
+  public void setJournal(Journal journal) {
+    this.journal = journal;
+  }
+
   /** Adds a site and returns its id. Ids count up from 0. */
   public int addSite(SiteKey key) {
-    rows.add(new Row(key));
+    rows.add(new Row(key, new Account()));
+    journal.site(key);
     return rows.size() - 1;
   }
 
@@ -119,86 +126,81 @@ public final class Ledger {
 
   /** Counts a sample that is not followed. */
   public void count(int siteId, long sizeBytes, double chance, long intervalBytes) {
-    rows.get(siteId).allocated.addSample(sizeBytes, chance, intervalBytes);
-    if (isHeap(siteId)) {
-      heapAllocated.addSample(sizeBytes, chance, intervalBytes);
-    }
+    allocate(siteId, sizeBytes, chance, intervalBytes);
+    journal.sample(siteId, sizeBytes, chance, intervalBytes, /* followed= */ false);
   }
 
-  /** Counts a sample and follows it. */
+  /**
+   * Counts a sample and follows it. On the timeline a virtual size is live from now on, and an
+   * object from its {@link #survival}.
+   */
   public Entry birth(int siteId, long sizeBytes, double chance, long intervalBytes) {
     Entry entry = new Entry(followed, siteId, sizeBytes, chance, intervalBytes);
-    count(siteId, sizeBytes, chance, intervalBytes);
+    allocate(siteId, sizeBytes, chance, intervalBytes);
     followed++;
-    entry.previous = newest;
-    if (newest == null) {
-      oldest = entry;
-    } else {
-      newest.next = entry;
-    }
-    newest = entry;
+    link(entry);
     if (isHeap(siteId)) {
       entry.addTo(heapFollowed);
     } else {
       entry.firstPoint = timeline.nextNumber();
     }
+    journal.sample(siteId, sizeBytes, chance, intervalBytes, /* followed= */ true);
     return entry;
   }
 
   /** Counts samples of which only the sums are known. */
   public void countLost(int siteId, Tally tally) {
-    rows.get(siteId).allocated.add(tally);
+    account(siteId).allocated.add(tally);
     if (isHeap(siteId)) {
-      heapAllocated.add(tally);
+      heap.allocated.add(tally);
     }
+    journal.lost(siteId, tally);
   }
 
   /** The sample outlived its first collection. */
   public void survival(Entry entry) {
     entry.survived = true;
-    entry.addTo(rows.get(entry.siteId).survived);
+    entry.addTo(account(entry.siteId).survived);
     if (isHeap(entry.siteId)) {
-      entry.addTo(heapSurvived);
+      entry.addTo(heap.survived);
+      entry.addTo(survivorsAdded);
       entry.firstPoint = timeline.nextNumber();
     }
+    journal.survival(entry.id);
   }
 
   public void death(Entry entry) {
     timeline.end(entry);
     if (!entry.survived) {
-      entry.addTo(rows.get(entry.siteId).shortLived);
+      entry.addTo(account(entry.siteId).shortLived);
       if (isHeap(entry.siteId)) {
-        entry.addTo(heapShortLived);
+        entry.addTo(heap.shortLived);
       }
     }
+    addToHeap(entry, heapUnfollowed, survivorsRemoved);
     unlink(entry);
     dead++;
+    journal.death(entry.id);
   }
 
   /** The sample outlasted a thinning, and its overall chance is now lower. */
   public void reweigh(Entry entry, double chance) {
-    boolean heap = isHeap(entry.siteId);
-    if (heap) {
-      unfollow(entry);
-    }
+    addToHeap(entry, heapUnfollowed, survivorsRemoved);
     entry.chance = chance;
-    if (heap) {
-      entry.addTo(heapFollowed);
-      if (entry.survived) {
-        entry.addTo(heapRaised);
-      }
-    }
+    addToHeap(entry, heapFollowed, survivorsAdded);
+    journal.reweigh(entry.id, chance);
   }
 
   /** The sample lost a thinning. Had it won, it would have stood for {@code thinnedBytes}. */
   public void abandon(Entry entry, double thinnedBytes) {
-    Row row = rows.get(entry.siteId);
-    row.thinnedBytes = Math.max(row.thinnedBytes, thinnedBytes);
+    account(entry.siteId).thinnedTo(thinnedBytes);
     if (isHeap(entry.siteId)) {
-      heapThinnedBytes = Math.max(heapThinnedBytes, thinnedBytes);
+      heap.thinnedTo(thinnedBytes);
     }
+    addToHeap(entry, heapUnfollowed, survivorsRemoved);
     unlink(entry);
     abandoned++;
+    journal.abandon(entry.id, thinnedBytes);
   }
 
   /**
@@ -209,9 +211,10 @@ public final class Ledger {
    * @param label a mark's label, or null
    */
   public void collected(long timeNanos, int count, boolean showsLiveness, @Nullable String label) {
+    Tally live = survivorsAdded.build().minus(survivorsRemoved.build());
+    timeline.addPoint(timeNanos, showsLiveness, label, live, heap.allocated.build());
     collections += count;
-    Tally live = heapSurvived.build().plus(heapRaised.build()).minus(heapSurvivorsGone.build());
-    timeline.addPoint(timeNanos, showsLiveness, label, live, heapAllocated.build());
+    journal.collected(timeNanos, count, showsLiveness, label);
   }
 
   public void measured(MeasurementData measurement) {
@@ -219,34 +222,39 @@ public final class Ledger {
       measurements.removeFirst();
     }
     measurements.addLast(measurement);
+    journal.measured(measurement);
   }
 
   /** Returns the heap totals in constant time. They match a snapshot's up to rounding. */
   public UsageData heapTotals() {
-    return new UsageData(
-        Amount.of(heapAllocated.build()),
-        Amount.of(heapFollowed.build().minus(heapUnfollowed.build())),
-        Amount.of(heapSurvived.build()),
-        Amount.of(heapShortLived.build()),
-        heapThinnedBytes);
+    return heap.usage(heapFollowed.build().minus(heapUnfollowed.build()));
+  }
+
+  /** Returns the followed samples, by rising id. */
+  public List<Entry> entries() {
+    List<Entry> entries = new ArrayList<>();
+    for (Entry entry = oldest; entry != null; entry = entry.next) {
+      entries.add(entry);
+    }
+    return entries;
   }
 
   /** Returns the profile so far. The ledger adds its own total and counters to {@code health}. */
   public ProfileData snapshot(long timeNanos, HealthData health) {
-    List<@Nullable List<LiveSample>> live = new ArrayList<>(Collections.nCopies(rows.size(), null));
-    for (Entry entry = oldest; entry != null; entry = entry.next) {
+    List<Entry> entries = entries();
+    Map<Integer, List<LiveSample>> live = new HashMap<>();
+    for (Entry entry : entries) {
       List<LiveSample> samples = live.get(entry.siteId);
       if (samples == null) {
         samples = new ArrayList<>();
-        live.set(entry.siteId, samples);
+        live.put(entry.siteId, samples);
       }
-      samples.add(new LiveSample(entry.id, entry.sizeBytes, entry.chance, entry.intervalBytes));
+      samples.add(entry.sample());
     }
     List<SiteData> sites = new ArrayList<>(rows.size());
     Map<String, Tally> lost = new HashMap<>();
     for (int id = 0; id < rows.size(); id++) {
-      List<LiveSample> samples = live.get(id);
-      SiteData site = siteData(id, samples == null ? List.of() : List.copyOf(samples));
+      SiteData site = siteData(id, List.copyOf(live.getOrDefault(id, List.of())));
       if (site.usage().hasSamples()) {
         sites.add(site);
       }
@@ -257,7 +265,7 @@ public final class Ledger {
     }
     Map<String, Long> counters = new HashMap<>(health.counters());
     counters.put(Counter.FOLLOWED_SAMPLES.key(), followed);
-    counters.put(Counter.LIVE_SAMPLES.key(), countLive(sites));
+    counters.put(Counter.LIVE_SAMPLES.key(), (long) entries.size());
     counters.put(Counter.DEAD_SAMPLES.key(), dead);
     counters.put(Counter.ABANDONED_SAMPLES.key(), abandoned);
     counters.put(Counter.COLLECTIONS.key(), collections);
@@ -267,61 +275,117 @@ public final class Ledger {
         (double) health.intervalBytes(),
         Map.copyOf(lost),
         health.withTotals(
-            heapAllocated.bytes(),
+            heap.allocated.bytes(),
             health.jvmAllocatedBytes(),
             health.liveBackedByCollection(),
             counters),
-        timeline.build(entries()),
+        timeline.build(entries),
         List.copyOf(measurements));
   }
 
-  private static long countLive(List<SiteData> sites) {
-    long count = 0;
-    for (SiteData site : sites) {
-      count += site.liveSamples().size();
+  /** Returns what {@link #restore} needs. */
+  public LedgerState state() {
+    List<LedgerState.Row> sites = new ArrayList<>();
+    for (Row row : rows) {
+      sites.add(new LedgerState.Row(row.key, row.account.usage(Tally.ZERO)));
     }
-    return count;
+    List<Followed> samples = new ArrayList<>();
+    for (Entry entry : entries()) {
+      samples.add(new Followed(entry.siteId, entry.sample(), entry.survived, entry.firstPoint));
+    }
+    LedgerState.Totals totals =
+        new LedgerState.Totals(
+            followed,
+            dead,
+            abandoned,
+            collections,
+            heap.allocated.build(),
+            survivorsAdded.build(),
+            survivorsRemoved.build());
+    return new LedgerState(
+        totals, sites, samples, timeline.build(List.of()), List.copyOf(measurements));
+  }
+
+  /** Takes on another ledger's state. This one must be empty. */
+  public void restore(LedgerState state) {
+    followed = state.totals().followed();
+    dead = state.totals().dead();
+    abandoned = state.totals().abandoned();
+    collections = state.totals().collections();
+    heap.allocated.add(state.totals().allocated());
+    survivorsAdded.add(state.totals().survivorsAdded());
+    survivorsRemoved.add(state.totals().survivorsRemoved());
+    for (LedgerState.Row row : state.sites()) {
+      int siteId = addSite(row.key());
+      account(siteId).allocated.add(row.usage().allocated().added());
+      account(siteId).addFates(row.usage());
+      if (isHeap(siteId)) {
+        heap.addFates(row.usage());
+      }
+    }
+    for (Followed saved : state.samples()) {
+      LiveSample sample = saved.sample();
+      Entry entry =
+          new Entry(
+              sample.id(),
+              saved.siteId(),
+              sample.sizeBytes(),
+              sample.chance(),
+              sample.intervalBytes());
+      entry.survived = saved.survived();
+      entry.firstPoint = saved.firstPoint();
+      link(entry);
+      if (isHeap(entry.siteId)) {
+        entry.addTo(heapFollowed);
+      }
+    }
+    timeline.restore(state.timeline());
+    measurements.addAll(state.measurements());
   }
 
   private SiteData siteData(int id, List<LiveSample> samples) {
-    Row row = rows.get(id);
     TallyBuilder live = new TallyBuilder();
     for (LiveSample sample : samples) {
       live.addSample(sample.sizeBytes(), sample.chance(), sample.intervalBytes());
     }
-    UsageData usage =
-        new UsageData(
-            Amount.of(row.allocated.build()),
-            Amount.of(live.build()),
-            Amount.of(row.survived.build()),
-            Amount.of(row.shortLived.build()),
-            row.thinnedBytes);
-    return new SiteData(id, row.key, usage, samples, List.of());
+    return new SiteData(id, site(id), account(id).usage(live.build()), samples, List.of());
+  }
+
+  private Account account(int siteId) {
+    return rows.get(siteId).account;
   }
 
   private boolean isHeap(int siteId) {
-    return rows.get(siteId).key.resourceKind() == null;
+    return site(siteId).resourceKind() == null;
   }
 
-  private List<Entry> entries() {
-    List<Entry> entries = new ArrayList<>();
-    for (Entry entry = oldest; entry != null; entry = entry.next) {
-      entries.add(entry);
+  private void allocate(int siteId, long sizeBytes, double chance, long intervalBytes) {
+    account(siteId).allocated.addSample(sizeBytes, chance, intervalBytes);
+    if (isHeap(siteId)) {
+      heap.allocated.addSample(sizeBytes, chance, intervalBytes);
     }
-    return entries;
   }
 
-  private void unfollow(Entry entry) {
-    entry.addTo(heapUnfollowed);
-    if (entry.survived) {
-      entry.addTo(heapSurvivorsGone);
+  private void addToHeap(Entry entry, TallyBuilder all, TallyBuilder survivors) {
+    if (isHeap(entry.siteId)) {
+      entry.addTo(all);
+      if (entry.survived) {
+        entry.addTo(survivors);
+      }
     }
+  }
+
+  private void link(Entry entry) {
+    entry.previous = newest;
+    if (newest == null) {
+      oldest = entry;
+    } else {
+      newest.next = entry;
+    }
+    newest = entry;
   }
 
   private void unlink(Entry entry) {
-    if (isHeap(entry.siteId)) {
-      unfollow(entry);
-    }
     if (entry.previous == null) {
       oldest = entry.next;
     } else {

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TimelineData(List<Point> points, List<Span> spans) {
   public static final TimelineData EMPTY = new TimelineData(List.of(), List.of());
+  public static final int MAX_POINTS = 256;
 
   /**
    * The heap just after a collection or a mark.

@@ -16,8 +16,6 @@ import org.jspecify.annotations.Nullable;
  * at all. That keeps every point unbiased, and a thinning never looks like a change between two.
  */
 final class TimelineRecorder {
-  static final int MAX_POINTS = 256;
-
   /** Fits a table of 3.5 MiB. Past it, some points keep only their totals. */
   static final int MAX_SPANS = 80_000;
 
@@ -34,8 +32,8 @@ final class TimelineRecorder {
 
   void addPoint(
       long timeNanos, boolean showsLiveness, @Nullable String label, Tally live, Tally allocated) {
-    if (points.size() >= MAX_POINTS) {
-      merge(PointMerging.leastNeeded(points, MAX_POINTS / 4), /* keepTotals= */ false);
+    if (points.size() >= TimelineData.MAX_POINTS) {
+      merge(PointMerging.leastNeeded(points, TimelineData.MAX_POINTS / 4), /* keepTotals= */ false);
     }
     marks += label == null ? 0 : 1;
     highWaterBytes = Math.max(highWaterBytes, live.bytes());
@@ -70,8 +68,21 @@ final class TimelineRecorder {
     return new TimelineData(points, all.sorted());
   }
 
+  /** Goes on from a timeline that was built with no followed samples. */
+  void restore(TimelineData saved) {
+    for (Point point : saved.points()) {
+      points.add(point);
+      nextNumber = point.number() + 1;
+      marks = point.marks();
+      highWaterBytes = point.highWaterBytes();
+    }
+    for (Span span : saved.spans()) {
+      ended.add(span);
+    }
+  }
+
   private void file(Ledger.Entry entry, SpanTable table) {
-    if (entry.firstPoint() >= nextNumber) {
+    if (entry.firstPoint() == LedgerState.Followed.NO_POINT) {
       return;
     }
     int first = indexFrom(entry.firstPoint());

@@ -2,33 +2,163 @@ package dev.statmem.sampler.log;
 
 import dev.statmem.internal.HealthData;
 import dev.statmem.internal.Ledger;
+import dev.statmem.sampler.log.LogWriter.Batch;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
 
 /**
  * Writes a ledger's events to a file. After {@link #open}, it belongs to the collector's thread.
+ *
+ * <p>Whenever events can't be appended (the file is at its cap, the disk is behind, the heap was
+ * full), they are dropped, and the file is replaced by a checkpoint of the ledger as soon as the
+ * disk is free. A replay loses nothing by that.
  */
 public final class EventLog {
-  private EventLog() {}
+  private static final long FLUSH_NANOS = 200_000_000;
+
+  /** While nothing else happens, only the clock is written in between. */
+  private static final long IDLE_HEALTH_NANOS = 1_000_000_000;
+
+  /** How long to leave a full heap alone before asking it for a checkpoint again. */
+  private static final long RETRY_NANOS = 1_000_000_000;
+
+  private final Path path;
+  private final long maxBytes;
+  private final Ledger ledger;
+  private final LogWriter writer;
+  private EventEncoder encoder;
+  private long generation;
+  private long roomBytes;
+  private long nextFlushNanos;
+  private long nextHealthNanos;
+  private volatile boolean overCap;
+
+  private EventLog(Path path, long maxBytes, Ledger ledger, LogFile file) {
+    this.path = path;
+    this.maxBytes = maxBytes;
+    this.ledger = ledger;
+    writer = new LogWriter(file);
+    encoder = new EventEncoder(ledger, generation);
+    Batch first = Batch.of(encoder.take(), /* replaces= */ false);
+    roomBytes = file.isRegular() ? roomAfter(first) : Long.MAX_VALUE;
+    writer.start(first);
+    encoder.attach();
+  }
 
   /**
    * Starts a log of a ledger that is still empty.
    *
-   * @throws java.io.UncheckedIOException naming the path, if it can't be created
+   * @throws UncheckedIOException naming the path, if it can't be created
    */
   public static EventLog open(Path file, long maxBytes, Ledger ledger) {
-    throw new IllegalStateException("This build has no event log.");
+    try {
+      return new EventLog(file, maxBytes, ledger, LogFile.create(file));
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "Can't create the event log "
+              + file
+              + " ("
+              + e
+              + "); name a file in a folder that exists and is writable.",
+          e);
+    }
   }
 
   /** Comes after each of the collector's rounds, so about every 100 ms or sooner. */
-  public void tick(long timeNanos, Supplier<HealthData> health) {}
+  public void tick(long timeNanos, Supplier<HealthData> health) {
+    if (timeNanos >= nextFlushNanos || (encoder.isAttached() && encoder.holdsMark())) {
+      nextFlushNanos = timeNanos + FLUSH_NANOS;
+      flush(timeNanos, health, /* last= */ false);
+    }
+  }
 
   /** Returns sentences for the profile's health, such as why the log stopped. */
   public List<String> notes() {
-    return List.of();
+    Throwable failure = writer.failure();
+    if (failure != null) {
+      return List.of("The event log " + path + " has stopped: " + failure + ". Sampling goes on.");
+    }
+    return overCap
+        ? List.of(
+            "The event log's cap of "
+                + maxBytes
+                + " bytes is too small for the sites and live samples, so the log may exceed it.")
+        : List.of();
   }
 
   /** Ends the log, so that it replays to {@code ledger.snapshot(timeNanos, health)}. */
-  public void close(long timeNanos, HealthData health) {}
+  public void close(long timeNanos, HealthData health) {
+    try {
+      flush(timeNanos, () -> health, /* last= */ true);
+    } finally {
+      encoder.detach();
+      writer.close();
+    }
+  }
+
+  private void flush(long timeNanos, Supplier<HealthData> health, boolean last) {
+    if (writer.failure() != null) {
+      encoder.detach();
+      return;
+    }
+    boolean healthDue =
+        last || !encoder.isAttached() || encoder.holdsEvents() || timeNanos >= nextHealthNanos;
+    // Asked for first: if it throws, the log is as it was.
+    HealthData current = healthDue ? health.get() : null;
+    try {
+      if (encoder.isAttached()) {
+        if (current != null) {
+          encoder.health(current);
+          nextHealthNanos = timeNanos + IDLE_HEALTH_NANOS;
+        }
+        append(timeNanos, last);
+      }
+      if (!encoder.isAttached() && current != null && (last || writer.isIdle())) {
+        replace(timeNanos, current, last);
+      }
+    } catch (OutOfMemoryError e) {
+      encoder.detach();
+      nextFlushNanos = timeNanos + RETRY_NANOS;
+    } catch (RuntimeException e) {
+      writer.fail(e);
+    }
+  }
+
+  private void append(long timeNanos, boolean last) {
+    encoder.clock(timeNanos);
+    if (last) {
+      encoder.end();
+    }
+    Batch batch = Batch.of(encoder.take(), /* replaces= */ false);
+    if (batch.sizeBytes() > roomBytes || writer.isBehind()) {
+      encoder.detach();
+    } else {
+      writer.submit(batch);
+      roomBytes -= batch.sizeBytes();
+    }
+  }
+
+  private void replace(long timeNanos, HealthData health, boolean last) {
+    encoder = new EventEncoder(ledger, ++generation);
+    encoder.health(health);
+    encoder.clock(timeNanos);
+    encoder.checkpoint();
+    if (last) {
+      encoder.end();
+    }
+    Batch batch = Batch.of(encoder.take(), /* replaces= */ true);
+    writer.submit(batch);
+    // Some room is needed whatever the cap, or every flush would rewrite the whole file.
+    long leastRoomBytes = batch.sizeBytes() / 8;
+    overCap = roomAfter(batch) < leastRoomBytes;
+    roomBytes = Math.max(roomAfter(batch), leastRoomBytes);
+    encoder.attach();
+  }
+
+  private long roomAfter(Batch first) {
+    return maxBytes - LogFile.HEADER_BYTES - first.sizeBytes();
+  }
 }

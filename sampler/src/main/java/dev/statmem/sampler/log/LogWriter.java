@@ -1,0 +1,151 @@
+package dev.statmem.sampler.log;
+
+import dev.statmem.sampler.engine.OwnThread;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Takes records to the disk on its own thread, so that a slow disk holds up nobody else. */
+final class LogWriter implements Runnable {
+  private static final long MAX_BACKLOG_BYTES = 4 << 20;
+  private static final long CLOSE_MILLIS = 5_000;
+
+  /** Records, to be appended or to make up a new file. */
+  record Batch(List<byte[]> records, boolean replaces, long sizeBytes) {
+    static Batch of(List<byte[]> records, boolean replaces) {
+      long sizeBytes = 0;
+      for (byte[] record : records) {
+        sizeBytes += record.length;
+      }
+      return new Batch(records, replaces, sizeBytes);
+    }
+  }
+
+  private final LogFile file;
+  private final Thread thread = new OwnThread("statmem-log", this);
+  private volatile @Nullable Throwable failure;
+
+  // The lock guards these. A batch stays in the backlog while it is being written.
+  private final Object lock = new Object();
+  private final Deque<Batch> backlog = new ArrayDeque<>();
+  private long appendedBytes;
+  private boolean closing;
+
+  LogWriter(LogFile file) {
+    this.file = file;
+  }
+
+  /**
+   * Starts with the first record. That is on disk on return, so even an instant crash has a log.
+   */
+  void start(Batch first) {
+    if (file.isRegular()) {
+      try {
+        file.append(first.records());
+      } catch (IOException e) {
+        fail(e);
+      }
+    } else {
+      submit(first);
+    }
+    thread.start();
+  }
+
+  /** Returns why writing has stopped for good, or null if it hasn't. */
+  @Nullable Throwable failure() {
+    return failure;
+  }
+
+  void fail(Throwable cause) {
+    synchronized (lock) {
+      if (failure == null) {
+        failure = cause;
+      }
+      lock.notifyAll();
+    }
+  }
+
+  boolean isIdle() {
+    synchronized (lock) {
+      return backlog.isEmpty();
+    }
+  }
+
+  boolean isBehind() {
+    synchronized (lock) {
+      return appendedBytes > MAX_BACKLOG_BYTES;
+    }
+  }
+
+  void submit(Batch batch) {
+    synchronized (lock) {
+      backlog.addLast(batch);
+      appendedBytes += batch.replaces() ? 0 : batch.sizeBytes();
+      lock.notifyAll();
+    }
+  }
+
+  /**
+   * Waits for the backlog, but not for ever: a thread that is stuck in the kernel is left there.
+   */
+  void close() {
+    synchronized (lock) {
+      closing = true;
+      lock.notifyAll();
+    }
+    boolean interrupted = Thread.interrupted();
+    try {
+      thread.join(CLOSE_MILLIS);
+    } catch (InterruptedException e) {
+      interrupted = true;
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  @Override
+  public void run() {
+    try {
+      try {
+        for (Batch batch = next(); batch != null; batch = next()) {
+          write(batch);
+        }
+      } finally {
+        file.close();
+      }
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      fail(e);
+    }
+    synchronized (lock) {
+      backlog.clear();
+    }
+  }
+
+  private void write(Batch batch) throws IOException {
+    if (batch.replaces()) {
+      file.replace(batch.records());
+    } else {
+      file.append(batch.records());
+    }
+    synchronized (lock) {
+      backlog.removeFirst();
+      appendedBytes -= batch.replaces() ? 0 : batch.sizeBytes();
+    }
+  }
+
+  private @Nullable Batch next() {
+    synchronized (lock) {
+      while (backlog.isEmpty() && !closing && failure == null) {
+        try {
+          lock.wait();
+        } catch (InterruptedException e) {
+          // Some programs interrupt every thread they find. Only close() ends this one.
+        }
+      }
+      return failure == null ? backlog.peekFirst() : null;
+    }
+  }
+}
