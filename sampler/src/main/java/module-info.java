@@ -12,4 +12,7 @@ module dev.statmem.sampler {
   requires net.bytebuddy.agent;
   requires org.agrona;
   requires org.jctools.core;
+
+  provides dev.statmem.internal.SamplerProvider with
+      dev.statmem.sampler.Provider;
 }

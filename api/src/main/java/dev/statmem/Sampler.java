@@ -18,9 +18,8 @@ public interface Sampler extends AutoCloseable {
   void setIntervalBytes(long meanBytes);
 
   /**
-   * Gives a region its own interval, from the next time it is entered. The innermost open region
-   * that has one decides. While a finer region is open, other threads pay for events that are then
-   * thinned away.
+   * Gives a region its own interval, wherever it is open. The innermost open region that has one
+   * decides. While a finer region is open, other threads pay for events that are then thinned away.
    */
   void setRegionIntervalBytes(String region, long meanBytes);
 

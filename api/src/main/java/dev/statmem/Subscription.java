@@ -10,7 +10,8 @@ public interface Subscription extends AutoCloseable {
 
   /**
    * Delivers what is pending, then {@code onAbandoned} for each sample still followed. It waits for
-   * that, unless the listener itself calls it or one call blocks for a second.
+   * that, unless the listener itself calls it. After two seconds the listener is interrupted and
+   * its pending births count as missed; after a third it is left to finish alone.
    */
   @Override
   void close();

@@ -65,6 +65,10 @@ public record ProfileData(
         measurements);
   }
 
+  public ProfileData withMeasurements(List<MeasurementData> other) {
+    return new ProfileData(run, sites, resolutionBytes, lost, health, timeline, other);
+  }
+
   public ProfileData withHealth(HealthData other) {
     return new ProfileData(run, sites, resolutionBytes, lost, other, timeline, measurements);
   }

@@ -1,0 +1,27 @@
+package dev.statmem.sampler;
+
+import dev.statmem.SamplerOptions;
+import dev.statmem.internal.Backend;
+import dev.statmem.internal.SamplerProvider;
+import dev.statmem.internal.Version;
+import java.util.Optional;
+
+/** What {@code Statmem.start} finds through {@code ServiceLoader}. */
+public final class Provider implements SamplerProvider {
+  public Provider() {}
+
+  @Override
+  public String version() {
+    return Version.COMPILED;
+  }
+
+  @Override
+  public Backend start(SamplerOptions options) {
+    Optional<Module> management = ModuleLayer.boot().findModule("jdk.management");
+    if (management.isEmpty()) {
+      throw new IllegalStateException(
+          "Statmem needs the module jdk.management. Add it to this runtime.");
+    }
+    return RunningSampler.start(options);
+  }
+}

@@ -1,0 +1,104 @@
+package dev.statmem.sampler;
+
+import dev.statmem.Profile;
+import dev.statmem.Usage;
+import dev.statmem.internal.Amount;
+import dev.statmem.internal.Differences;
+import dev.statmem.internal.Doubt;
+import dev.statmem.internal.MeasurementData;
+import dev.statmem.internal.Model;
+import dev.statmem.internal.ProfileData;
+import dev.statmem.internal.Tally;
+import dev.statmem.internal.UsageData;
+import dev.statmem.sampler.collect.Collector;
+import dev.statmem.sampler.collect.HolderTargets;
+import dev.statmem.sampler.collect.Pipeline;
+import dev.statmem.sampler.collect.Tables;
+import dev.statmem.sampler.engine.AllocationEngine;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the collector for figures. Callers mute their thread, so that the asking is not sampled. */
+final class Snapshots {
+  private final Pipeline pipeline;
+  private final Collector collector;
+  private final AllocationEngine engine;
+
+  // Written by the collector's thread, since asking the engine is too slow for totals().
+  private volatile double biasAllowance;
+
+  Snapshots(Pipeline pipeline, Collector collector, AllocationEngine engine) {
+    this.pipeline = pipeline;
+    this.collector = collector;
+    this.engine = engine;
+  }
+
+  void refreshBiasAllowance() {
+    if (biasAllowance == 0) {
+      biasAllowance = engine.report().biasAllowance();
+    }
+  }
+
+  /** Adds what is still queued, taken as live, to the collector's last totals. */
+  Usage totals() {
+    UsageData counted = collector.heapTotals();
+    Amount queued = Amount.of(pipeline.heap.recorded().minus(counted.allocated().added()));
+    Amount queuedLive = pipeline.options.maxLiveSamples() > 0 ? queued : Amount.of(Tally.ZERO);
+    UsageData totals = counted.plus(new UsageData(queued, queuedLive, Amount.ZERO, Amount.ZERO, 0));
+    return Model.get()
+        .usage(totals, new Doubt((double) pipeline.control.intervalBytes(), 0, 0, biasAllowance));
+  }
+
+  Profile now() {
+    return Model.get().profile(orLast(collector.call(Tables::snapshot)));
+  }
+
+  Profile afterGc() {
+    ProfileData data = orLast(collector.callAfterGc(null, Tables::snapshot));
+    pipeline.listeners.awaitDelivery();
+    return Model.get().profile(data);
+  }
+
+  Profile withHolders() {
+    HolderTargets targets = collector.callAfterGc(null, Tables::holderTargets);
+    if (targets == null) {
+      return now();
+    }
+    try {
+      return Model.get()
+          .profile(
+              targets.search(pipeline.options.holderPause(), pipeline.options.holderMemoryBytes()));
+    } catch (Throwable failure) {
+      pipeline.counters.contain(failure);
+      return now();
+    }
+  }
+
+  void mark(String label) {
+    collector.callAfterGc(label, tables -> label);
+  }
+
+  /** Collects, and returns what a task's region has allocated and kept since {@code before}. */
+  Profile measured(String name, Profile before, boolean regionKeptItsName) {
+    ProfileData after = Model.get().data(afterGc());
+    ProfileData task = Differences.bornBetween(Model.get().data(before), after).inRegion(name);
+    if (!regionKeptItsName) {
+      return Model.get()
+          .profile(
+              task.withHealth(
+                  task.health()
+                      .withNote(
+                          "Nothing was measured: there are too many region names to add '"
+                              + name
+                              + "'.")));
+    }
+    UsageData usage = UsageData.sum(task.sitesOf(null));
+    MeasurementData listed =
+        collector.call(tables -> tables.measured(name, usage, task.resolutionBytes()));
+    return Model.get().profile(listed == null ? task : task.withMeasurements(List.of(listed)));
+  }
+
+  private ProfileData orLast(@Nullable ProfileData data) {
+    return data != null ? data : collector.profileOtherwise();
+  }
+}

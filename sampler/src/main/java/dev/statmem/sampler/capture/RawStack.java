@@ -1,0 +1,93 @@
+package dev.statmem.sampler.capture;
+
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stack whose frames have no names yet. It is a {@code Throwable} because filling one in is the
+ * JVM's cheapest walk, and a clone because JFR logs each one that is constructed.
+ */
+@SuppressWarnings("serial") // It is never thrown or serialised.
+public final class RawStack extends Throwable implements Cloneable {
+  /** The JVM's default limit, which the other way of walking keeps too. */
+  public static final int DEFAULT_MAX_DEPTH = 1024;
+
+  private static final int FRAME_BYTES = 22;
+  private static final int NAMED_FRAME_BYTES = 56;
+  private static final RawStack PROTOTYPE = new RawStack();
+  private static final @Nullable Walker WALKER = recordsFrames() ? null : new Walker();
+
+  // Written before the stack is queued.
+  private StackTraceElement @Nullable [] walked;
+  private int depth = DEFAULT_MAX_DEPTH / 8;
+
+  /** Serves under {@code -XX:-StackTraceInThrowable}. */
+  private static final class Walker
+      implements Function<Stream<StackWalker.StackFrame>, StackTraceElement[]> {
+    final StackWalker walker = StackWalker.getInstance(StackWalker.Option.SHOW_REFLECT_FRAMES);
+
+    @Override
+    public StackTraceElement[] apply(Stream<StackWalker.StackFrame> frames) {
+      return frames
+          .limit(DEFAULT_MAX_DEPTH)
+          .map(StackWalker.StackFrame::toStackTraceElement)
+          .toArray(StackTraceElement[]::new);
+    }
+  }
+
+  private RawStack() {}
+
+  private static boolean recordsFrames() {
+    RawStack probe = new RawStack();
+    probe.fill();
+    return probe.getStackTrace().length > 0;
+  }
+
+  /** Returns whether stacks come from {@code StackWalker}, and so can't be hashed. */
+  public static boolean isWalked() {
+    return WALKER != null;
+  }
+
+  static RawStack capture() {
+    RawStack stack;
+    try {
+      stack = (RawStack) PROTOTYPE.clone();
+    } catch (CloneNotSupportedException e) {
+      throw new AssertionError(e);
+    }
+    if (WALKER == null) {
+      stack.fill();
+    } else {
+      StackTraceElement[] frames = WALKER.walker.walk(WALKER);
+      stack.walked = frames;
+      stack.depth = frames.length;
+    }
+    return stack;
+  }
+
+  private void fill() {
+    Throwable unused = super.fillInStackTrace();
+  }
+
+  /** Keeps the constructor from recording a stack, whose classes the prototype would pin. */
+  @Override
+  @SuppressWarnings("UnsynchronizedOverridesSynchronized")
+  public Throwable fillInStackTrace() {
+    return this;
+  }
+
+  /** Names the frames, which is slow. Our own come first. */
+  public StackTraceElement[] frames() {
+    return walked != null ? walked : getStackTrace();
+  }
+
+  void setDepth(int frames) {
+    depth = frames;
+  }
+
+  /** Returns roughly how much heap this holds. Where its depth is unknown, that is a guess. */
+  int heapBytes() {
+    return depth * (walked == null ? FRAME_BYTES : NAMED_FRAME_BYTES);
+  }
+}

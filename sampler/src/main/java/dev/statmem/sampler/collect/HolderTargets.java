@@ -1,0 +1,76 @@
+package dev.statmem.sampler.collect;
+
+import dev.statmem.internal.HealthData;
+import dev.statmem.internal.HolderData;
+import dev.statmem.internal.Ledger;
+import dev.statmem.internal.LiveSample;
+import dev.statmem.internal.ProfileData;
+import dev.statmem.internal.SiteData;
+import dev.statmem.internal.TallyBuilder;
+import dev.statmem.sampler.capture.Capture;
+import dev.statmem.sampler.holders.HolderSearch;
+import dev.statmem.sampler.holders.HolderSearch.RootPath;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A snapshot with the references of its live samples, for a search off the collector's thread. */
+public final class HolderTargets {
+  private static final int MAX_HOLDERS_PER_SITE = 16;
+
+  private final ProfileData profile;
+  private final List<Capture> captures = new ArrayList<>();
+  private final Map<Long, Integer> indexById = new HashMap<>();
+
+  HolderTargets(ProfileData profile, List<Followed> samples) {
+    this.profile = profile;
+    for (Followed sample : samples) {
+      Ledger.Entry entry = sample.entry;
+      if (sample.capture.hasReferent()) {
+        indexById.put(entry.id(), captures.size());
+        captures.add(sample.capture);
+      }
+    }
+  }
+
+  /** Pauses the program, and returns the snapshot with each site's holders. */
+  public ProfileData search(Duration pause, long nativeMemoryBytes) {
+    HolderSearch.Result result = HolderSearch.find(captures, pause, nativeMemoryBytes);
+    List<SiteData> sites = new ArrayList<>();
+    for (SiteData site : profile.sites()) {
+      sites.add(
+          new SiteData(
+              site.id(), site.key(), site.usage(), site.liveSamples(), holders(site, result)));
+    }
+    HealthData health = profile.health();
+    for (String note : result.notes()) {
+      health = health.withNote(note);
+    }
+    return profile.withSites(sites).withHealth(health);
+  }
+
+  private List<HolderData> holders(SiteData site, HolderSearch.Result result) {
+    Map<RootPath, TallyBuilder> byPath = new LinkedHashMap<>();
+    for (LiveSample sample : site.liveSamples()) {
+      Integer index = indexById.get(sample.id());
+      RootPath path = index == null ? null : result.paths().get(index);
+      if (path != null) {
+        byPath
+            .computeIfAbsent(path, unused -> new TallyBuilder())
+            .addSample(sample.sizeBytes(), sample.chance(), sample.intervalBytes());
+      }
+    }
+    return byPath.entrySet().stream()
+        .map(
+            held ->
+                new HolderData(
+                    held.getKey().links(), held.getKey().soft(), held.getValue().build()))
+        .sorted(Comparator.comparingDouble(holder -> -holder.live().bytes()))
+        .limit(MAX_HOLDERS_PER_SITE)
+        .toList();
+  }
+}

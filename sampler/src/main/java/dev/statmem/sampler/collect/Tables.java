@@ -1,0 +1,188 @@
+package dev.statmem.sampler.collect;
+
+import dev.statmem.SampleListener;
+import dev.statmem.internal.HealthData;
+import dev.statmem.internal.Ledger;
+import dev.statmem.internal.MeasurementData;
+import dev.statmem.internal.Model;
+import dev.statmem.internal.ProfileData;
+import dev.statmem.internal.SampleData;
+import dev.statmem.internal.UsageData;
+import dev.statmem.sampler.capture.Capture;
+import dev.statmem.sampler.capture.Channel;
+import dev.statmem.sampler.capture.Origin;
+import dev.statmem.sampler.gc.CollectionWatch.Collections;
+import dev.statmem.sampler.listen.Mailbox;
+import dev.statmem.sampler.listen.Ticket;
+import dev.statmem.sampler.log.EventLog;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that the collector knows. Only its thread may call these methods. */
+public final class Tables {
+  private final Pipeline pipeline;
+  private final HealthMonitor monitor;
+  private final RunClock clock;
+  private final Ledger ledger;
+  private final @Nullable EventLog log;
+  private final SiteTable sites;
+  private final LiveTable live;
+  private long sweptEpoch;
+  private boolean backedByCollection;
+
+  Tables(
+      Pipeline pipeline,
+      HealthMonitor monitor,
+      RunClock clock,
+      Ledger ledger,
+      @Nullable EventLog log) {
+    this.pipeline = pipeline;
+    this.monitor = monitor;
+    this.clock = clock;
+    this.ledger = ledger;
+    this.log = log;
+    this.sites =
+        new SiteTable(ledger, pipeline.siteCache, pipeline.counters, pipeline.options.maxSites());
+    this.live =
+        new LiveTable(
+            ledger,
+            pipeline.options.maxLiveSamples(),
+            PinLimit.ofThisJvm(),
+            PinLimit::limitBytes,
+            new SplittableRandom());
+  }
+
+  /** Takes in all that was queued, released or lost before this call. */
+  void drain() {
+    pipeline.queue.drain(this::admit);
+    pipeline.releases.drain(live::release);
+    sites.countLost(pipeline.heap.channel());
+    for (Channel channel : pipeline.resources.channels()) {
+      sites.countLost(channel);
+    }
+  }
+
+  private void admit(Capture capture, Origin origin) {
+    int siteId;
+    try {
+      siteId = sites.siteOf(origin, capture.channel());
+    } catch (Throwable failure) {
+      pipeline.counters.contain(failure);
+      pipeline.recorder.lose(capture.channel(), capture.sizeBytes(), capture.intervalBytes());
+      return;
+    }
+    backedByCollection = false;
+    live.add(
+        capture, siteId, pipeline.listeners.isEmpty() ? null : announce(capture, origin, siteId));
+  }
+
+  private @Nullable Ticket<?> announce(Capture capture, Origin origin, int siteId) {
+    SampleData sample =
+        new SampleData(
+            ledger.site(siteId),
+            capture.sizeBytes(),
+            capture.chance(),
+            threadId(origin.thread()),
+            Objects.requireNonNullElse(origin.threadName(), ""),
+            clock.epochNanos(origin.nanoTime()));
+    return pipeline.listeners.birth(Model.get().sample(sample));
+  }
+
+  private long threadId(Thread thread) {
+    try {
+      return thread.getId();
+    } catch (RuntimeException overridden) {
+      pipeline.counters.contain(overridden);
+      return 0;
+    }
+  }
+
+  /**
+   * Counts the deaths and survivals of any collections since the last call.
+   *
+   * @param forced whether the caller has just collected the whole heap
+   * @param label a mark's label, which gets a point even if nothing was collected
+   */
+  public void catchUp(boolean forced, @Nullable String label) {
+    Collections collections = pipeline.collections.poll();
+    // Read before the sweep looks at any sample, or one that died could be taken for a survivor.
+    long collectedBefore = pipeline.epochs.collectedBefore();
+    drain();
+    boolean showsLiveness = forced || (collections != null && collections.showsLiveness());
+    boolean newPoint = collections != null || forced || label != null;
+    if (newPoint || collectedBefore != sweptEpoch) {
+      live.sweep(collectedBefore, showsLiveness);
+      sweptEpoch = collectedBefore;
+    }
+    if (newPoint) {
+      pipeline.epochs.renew();
+      ledger.collected(
+          clock.timeNanos(), collections == null ? 0 : collections.count(), showsLiveness, label);
+      backedByCollection = forced;
+    }
+  }
+
+  void tickLog() {
+    if (log != null) {
+      log.tick(clock.timeNanos(), this::health);
+    }
+  }
+
+  UsageData heapTotals() {
+    return ledger.heapTotals();
+  }
+
+  public ProfileData snapshot() {
+    return ledger.snapshot(clock.timeNanos(), health());
+  }
+
+  public HolderTargets holderTargets() {
+    return new HolderTargets(snapshot(), live.samples());
+  }
+
+  /** Lists a measured task in later snapshots, and returns the entry. */
+  public MeasurementData measured(String name, UsageData usage, double resolutionBytes) {
+    MeasurementData measurement =
+        new MeasurementData(name, clock.timeNanos(), usage, resolutionBytes);
+    ledger.measured(measurement);
+    return measurement;
+  }
+
+  public <T> @Nullable Mailbox<T> subscribe(SampleListener<T> listener) {
+    return pipeline.listeners.add(listener);
+  }
+
+  public Mailbox<?> unsubscribe(Mailbox<?> mailbox) {
+    try {
+      live.withdraw(mailbox);
+    } finally {
+      pipeline.listeners.remove(mailbox);
+    }
+    return mailbox;
+  }
+
+  /** Ends the log and the subscriptions, and returns the last profile. */
+  ProfileData finish() {
+    for (Mailbox<?> mailbox : pipeline.listeners.mailboxes()) {
+      unsubscribe(mailbox);
+    }
+    long timeNanos = clock.timeNanos();
+    HealthData health = health();
+    if (log != null) {
+      log.close(timeNanos, health);
+    }
+    return ledger.snapshot(timeNanos, health);
+  }
+
+  private HealthData health() {
+    List<String> notes = new ArrayList<>(log == null ? List.of() : log.notes());
+    if (live.overstatesLargeObjects()) {
+      notes.add(
+          "Until a collection covers the whole heap, live figures include large objects that young collections have freed.");
+    }
+    return monitor.read(backedByCollection, notes);
+  }
+}

@@ -1,0 +1,2 @@
+/** The collector's thread, and the tables that it alone touches. */
+package dev.statmem.sampler.collect;

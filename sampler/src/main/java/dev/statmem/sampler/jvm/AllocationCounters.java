@@ -1,0 +1,61 @@
+package dev.statmem.sampler.jvm;
+
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+
+/** The JVM's own counts of allocated bytes, which coverage is measured against. */
+public final class AllocationCounters {
+  private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
+  // Guarded by the class's lock.
+  private static final Set<Long> ownThreadIds = new HashSet<>();
+  private static long endedOwnThreadBytes;
+
+  private AllocationCounters() {}
+
+  /** Returns this thread's count, or -1 on a virtual thread. It is safe inside a callback. */
+  public static long currentThreadBytes() {
+    return THREADS.getCurrentThreadAllocatedBytes();
+  }
+
+  /** Returns what all threads but ours have allocated, ended ones included, or -1 if unknown. */
+  public static synchronized long programBytes() {
+    try {
+      // The method came with JDK 21, and with 17.0.9.
+      long bytes =
+          (Long) ThreadMXBean.class.getMethod("getTotalThreadAllocatedBytes").invoke(THREADS);
+      for (long id : ownThreadIds) {
+        bytes -= THREADS.getThreadAllocatedBytes(id);
+      }
+      return Math.max(-1, bytes - endedOwnThreadBytes);
+    } catch (ReflectiveOperationException | UnsupportedOperationException e) {
+      return -1;
+    }
+  }
+
+  /** Returns the sorted ids of the platform threads that have allocated less than this so far. */
+  public static long[] threadsBelow(long limitBytes) {
+    long[] ids = THREADS.getAllThreadIds();
+    long[] bytes = THREADS.getThreadAllocatedBytes(ids);
+    int count = 0;
+    for (int i = 0; i < ids.length; i++) {
+      if (bytes[i] >= 0 && bytes[i] < limitBytes) {
+        ids[count++] = ids[i];
+      }
+    }
+    Arrays.sort(ids, 0, count);
+    return Arrays.copyOf(ids, count);
+  }
+
+  public static synchronized void ownThreadStarted() {
+    ownThreadIds.add(Thread.currentThread().getId());
+  }
+
+  public static synchronized void ownThreadEnding() {
+    endedOwnThreadBytes += currentThreadBytes();
+    ownThreadIds.remove(Thread.currentThread().getId());
+  }
+}

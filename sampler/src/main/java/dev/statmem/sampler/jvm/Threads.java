@@ -1,0 +1,26 @@
+package dev.statmem.sampler.jvm;
+
+import org.jspecify.annotations.Nullable;
+
+/** Questions about a thread that run none of the program's code, so callbacks may ask them. */
+public final class Threads {
+  private static final Module JAVA_BASE = Thread.class.getModule();
+  private static final @Nullable Class<?> VIRTUAL = virtualThreadClass();
+
+  private Threads() {}
+
+  public static boolean isVirtual(Thread thread) {
+    return thread.getClass() == VIRTUAL;
+  }
+
+  /** Returns a stable hash: the thread's id, unless its class could have overridden that. */
+  public static int hash(Thread thread) {
+    return thread.getClass().getModule() == JAVA_BASE
+        ? (int) thread.getId()
+        : System.identityHashCode(thread);
+  }
+
+  private static @Nullable Class<?> virtualThreadClass() {
+    return Class.forName(JAVA_BASE, "java.lang.VirtualThread");
+  }
+}

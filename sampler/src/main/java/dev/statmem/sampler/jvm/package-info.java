@@ -1,0 +1,2 @@
+/** Facts about the JVM that we run in. */
+package dev.statmem.sampler.jvm;
