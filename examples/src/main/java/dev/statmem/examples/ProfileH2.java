@@ -11,7 +11,9 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 
-/** Profiles an in-memory database, prints the top sites, and writes the files named as arguments. */
+/**
+ * Profiles an in-memory database, prints the top sites, and writes the files named as arguments.
+ */
 public final class ProfileH2 {
   private static final int ROUNDS = 60;
 

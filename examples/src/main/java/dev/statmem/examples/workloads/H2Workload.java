@@ -20,7 +20,8 @@ public final class H2Workload implements AutoCloseable {
   public H2Workload() throws SQLException {
     connection = DriverManager.getConnection("jdbc:h2:mem:");
     try (Statement statement = connection.createStatement()) {
-      statement.execute("CREATE TABLE orders (id INT PRIMARY KEY, customer INT, item VARCHAR, cents BIGINT)");
+      statement.execute(
+          "CREATE TABLE orders (id INT PRIMARY KEY, customer INT, item VARCHAR, cents BIGINT)");
       statement.execute("CREATE INDEX by_customer ON orders (customer)");
     }
   }
@@ -49,7 +50,8 @@ public final class H2Workload implements AutoCloseable {
   }
 
   private void takeOrders() throws SQLException {
-    try (PreparedStatement insert = connection.prepareStatement("INSERT INTO orders VALUES (?, ?, ?, ?)")) {
+    try (PreparedStatement insert =
+        connection.prepareStatement("INSERT INTO orders VALUES (?, ?, ?, ?)")) {
       for (int i = 0; i < ORDERS_PER_ROUND; i++) {
         int id = orders++;
         insert.setInt(1, id);
@@ -64,11 +66,13 @@ public final class H2Workload implements AutoCloseable {
   private long report() throws SQLException {
     long checksum = 0;
     try (PreparedStatement query =
-        connection.prepareStatement("SELECT customer, UPPER(item), SUM(cents) FROM orders WHERE id >= ? GROUP BY customer, item ORDER BY 3 DESC, 1, 2")) {
+        connection.prepareStatement(
+            "SELECT customer, UPPER(item), SUM(cents) FROM orders WHERE id >= ? GROUP BY customer, item ORDER BY 3 DESC, 1, 2")) {
       query.setInt(1, orders - 2 * ORDERS_PER_ROUND);
       try (ResultSet rows = query.executeQuery()) {
         while (rows.next()) {
-          checksum = checksum * 31 + rows.getInt(1) + rows.getString(2).hashCode() + rows.getLong(3);
+          checksum =
+              checksum * 31 + rows.getInt(1) + rows.getString(2).hashCode() + rows.getLong(3);
         }
       }
     }
