@@ -29,5 +29,15 @@
       <groupId>dev.statmem</groupId>
       <artifactId>statmem-exporters</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.statmem</groupId>
+      <artifactId>statmem-examples</artifactId>
+    </dependency>
+    <!-- The peer of the bytecode engine. -->
+    <dependency>
+      <groupId>com.google.code.java-allocation-instrumenter</groupId>
+      <artifactId>java-allocation-instrumenter</artifactId>
+      <version>3.3.4</version>
+    </dependency>
   </dependencies>
 </project>
