@@ -152,7 +152,7 @@ public final class BytecodeEngine implements AllocationEngine {
     }
     if (classes.count() > 0) {
       notes.add(
-          "Not covered, being too new for the weaver or refused by the JVM: "
+          "Not covered, being too new for the weaver or failing to weave: "
               + classes.summary()
               + ".");
     }

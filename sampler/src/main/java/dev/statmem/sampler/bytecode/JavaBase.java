@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Set;
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.ClassWriter;
-import net.bytebuddy.jar.asm.Opcodes;
 import net.bytebuddy.jar.asm.commons.ClassRemapper;
 import net.bytebuddy.jar.asm.commons.Remapper;
 import org.jspecify.annotations.Nullable;
@@ -63,11 +62,13 @@ public final class JavaBase {
     return Class.forName(Object.class.getModule(), name);
   }
 
+  // A host may force an older ByteBuddy on us, whose Remapper has only this constructor.
+  @SuppressWarnings("deprecation")
   private static byte[] renamed(Class<?> template, Map<String, String> standIns)
       throws IOException {
     String folder = template.getPackageName().replace('.', '/') + '/';
     Remapper names =
-        new Remapper(Opcodes.ASM9) {
+        new Remapper() {
           @Override
           public String map(String name) {
             return name.startsWith(folder + TEMPLATE_PREFIX)

@@ -1,9 +1,8 @@
 package dev.statmem.sampler.bytecode;
 
-import com.sun.management.HotSpotDiagnosticMXBean;
 import dev.statmem.sampler.engine.EngineUnavailableException;
+import dev.statmem.sampler.jvm.Jvm;
 import java.lang.instrument.Instrumentation;
-import java.lang.management.ManagementFactory;
 import net.bytebuddy.agent.ByteBuddyAgent;
 
 /** Gets an {@link Instrumentation} in a JVM that was started without our agent. */
@@ -27,13 +26,13 @@ final class SelfAttach {
 
   private static Instrumentation attach() {
     // Asked first, because an attempt would take seconds to fail, and not say why.
-    if (hasOption("DisableAttachMechanism", true)) {
+    if (Jvm.flag("DisableAttachMechanism").equals("true")) {
       throw new EngineUnavailableException(
           "The bytecode engine can't attach to a JVM that runs with -XX:+DisableAttachMechanism."
               + " Drop that flag, or "
               + AGENT_CURE);
     }
-    if (hasOption("EnableDynamicAgentLoading", false)) {
+    if (Jvm.flag("EnableDynamicAgentLoading").equals("false")) {
       throw new EngineUnavailableException(
           "This JVM denies the bytecode engine's agent. Add -XX:+EnableDynamicAgentLoading, or "
               + AGENT_CURE);
@@ -56,16 +55,6 @@ final class SelfAttach {
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
-    }
-  }
-
-  private static boolean hasOption(String name, boolean value) {
-    try {
-      HotSpotDiagnosticMXBean vm =
-          ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
-      return vm != null && vm.getVMOption(name).getValue().equals(String.valueOf(value));
-    } catch (IllegalArgumentException noSuchOption) {
-      return false;
     }
   }
 }

@@ -1,10 +1,9 @@
 package dev.statmem.sampler.bytecode;
 
-import com.sun.management.ThreadMXBean;
 import dev.statmem.sampler.engine.OwnThread;
+import dev.statmem.sampler.jvm.AllocationCounters;
 import java.io.IOException;
 import java.lang.instrument.ClassFileTransformer;
-import java.lang.management.ManagementFactory;
 import java.security.ProtectionDomain;
 import java.util.List;
 import java.util.Objects;
@@ -31,7 +30,6 @@ final class Transformer implements ClassFileTransformer {
           "TypePath",
           "TypeReference");
 
-  private final ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
   private final AtomicLong ownBytes = new AtomicLong();
   private final ClassWeaver weaver;
   private final Countdown countdown;
@@ -76,12 +74,12 @@ final class Transformer implements ClassFileTransformer {
       @Nullable String givenName, @Nullable ClassLoader loader, byte[] classFile) {
     int token = countdown.suspend();
     try {
-      long beforeBytes = threads.getCurrentThreadAllocatedBytes();
+      long beforeBytes = AllocationCounters.currentThreadBytes();
       String name = (givenName == null ? nameIn(classFile) : givenName).replace('/', '.');
       byte[] woven = Retransformer.isOurs(name, loader) ? null : weaver.weave(name, classFile);
       if (token >= 0 && !(Thread.currentThread() instanceof OwnThread)) {
         // The JVM made the array that holds the class file for our sake too.
-        long spentBytes = threads.getCurrentThreadAllocatedBytes() - beforeBytes;
+        long spentBytes = AllocationCounters.currentThreadBytes() - beforeBytes;
         ownBytes.addAndGet(spentBytes + (givenName == null ? 0 : classFile.length));
       }
       return woven;
