@@ -9,6 +9,7 @@ import dev.statmem.export.common.FileErrors;
 import dev.statmem.export.html.ReportPage;
 import dev.statmem.export.json.JsonReader;
 import dev.statmem.export.json.JsonWriter;
+import dev.statmem.export.log.LogReader;
 import dev.statmem.export.pprof.PprofOptions;
 import dev.statmem.export.pprof.PprofWriter;
 import dev.statmem.export.text.TextOptions;
@@ -16,9 +17,9 @@ import dev.statmem.export.text.TextReport;
 import dev.statmem.internal.Version;
 import java.io.BufferedWriter;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
+import java.io.PushbackInputStream;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +27,8 @@ import java.util.Objects;
 
 /** Writes profiles and reads them back. Any thread may call these, with or without a sampler. */
 public final class Profiles {
+  private static final int HEAD_BYTES = 16;
+
   private Profiles() {}
 
   /**
@@ -70,11 +73,16 @@ public final class Profiles {
   public static Profile read(Path file) throws IOException {
     Objects.requireNonNull(file, "file is null; pass the path of a .json or .smlog file");
     requireSameRelease();
-    try (InputStream in = Files.newInputStream(file)) {
-      return JsonReader.read(in);
+    try (PushbackInputStream in = new PushbackInputStream(Files.newInputStream(file), HEAD_BYTES)) {
+      byte[] head = in.readNBytes(HEAD_BYTES);
+      if (!LogReader.isLog(head)) {
+        in.unread(head);
+        return JsonReader.read(in);
+      }
     } catch (IOException e) {
       throw FileErrors.reading(file, e);
     }
+    return LogReader.read(file);
   }
 
   private static void requireProfile(Profile profile) {

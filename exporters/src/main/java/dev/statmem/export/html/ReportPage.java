@@ -8,19 +8,55 @@ import java.io.BufferedOutputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Base64;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** Writes the report page. */
+/** Fills in {@code page.html}: one file with the style, d3, our script and the profile's JSON. */
 public final class ReportPage {
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{([a-z0-9-]+)}}");
+
   private ReportPage() {}
 
   /** Writes the page in UTF-8. The stream stays open. */
   public static void write(Profile profile, OutputStream stream) throws IOException {
+    String template = Sources.read("page.html");
+    String d3 = "/*\n" + Sources.read("d3/LICENSE") + "*/\n" + Sources.read("d3/d3.min.js");
+    String script = Sources.bundle("main.js");
     OutputStream out = new BufferedOutputStream(stream, 1 << 16);
-    out.write(
-        "<!doctype html><script type=\"application/json\" id=\"report-data\">".getBytes(UTF_8));
-    JsonWriter.write(profile, new ScriptSafe(out));
-    out.write("</script>".getBytes(UTF_8));
+    Matcher placeholder = PLACEHOLDER.matcher(template);
+    int written = 0;
+    while (placeholder.find()) {
+      print(template.substring(written, placeholder.start()), out);
+      written = placeholder.end();
+      switch (placeholder.group(1)) {
+        case "script-hashes" -> print(hashSource(d3) + " " + hashSource(script), out);
+        case "style" -> print(Sources.read("page.css") + Sources.read("views.css"), out);
+        case "data" -> JsonWriter.write(profile, new ScriptSafe(out));
+        case "d3" -> print(d3, out);
+        case "script" -> print(script, out);
+        default ->
+            throw new IllegalStateException("page.html has an unknown " + placeholder.group());
+      }
+    }
+    print(template.substring(written), out);
     out.flush();
+  }
+
+  private static void print(String text, OutputStream out) throws IOException {
+    out.write(text.getBytes(UTF_8));
+  }
+
+  /** Returns the entry by which the page's security policy allows this script and no other. */
+  private static String hashSource(String script) {
+    try {
+      byte[] digest = MessageDigest.getInstance("SHA-256").digest(script.getBytes(UTF_8));
+      return "'sha256-" + Base64.getEncoder().encodeToString(digest) + "'";
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every Java runtime must have SHA-256.", e);
+    }
   }
 
   /** Escapes each {@code <}, which JSON has only inside strings, so no name can end the element. */

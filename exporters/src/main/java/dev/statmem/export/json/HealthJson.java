@@ -1,8 +1,10 @@
 package dev.statmem.export.json;
 
 import dev.statmem.Engine;
+import dev.statmem.internal.Counter;
 import dev.statmem.internal.HealthData;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalDouble;
@@ -33,6 +35,12 @@ final class HealthJson {
             out.integer(counter.getKey(), counter.getValue());
           }
         });
+    out.strings(
+        "losses",
+        Arrays.stream(Counter.values())
+            .filter(counter -> counter.isLoss() && health.count(counter) > 0)
+            .map(Counter::key)
+            .toList());
     out.strings("notes", health.notes());
   }
 
@@ -63,11 +71,11 @@ final class HealthJson {
 
   private static Engine readEngine(Node node) {
     for (Engine engine : Engine.values()) {
-      if (engine != Engine.AUTO && node.is(engine.name())) {
+      if (node.is(engine.name())) {
         return engine;
       }
     }
-    throw node.invalid("JVMTI or BYTECODE");
+    throw node.invalid("one of " + Arrays.toString(Engine.values()));
   }
 
   /** Users' names are values and never keys, where parsers reject or mistake some strings. */

@@ -1,0 +1,93 @@
+// The tabs, the switches, the search box, the theme and the page's keys.
+
+import {byId, inputById} from './dom.js';
+import {guessedPackages} from './ownership.js';
+import {state, update} from './state.js';
+
+const SEARCH_DELAY_MILLIS = 120;
+const CHOICE_KEYS = /** @type {const} */ (['view', 'measure', 'unit']);
+const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
+
+/** @param {string} key */
+const choiceButtons = (key) =>
+  /** @type {HTMLButtonElement[]} */ ([...document.querySelectorAll(`button[data-${key}]`)]);
+
+const isDark = () => (state.theme ? state.theme === 'dark' : systemIsDark.matches);
+
+/** @type {number | undefined} Set while typed text has yet to reach the state. */
+let searchTimer;
+
+export function connectControls() {
+  for (const key of CHOICE_KEYS) {
+    for (const choice of choiceButtons(key)) {
+      choice.onclick = () => update({[key]: choice.dataset[key]});
+    }
+  }
+  const library = inputById('library');
+  library.onchange = () => update({library: library.checked ? 'on' : 'off', zoom: ''});
+  const own = inputById('own');
+  own.placeholder = guessedPackages.join(', ') || 'com.example';
+  own.onchange = () => update({own: own.value.trim(), zoom: ''});
+  const search = inputById('search');
+  search.oninput = () => {
+    clearTimeout(searchTimer);
+    searchTimer = setTimeout(() => {
+      searchTimer = undefined;
+      update({search: search.value}, {replace: true});
+    }, SEARCH_DELAY_MILLIS);
+  };
+  byId('theme').onclick = () => update({theme: isDark() ? 'light' : 'dark'}, {replace: true});
+  systemIsDark.onchange = showControls;
+  byId('tabs').onkeydown = moveBetweenTabs;
+  addEventListener('keydown', handlePageKey);
+}
+
+/** @param {KeyboardEvent} event */
+function moveBetweenTabs({key}) {
+  const step = {ArrowLeft: -1, ArrowRight: 1}[key];
+  if (step) {
+    const tabs = choiceButtons('view');
+    const index = tabs.findIndex((tab) => tab.dataset.view === state.view);
+    const next = tabs[(index + step + tabs.length) % tabs.length];
+    next.focus();
+    next.click();
+  }
+}
+
+/** @param {KeyboardEvent} event */
+function handlePageKey(event) {
+  const typing = event.target instanceof HTMLInputElement && event.target.type !== 'checkbox';
+  if (typing || event.ctrlKey || event.metaKey || event.altKey) {
+    return;
+  }
+  if (event.key === '/') {
+    event.preventDefault();
+    byId('search').focus();
+  } else if (event.key === 'Escape') {
+    update({zoom: '', focus: '', selected: ''});
+  }
+}
+
+/** Makes the controls agree with the state. */
+export function showControls() {
+  document.documentElement.dataset.theme = isDark() ? 'dark' : 'light';
+  byId('theme').textContent = isDark() ? 'Light' : 'Dark';
+  for (const key of CHOICE_KEYS) {
+    for (const choice of choiceButtons(key)) {
+      const chosen = choice.dataset[key] === state[key];
+      choice.setAttribute(key === 'view' ? 'aria-selected' : 'aria-pressed', String(chosen));
+      choice.tabIndex = key === 'view' && !chosen ? -1 : 0;
+    }
+  }
+  byId('switches').hidden = state.view === 'timeline';
+  // Growth is always in live bytes.
+  for (const group of byId('switches').querySelectorAll('.segments')) {
+    group.toggleAttribute('hidden', state.view === 'growth');
+  }
+  inputById('library').checked = state.library === 'on';
+  byId('own-label').hidden = state.library === 'on';
+  inputById('own').value = state.own;
+  if (searchTimer === undefined) {
+    inputById('search').value = state.search;
+  }
+}

@@ -1,0 +1,93 @@
+// Chooses the functions and the calls that the call graph shows.
+
+import {sumByFunction} from './selection.js';
+import {addTo, largestFirst} from './sum.js';
+import {symbols} from './symbols.js';
+
+/** @import {Row, Slice} from './selection.js' */
+/** @import {Sum} from './sum.js' */
+
+/** @typedef {{from: number, to: number, sum: Sum, indirect: boolean}} Call */
+
+/** Besides each function's heaviest caller, this many calls are drawn for each function. */
+const EXTRA_CALLS_PER_FUNCTION = 0.5;
+
+/**
+ * Takes functions by self and by total in turn. By total alone, the chain of callers that all
+ * stacks share would fill the graph, so a function that only passes its caller's total on waits.
+ * @param {Row[]} rows
+ * @param {ReturnType<typeof sumByFunction>} sums
+ */
+function rankFunctions(rows, {self, total}) {
+  const sizes = new Float64Array(symbols.length);
+  total.forEach(({size}, id) => (sizes[id] = size));
+  const startsPart = new Uint8Array(symbols.length);
+  for (const {path} of rows) {
+    for (let i = 0; i < path.length - 1; i++) {
+      if (i === 0 || Math.abs(sizes[path[i - 1]] - sizes[path[i]]) > 0.1 * sizes[path[i]]) {
+        startsPart[path[i]] = 1;
+      }
+    }
+  }
+  const bySelf = largestFirst(self).map(([id]) => id);
+  const byTotal = largestFirst(total).map(([id]) => id);
+  const parts = byTotal.filter((id) => startsPart[id]);
+  const inTurn = d3.range(byTotal.length).flatMap((i) => [bySelf[i], parts[i]]);
+  return [...inTurn.filter((id) => id !== undefined), ...byTotal];
+}
+
+/**
+ * Returns the calls between shown functions, heaviest first. An indirect one skips others.
+ * @param {Row[]} rows
+ * @param {Set<number>} shown
+ * @returns {Call[]}
+ */
+function callsBetween(rows, shown) {
+  /** @type {Map<number, Sum>} */
+  const sums = new Map();
+  const direct = new Set();
+  for (const {path, sum} of rows) {
+    const counted = new Set();
+    let caller = -1;
+    path.forEach((id, i) => {
+      if (!shown.has(id)) {
+        return;
+      }
+      const key = caller * symbols.length + id;
+      if (caller >= 0 && caller !== id && !counted.has(key)) {
+        counted.add(key);
+        addTo(sums, key, sum);
+        if (path[i - 1] === caller) {
+          direct.add(key);
+        }
+      }
+      caller = id;
+    });
+  }
+  return largestFirst(sums).map(([key, sum]) => ({
+    from: Math.floor(key / symbols.length),
+    to: key % symbols.length,
+    sum,
+    indirect: !direct.has(key),
+  }));
+}
+
+/**
+ * @param {Slice} slice
+ * @param {number} count of functions to show
+ * @param {number | undefined} focus a function whose stacks alone count
+ */
+export function callGraphOf(slice, count, focus) {
+  const rows = focus === undefined ? slice.rows : slice.rows.filter(({path}) => path.includes(focus));
+  const sums = focus === undefined ? slice.functions : sumByFunction(rows);
+  const ranked = new Set([...(focus === undefined ? [] : [focus]), ...rankFunctions(rows, sums)]);
+  const ids = [...ranked].slice(0, count);
+  const called = new Set();
+  let extra = count * EXTRA_CALLS_PER_FUNCTION;
+  const calls = callsBetween(rows, new Set(ids)).filter(({to}) => {
+    const isHeaviest = !called.has(to);
+    called.add(to);
+    return isHeaviest || extra-- > 0;
+  });
+  return {ids, calls, ...sums};
+}

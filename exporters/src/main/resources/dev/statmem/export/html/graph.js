@@ -1,0 +1,216 @@
+// The call graph, with pan, zoom and focus.
+
+import {attachTooltip, button, el, muted} from './dom.js';
+import {formatCount} from './format.js';
+import {callGraphOf} from './graph-data.js';
+import {layOutGraph} from './graph-layout.js';
+import {state, update} from './state.js';
+import {colourLegend, functionIds, paintOf, symbols} from './symbols.js';
+
+/** @import {Place} from './graph-layout.js' */
+/** @import {Slice} from './selection.js' */
+/** @typedef {ReturnType<typeof callGraphOf>} CallGraph */
+/** @typedef {d3.Selection<SVGGElement, undefined, null, undefined>} Canvas */
+
+const NODE_HEIGHT = 40;
+const LAYER_HEIGHT = 68;
+const MAX_GRAPH_FUNCTIONS = 200;
+const MAX_LABEL_CHARS = 34;
+const PAN_PIXELS = 60;
+
+/** Below this scale labels can't be read, so the graph opens on its top rather than whole. */
+const MIN_OPENING_SCALE = 0.72;
+
+/** @type {{slice: Slice, key: string, transform: d3.ZoomTransform} | undefined} */
+let lastViewpoint;
+
+/** @param {number} id */
+function nodeLabel(id) {
+  const {shortName} = symbols[id];
+  return shortName.length > MAX_LABEL_CHARS ? `…${shortName.slice(1 - MAX_LABEL_CHARS)}` : shortName;
+}
+
+/** @param {Place[]} route */
+function edgePath(route) {
+  const down = route[0].y < route[1].y;
+  const half = (down ? 1 : -1) * (NODE_HEIGHT / 2);
+  // An upward edge runs beside the downward one that it answers.
+  const aside = down ? 0 : 24;
+  const last = route.length - 1;
+  /** @type {[number, number][]} */
+  const points = route.flatMap(({x, y, width}, i) => {
+    if (i > 0 && i < last) {
+      return [[x, y - half], [x, y + half]];
+    }
+    const lean = (route[i === 0 ? 1 : i - 1].x - x) / 4 + aside;
+    const end = x + Math.max(-width / 2 + 10, Math.min(width / 2 - 10, lean));
+    return [[end, i === 0 ? y + half : y - half * 1.3]];
+  });
+  return d3.line().curve(d3.curveBumpY)(points);
+}
+
+/**
+ * @param {Canvas} canvas
+ * @param {CallGraph} graph
+ * @param {Place[][]} routes
+ * @param {Slice} slice
+ */
+function drawEdges(canvas, {calls}, routes, slice) {
+  canvas.append('marker').attr('id', 'arrow').attr('viewBox', '0 -5 10 10').attr('refX', 2)
+    .attr('markerUnits', 'userSpaceOnUse').attr('markerWidth', 8).attr('markerHeight', 8)
+    .attr('orient', 'auto').append('path').attr('d', 'M0,-6L10,0L0,6Z');
+  calls.forEach(({from, to, sum, indirect}, i) => {
+    const edge = canvas.append('path').attr('class', indirect ? 'edge indirect' : 'edge')
+      .attr('d', edgePath(routes[i])).attr('marker-end', 'url(#arrow)')
+      .attr('stroke-width', 1 + 5 * Math.sqrt(sum.size / calls[0].sum.size));
+    attachTooltip(/** @type {Element} */ (edge.node()), () => [
+      `${symbols[from].shortName} → ${symbols[to].shortName}`,
+      slice.describe(sum) + (indirect ? ', through functions that are not shown' : ''),
+    ]);
+  });
+}
+
+/**
+ * @param {Canvas} canvas
+ * @param {CallGraph} graph
+ * @param {number} id
+ * @param {Place} place
+ * @param {Slice} slice
+ */
+function drawNode(canvas, graph, id, {x, y, width}, slice) {
+  const {name} = symbols[id];
+  const {classes, style} = paintOf(id);
+  const [self, total] = [graph.self.get(id), graph.total.get(id)];
+  const node = canvas.append('g').attr('transform', `translate(${x},${y})`).attr('style', style)
+    .attr('class', `node ${classes}${name === state.selected ? ' selected' : ''}`)
+    .attr('tabindex', 0).attr('role', 'button').attr('aria-label', name).attr('data-key', `node:${id}`)
+    .on('click', () => update({selected: name}))
+    .on('keydown', (/** @type {KeyboardEvent} */ {key}) => {
+      if (key === 'Enter' || key === 'f') {
+        update(key === 'f' ? {selected: name, focus: name} : {selected: name});
+      }
+    });
+  node.append('rect').attr('class', 'box').attr('rx', 6)
+    .attr('x', -width / 2).attr('y', -NODE_HEIGHT / 2).attr('width', width).attr('height', NODE_HEIGHT);
+  node.append('rect').attr('class', 'meter').attr('x', 5 - width / 2).attr('y', NODE_HEIGHT / 2 - 3)
+    .attr('width', total ? (width - 10) * slice.share(total) : 0).attr('height', 3);
+  node.append('text').attr('class', 'name').attr('y', -4).text(nodeLabel(id));
+  node.append('text').attr('y', 11)
+    .text((self ? `${slice.format(self.value)} of ` : '') + slice.format(total?.value ?? 0));
+  attachTooltip(/** @type {Element} */ (node.node()), () => [
+    name,
+    `Self: ${slice.describe(self)}`,
+    `Total: ${slice.describe(total)}`,
+  ]);
+}
+
+/**
+ * Returns the transform that centres the graph, at no less than a given scale.
+ * @param {Place[]} places
+ * @param {[number, number]} viewport
+ * @param {number} minScale
+ */
+function fitTransform(places, [width, height], minScale) {
+  const left = (d3.min(places, (place) => place.x - place.width / 2) ?? 0) - 16;
+  const right = (d3.max(places, (place) => place.x + place.width / 2) ?? 0) + 16;
+  const graphHeight = (d3.max(places, ({y}) => y) ?? 0) + 2 * NODE_HEIGHT;
+  const scale = Math.max(minScale, Math.min(1.1, width / (right - left), height / graphHeight));
+  return d3.zoomIdentity
+    .translate(width / 2 - (scale * (left + right)) / 2, Math.max(0, (height - scale * graphHeight) / 2))
+    .scale(scale)
+    .translate(0, NODE_HEIGHT);
+}
+
+/**
+ * Makes the graph pan and zoom by pointer and keyboard, and returns the buttons that do the same.
+ * @param {d3.Selection<SVGSVGElement, undefined, null, undefined>} svg
+ * @param {Canvas} canvas
+ * @param {Place[]} places
+ * @param {[number, number]} viewport
+ * @param {Slice} slice
+ */
+function makeNavigable(svg, canvas, places, viewport, slice) {
+  const key = `${state.top} ${state.focus}`;
+  const kept = lastViewpoint?.slice === slice && lastViewpoint.key === key && lastViewpoint.transform;
+  const zoom = /** @type {d3.ZoomBehavior<SVGSVGElement, undefined>} */ (d3.zoom())
+    .extent([[0, 0], viewport])
+    .scaleExtent([0.05, 4])
+    .on('zoom', ({transform}) => {
+      canvas.attr('transform', transform);
+      lastViewpoint = {slice, key, transform};
+    });
+  svg.call(zoom).call(zoom.transform, kept || fitTransform(places, viewport, MIN_OPENING_SCALE));
+  const scaleBy = (/** @type {number} */ factor) => () => svg.call(zoom.scaleBy, factor);
+  const panBy = (/** @type {number} */ x, /** @type {number} */ y) => () => svg.call(zoom.translateBy, x, y);
+  const fit = () => svg.call(zoom.transform, fitTransform(places, viewport, 0));
+  /** @type {Record<string, () => void>} */
+  const keys = {
+    '+': scaleBy(1.3),
+    '-': scaleBy(1 / 1.3),
+    0: fit,
+    ArrowLeft: panBy(PAN_PIXELS, 0),
+    ArrowRight: panBy(-PAN_PIXELS, 0),
+    ArrowUp: panBy(0, PAN_PIXELS),
+    ArrowDown: panBy(0, -PAN_PIXELS),
+  };
+  svg.on('keydown', (/** @type {KeyboardEvent} */ event) => {
+    if (keys[event.key] && !event.ctrlKey && !event.metaKey && !event.altKey) {
+      event.preventDefault();
+      keys[event.key]();
+    }
+  });
+  return el(
+    'div',
+    {class: 'segments'},
+    button('zoom-out', '−', keys['-'], {'aria-label': 'Zoom out'}),
+    button('zoom-in', '+', keys['+'], {'aria-label': 'Zoom in'}),
+    button('fit', 'Fit', fit),
+  );
+}
+
+/**
+ * @param {Slice} slice
+ * @param {number} widthPixels
+ */
+export function graphView(slice, widthPixels) {
+  if (slice.rows.length === 0) {
+    return [slice.explainEmpty()];
+  }
+  const count = Math.max(1, Math.min(MAX_GRAPH_FUNCTIONS, Math.floor(Number(state.top)) || 30));
+  const wanted = functionIds.get(state.focus);
+  const focus = wanted !== undefined && slice.functions.total.has(wanted) ? wanted : undefined;
+  const graph = callGraphOf(slice, count, focus);
+  const widths = new Map(graph.ids.map((id) => [id, Math.max(140, 20 + 7.2 * nodeLabel(id).length)]));
+  const {placeOf, routes, all} = layOutGraph(widths, graph.calls, LAYER_HEIGHT);
+
+  const heightPixels = Math.max(520, innerHeight - 170);
+  const svg = d3.create('svg').attr('id', 'graph').attr('height', heightPixels).attr('tabindex', 0)
+    .attr('data-key', 'graph').attr('aria-label', 'Call graph. Arrow keys pan; plus and minus zoom.');
+  const canvas = svg.append('g');
+  drawEdges(canvas, graph, routes, slice);
+  d3.sort(graph.ids, (id) => placeOf(id).y).forEach((id) => drawNode(canvas, graph, id, placeOf(id), slice));
+
+  const topInput = el('input', {
+    id: 'graph-top',
+    'data-key': 'graph-top',
+    type: 'number',
+    min: 1,
+    max: MAX_GRAPH_FUNCTIONS,
+    value: count,
+    // A change can come from losing focus in a redraw, which must finish first.
+    change: ({target}) => setTimeout(() => update({top: target.value}, {replace: true})),
+  });
+  return [
+    el(
+      'div',
+      {class: 'bar'},
+      el('label', {}, 'Top', topInput, `of ${formatCount(graph.total.size)} functions`),
+      makeNavigable(svg, canvas, all, [widthPixels, heightPixels], slice),
+      focus === undefined
+        ? muted('Boxes show self of total. Drag to pan.')
+        : button('unfocus', `Focus: ${nodeLabel(focus)} ×`, () => update({focus: ''}), {title: 'Show all stacks'}),
+      colourLegend(false),
+    ),
+    svg.node() ?? undefined,
+  ];
+}

@@ -1,0 +1,41 @@
+// Live bytes over time for a part of the profile, from the spans of its history.
+
+import {report} from './report.js';
+import {Sum} from './sum.js';
+
+/** @import {Point, Site} from './report.js' */
+/** @import {Slice} from './selection.js' */
+
+/**
+ * Returns the live bytes of some sites, at the points that have kept their sites.
+ * @param {Site[]} sites
+ * @param {number} biasAllowance
+ * @returns {Point[]}
+ */
+export function liveSeries(sites, biasAllowance) {
+  const {points, spans} = report.history;
+  const ids = new Set(sites.map(({id}) => id));
+  const sums = points.map(() => new Sum());
+  for (const [siteId, first, last, samples, bytes, variance] of spans) {
+    if (ids.has(siteId)) {
+      const span = Sum.of([samples, bytes, 0, variance, 0, 0], undefined, false);
+      for (let point = first; point <= last; point++) {
+        sums[point].add(span);
+      }
+    }
+  }
+  let highWaterBytes = 0;
+  return points.flatMap(({timeNanos, label, showsLiveness, bySite}, index) => {
+    if (!bySite) {
+      return [];
+    }
+    const liveBytes = sums[index].estimate(biasAllowance);
+    highWaterBytes = Math.max(highWaterBytes, liveBytes.value);
+    return [{timeNanos, label, showsLiveness, liveBytes, highWaterBytes}];
+  });
+}
+
+/** @param {Slice} slice */
+export function timelineOf(slice) {
+  return slice.scope.kind === 'heap' ? report.timeline : liveSeries(slice.sites, slice.biasAllowance);
+}

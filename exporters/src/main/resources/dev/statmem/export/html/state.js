@@ -1,0 +1,85 @@
+// What the reader has chosen. It lives in the URL fragment, so that a link opens the same view.
+
+const DEFAULT_STATE = {
+  view: 'flame',
+  /** Empty for everything, or region:NAME, task:INDEX or resource:KIND. */
+  scope: '',
+  measure: 'allocated',
+  unit: 'bytes',
+  library: 'on',
+  /** The packages of the reader's own code; empty to guess them. */
+  own: '',
+  search: '',
+  /** The flame graph's path, as numbers of functions joined by dots. */
+  zoom: '',
+  /** The function in the details panel. */
+  selected: '',
+  /** The function whose stacks alone are in the call graph. */
+  focus: '',
+  top: '30',
+  /** A table's column, after a minus if the order is reversed. */
+  sort: '',
+  /** Empty to follow the system. */
+  theme: '',
+};
+
+/** @typedef {typeof DEFAULT_STATE} State */
+
+const STATE_KEYS = /** @type {(keyof State)[]} */ (Object.keys(DEFAULT_STATE));
+
+/** @type {Partial<Record<keyof State, string[]>>} */
+const STATE_CHOICES = {
+  view: ['flame', 'graph', 'functions', 'types', 'timeline', 'growth'],
+  measure: ['allocated', 'live'],
+  unit: ['bytes', 'objects'],
+  library: ['on', 'off'],
+  theme: ['light', 'dark'],
+};
+
+/** @type {State} Changed only in this file. */
+export const state = {...DEFAULT_STATE};
+
+let onStateChange = () => {};
+
+/** @param {() => void} listener called now, and after every change */
+export function watchState(listener) {
+  onStateChange = listener;
+  addEventListener('hashchange', readFragment);
+  readFragment();
+}
+
+/**
+ * @param {Partial<State>} changes
+ * @param {{replace?: boolean}} options replace adds no step for the browser's back button
+ */
+export function update(changes, {replace = false} = {}) {
+  Object.assign(state, changes);
+  const changed = STATE_KEYS.filter((key) => state[key] !== DEFAULT_STATE[key]);
+  const fragment = `#${new URLSearchParams(changed.map((key) => [key, state[key]]))}`;
+  try {
+    if (fragment !== (location.hash || '#')) {
+      history[replace ? 'replaceState' : 'pushState'](null, '', fragment);
+    }
+  } catch {
+    // A sandboxed frame, such as a bug tracker's preview, has no history. The view still changes.
+  }
+  onStateChange();
+}
+
+function readFragment() {
+  const parameters = new URLSearchParams(location.hash.slice(1));
+  for (const key of STATE_KEYS) {
+    const value = parameters.get(key);
+    const valid = value !== null && (STATE_CHOICES[key]?.includes(value) ?? true);
+    state[key] = valid ? value : DEFAULT_STATE[key];
+  }
+  onStateChange();
+}
+
+/**
+ * Returns whether a name holds the search text, in either case. With no search, none does.
+ * @param {string} name
+ */
+export function matchesSearch(name) {
+  return state.search !== '' && name.toLowerCase().includes(state.search.toLowerCase());
+}
