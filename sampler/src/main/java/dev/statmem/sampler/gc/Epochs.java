@@ -1,6 +1,8 @@
 package dev.statmem.sampler.gc;
 
 import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 
 /**
@@ -19,21 +21,52 @@ public final class Epochs {
     }
   }
 
+  private static final long LEAST_EPOCH_NANOS = 50_000_000;
+  private static final int MAX_WAITING = 256;
+
   private final AtomicReference<Epoch> current = new AtomicReference<>(new Epoch(0, 0));
+
+  // These belong to the collector's thread.
+  private final List<Epoch> waiting = new ArrayList<>();
+  private long collectedBefore;
+  private long renewedNanos = System.nanoTime();
 
   /** Returns the number to stamp on a sample born now. It is safe inside an allocation callback. */
   public long current() {
     return refreshed().number;
   }
 
-  /** Returns the epoch before which every sample has met a collection. */
+  /**
+   * Returns the epoch before which every sample has met a collection. The collector asks every
+   * round, and that ends the current epoch too: a concurrent cycle frees only the canaries from
+   * before its start, so what is born while it runs is not taken to have outlived it.
+   */
   public long collectedBefore() {
-    return refreshed().collectedBefore;
+    collectedBefore = Math.max(collectedBefore, refreshed().collectedBefore);
+    for (Epoch epoch : waiting) {
+      if (epoch.refersTo(null)) {
+        collectedBefore = Math.max(collectedBefore, epoch.number + 1);
+      }
+    }
+    while (!waiting.isEmpty() && waiting.get(0).number < collectedBefore) {
+      waiting.remove(0);
+    }
+    if (System.nanoTime() - renewedNanos > LEAST_EPOCH_NANOS) {
+      renew();
+    }
+    return collectedBefore;
   }
 
   /** Starts a new epoch, in case the canary was promoted where young collections don't clear it. */
   public void renew() {
-    advance(refreshed());
+    if (waiting.size() == MAX_WAITING) {
+      // The newest serve short cycles and the oldest serve any. A gap only makes a survival late.
+      waiting.remove(MAX_WAITING / 4);
+    }
+    Epoch ended = refreshed();
+    waiting.add(ended);
+    advance(ended);
+    renewedNanos = System.nanoTime();
   }
 
   private Epoch refreshed() {

@@ -24,7 +24,7 @@ final class LogWriter implements Runnable {
   }
 
   private final LogFile file;
-  private final Thread thread = new OwnThread("statmem-log", this);
+  private final OwnThread thread = OwnThread.create("statmem-log", this);
   private volatile @Nullable Throwable failure;
 
   // The lock guards these. A batch stays in the backlog while it is being written.
@@ -95,15 +95,7 @@ final class LogWriter implements Runnable {
       closing = true;
       lock.notifyAll();
     }
-    boolean interrupted = Thread.interrupted();
-    try {
-      thread.join(CLOSE_MILLIS);
-    } catch (InterruptedException e) {
-      interrupted = true;
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
+    thread.awaitEnd(CLOSE_MILLIS);
   }
 
   @Override
