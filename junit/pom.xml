@@ -22,5 +22,16 @@
       <groupId>dev.statmem</groupId>
       <artifactId>statmem-exporters</artifactId>
     </dependency>
+    <!-- Its ASM tells what a line allocates from what the JVM made there. The sampler has it too. -->
+    <dependency>
+      <groupId>net.bytebuddy</groupId>
+      <artifactId>byte-buddy</artifactId>
+      <version>1.18.17</version>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,23 @@
+package dev.statmem.junit;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Inherited;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/**
+ * Fails a test whose body allocates any object on the heap. On a class it holds for each test that
+ * has no such budget of its own.
+ */
+@Documented
+@Inherited
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.TYPE})
+@ExtendWith(StatmemExtension.class)
+public @interface AllocatesNothing {
+  /** How often the body runs, uncounted, before the run that counts. */
+  int warmUps() default 0;
+}

@@ -1,0 +1,14 @@
+package dev.statmem.junit;
+
+import dev.statmem.Profile;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one measured run of a test gave.
+ *
+ * @param profile what its body allocated and, as live, kept; stacks start at the test
+ * @param doubt why allocations may be missing from a count that was meant to be exact
+ * @param samplerSiteCount the size of the sampler's whole table afterwards
+ */
+record Outcome(
+    Profile profile, @Nullable Throwable thrown, @Nullable String doubt, int samplerSiteCount) {}

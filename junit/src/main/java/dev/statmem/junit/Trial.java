@@ -1,0 +1,149 @@
+package dev.statmem.junit;
+
+import dev.statmem.Frame;
+import dev.statmem.Region;
+import dev.statmem.Sampler;
+import dev.statmem.Statmem;
+import dev.statmem.internal.Counter;
+import dev.statmem.internal.Differences;
+import dev.statmem.internal.Model;
+import dev.statmem.internal.ProfileData;
+import dev.statmem.internal.SiteData;
+import dev.statmem.internal.SiteKey;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.function.Executable;
+
+/**
+ * Runs a test's body in a region, between two snapshots. {@code Sampler.measure} would cost two
+ * collections, and count what JUnit allocates on its way to the test.
+ */
+final class Trial {
+  /** Made just before and after the body. If the sampler misses one, it may have missed more. */
+  private static final class Canary {}
+
+  // Any thread writes it and none reads it: it only makes the canaries escape.
+  @SuppressWarnings("UnusedVariable")
+  private static volatile @Nullable Canary perch;
+
+  private static final String CALLER_METHOD = "callBody";
+
+  private Trial() {}
+
+  static Outcome run(Sampler sampler, String region, Body body, TestPlan plan) {
+    Model model = Model.get();
+    sampler.setRegionIntervalBytes(region, plan.intervalBytes());
+    try {
+      ProfileData before = model.data(sampler.snapshot());
+      Throwable thrown = runInRegion(region, body.measured());
+      ProfileData after = model.data(sampler.snapshot());
+      ProfileData all = between(before, after, region);
+      List<SiteData> sites = ownSites(all, body);
+      // Where nothing is left to collect, the figures are final already.
+      boolean anyLive = sites.stream().anyMatch(site -> site.usage().live().samples() > 0);
+      boolean backed = !anyLive;
+      if (plan.keptAfter() && anyLive) {
+        after = model.data(sampler.snapshotAfterGc());
+        backed = after.health().liveBackedByCollection();
+        all = between(before, after, region);
+        sites = ownSites(all, body);
+      }
+      ProfileData own =
+          all.withSites(sites)
+              .withHealth(all.health().withTotals(0, 0, backed, all.health().counters()));
+      return new Outcome(model.profile(own), thrown, doubt(before, all, own), after.sites().size());
+    } finally {
+      sampler.clearRegionInterval(region);
+    }
+  }
+
+  private static ProfileData between(ProfileData before, ProfileData after, String region) {
+    return Differences.bornBetween(before.inRegion(region), after.inRegion(region));
+  }
+
+  @SuppressWarnings("try")
+  private static @Nullable Throwable runInRegion(String name, Executable body) {
+    try (Region all = Statmem.region(Samplers.ALL_TESTS);
+        Region own = Statmem.region(name)) {
+      perch = new Canary();
+      Throwable thrown = callBody(body);
+      perch = new Canary();
+      return thrown;
+    }
+  }
+
+  /** Its frame parts the body's stacks from ours. */
+  private static @Nullable Throwable callBody(Executable body) {
+    try {
+      body.execute();
+      return null;
+    } catch (Throwable thrown) {
+      return thrown;
+    }
+  }
+
+  private static List<SiteData> ownSites(ProfileData all, Body body) {
+    List<SiteData> sites = new ArrayList<>();
+    for (SiteData site : all.sites()) {
+      SiteKey key = site.key();
+      List<Frame> stack = ownFrames(key.stack(), body);
+      if (site.usage().allocated().samples() > 0 && (!stack.isEmpty() || key.stack().isEmpty())) {
+        // The test's own region stands for all that are around it.
+        List<String> regions = key.regions();
+        int inner = Math.min(regions.size(), regions.indexOf(Samplers.ALL_TESTS) + 2);
+        SiteKey trimmed =
+            new SiteKey(
+                List.copyOf(stack),
+                key.truncated(),
+                key.type(),
+                List.copyOf(regions.subList(inner, regions.size())),
+                key.resourceKind());
+        sites.add(new SiteData(site.id(), trimmed, site.usage(), List.of(), List.of()));
+      }
+    }
+    return FirstUse.without(sites, body.loader());
+  }
+
+  private static List<Frame> ownFrames(List<Frame> stack, Body body) {
+    for (int i = 0; i < stack.size(); i++) {
+      Frame frame = stack.get(i);
+      if (frame.className().equals(Trial.class.getName())) {
+        return frame.methodName().equals(CALLER_METHOD)
+            ? body.ownFrames(stack.subList(0, i))
+            : List.of();
+      }
+    }
+    // The test handed its region to another thread, or the stack was cut.
+    return stack;
+  }
+
+  private static @Nullable String doubt(ProfileData before, ProfileData all, ProfileData own) {
+    if (rose(Counter.LOST_EXACT_SAMPLES, before, all)) {
+      return "the sampler lost samples while the test ran";
+    }
+    if (rose(Counter.FAILURES, before, all) || rose(Counter.SKIPPED_CLONES, before, all)) {
+      return "the sampler failed to record something while the test ran " + all.health().notes();
+    }
+    if (all.sites().stream().anyMatch(site -> site.key().type().equals(SiteKey.OVERFLOW_TYPE))) {
+      return "the sampler's table of sites is full; raise its maxSites";
+    }
+    long canaries =
+        all.sites().stream()
+            .filter(site -> site.key().type().equals(Canary.class.getName()))
+            .mapToLong(site -> site.usage().allocated().samples())
+            .sum();
+    if (canaries != 2) {
+      return "the sampler is paused or closed, keeps only other regions, or has no room for more";
+    }
+    if (own.sitesOf(null).stream()
+        .anyMatch(site -> site.usage().allocated().added().bytesVariance() > 0)) {
+      return "part of the test was only sampled, as in a region with an interval of its own";
+    }
+    return null;
+  }
+
+  private static boolean rose(Counter counter, ProfileData before, ProfileData after) {
+    return after.health().count(counter) > before.health().count(counter);
+  }
+}

@@ -1,0 +1,49 @@
+package dev.statmem.tests.junit;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.statmem.Engine;
+import dev.statmem.tests.harness.ChildJvm;
+import dev.statmem.tests.harness.Jdk;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ExtensionTest {
+  @TempDir Path folder;
+
+  private ChildJvm child(Jdk jdk, Engine engine) {
+    return ChildJvm.on(jdk).engine(engine).in(folder).flags("-XX:+UseG1GC");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"JDK17, JVMTI", "JDK25, JVMTI", "JDK17, BYTECODE", "JDK25, BYTECODE"})
+  void countsExactlyAndReports(Jdk jdk, Engine engine) {
+    child(jdk, engine).passes(ExtensionScenarios.class);
+  }
+
+  @Test
+  void neverPassesSilentlyAndStaysCheap() {
+    String err =
+        child(Jdk.JDK17, Engine.JVMTI)
+            .passes(
+                ExtensionScenarios.class,
+                "aBudgetThatCannotBeCheckedFails",
+                "collectionsRunOnlyForKeptAfter",
+                "badSettingsAreNamedAndAMissingPageFailsNoTest")
+            .err();
+    assertTrue(err.contains("Statmem wrote no page"), err);
+  }
+
+  @Test
+  void saysSoWhenNoSamplerStarts() {
+    String err =
+        child(Jdk.JDK17, Engine.JVMTI)
+            .flags("-Dstatmem.tmpdir=" + folder.resolve("missing"))
+            .passes(ExtensionScenarios.class, "withoutASamplerOnlyBudgetsFail")
+            .err();
+    assertTrue(err.contains("Statmem measures no tests"), err);
+  }
+}
