@@ -30,7 +30,7 @@ public final class ExtensionScenarios {
   private ExtensionScenarios() {}
 
   /** It runs first, while the JVM has most to load. */
-  public static void aTestWithinItsBudgetPasses() {
+  public static void aColdTestWithinItsBudgetPasses() {
     Launch launch = Launch.of(Fixtures.WithinBudget.class).passed(205);
     assertEquals(2048, launch.one("toTheByte").bytes("allocated"));
     assertEquals(0, launch.one("inheritsTheBudget").bytes("allocated"));
