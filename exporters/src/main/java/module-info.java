@@ -6,8 +6,10 @@ import org.jspecify.annotations.NullMarked;
 module dev.statmem.export {
   requires transitive dev.statmem;
   requires com.fasterxml.jackson.core;
+  requires static jdk.httpserver;
 
   exports dev.statmem.export;
+  exports dev.statmem.export.http;
   exports dev.statmem.export.text to
       dev.statmem.junit;
 }

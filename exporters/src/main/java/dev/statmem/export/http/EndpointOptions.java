@@ -1,0 +1,48 @@
+package dev.statmem.export.http;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Immutable settings for an {@link Endpoint}. Begin with {@link #defaults()}. */
+public final class EndpointOptions {
+  private static final EndpointOptions DEFAULTS = new EndpointOptions(null, 0, null);
+
+  final @Nullable String host;
+  final int port;
+  final @Nullable String token;
+
+  private EndpointOptions(@Nullable String host, int port, @Nullable String token) {
+    this.host = host;
+    this.port = port;
+    this.token = token;
+  }
+
+  /** Returns the defaults: loopback, any free port and no token. */
+  public static EndpointOptions defaults() {
+    return DEFAULTS;
+  }
+
+  /** Sets the port; 0 takes any free one, which {@link Endpoint#uri()} then shows. */
+  public EndpointOptions withPort(int port) {
+    if (port < 0 || port > 0xFFFF) {
+      throw new IllegalArgumentException(
+          "The port is " + port + "; pass 1 to 65535, or 0 for any free port.");
+    }
+    return new EndpointOptions(host, port, token);
+  }
+
+  /**
+   * Sets the name or address to listen on, such as {@code 0.0.0.0}. Any but loopback needs a token.
+   */
+  public EndpointOptions withHost(String host) {
+    if (Objects.requireNonNull(host, "host is null; pass one such as 0.0.0.0").isBlank()) {
+      throw new IllegalArgumentException("The host is empty; pass one such as 0.0.0.0.");
+    }
+    return new EndpointOptions(host, port, token);
+  }
+
+  /** Demands this token of every request, as a bearer token or as the password of any user. */
+  public EndpointOptions withToken(String token) {
+    return new EndpointOptions(host, port, Access.checkToken(token));
+  }
+}

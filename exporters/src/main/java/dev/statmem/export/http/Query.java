@@ -1,0 +1,75 @@
+package dev.statmem.export.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLDecoder;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request's parameters.
+ *
+ * @param seconds how long a difference to take, or 0 for everything since the start
+ * @param text whether Go's {@code debug} asks for text
+ */
+record Query(boolean gc, int seconds, @Nullable String region, boolean text) {
+  private static final int MAX_SECONDS = 300;
+  private static final Set<String> NAMES = Set.of("gc", "seconds", "region", "debug");
+
+  static Query parse(@Nullable String encoded) throws Refusal {
+    Map<String, String> values = new HashMap<>();
+    for (String pair : encoded == null ? new String[0] : encoded.split("&", -1)) {
+      if (pair.isEmpty()) {
+        continue;
+      }
+      String[] parts = pair.split("=", 2);
+      String name = decode(parts[0], parts[0]);
+      if (!NAMES.contains(name)) {
+        throw bad(name, "is unknown; there are gc, seconds, region and debug");
+      }
+      if (values.put(name, parts.length == 2 ? decode(name, parts[1]) : "") != null) {
+        throw bad(name, "is given twice");
+      }
+    }
+    String region = values.get("region");
+    if (region != null && region.isEmpty()) {
+      throw bad("region", "is empty; name a region");
+    }
+    return new Query(
+        flag(values, "gc"), seconds(values.get("seconds")), region, flag(values, "debug"));
+  }
+
+  /** As in Go, any number above 0 is a yes. */
+  private static boolean flag(Map<String, String> values, String name) throws Refusal {
+    String value = values.getOrDefault(name, "0");
+    if (!value.matches("\\d{1,9}|true|false")) {
+      throw bad(name, "must be 0 or 1");
+    }
+    return !value.matches("0+|false");
+  }
+
+  private static int seconds(@Nullable String value) throws Refusal {
+    if (value == null) {
+      return 0;
+    }
+    int seconds = value.matches("\\d{1,9}") ? Integer.parseInt(value) : 0;
+    if (seconds < 1 || seconds > MAX_SECONDS) {
+      throw bad("seconds", "must be a whole number from 1 to " + MAX_SECONDS);
+    }
+    return seconds;
+  }
+
+  private static String decode(String name, String encoded) throws Refusal {
+    try {
+      return URLDecoder.decode(encoded, UTF_8);
+    } catch (IllegalArgumentException e) {
+      throw bad(name, "has a % that starts no escape");
+    }
+  }
+
+  private static Refusal bad(String name, String problem) {
+    return new Refusal(400, "The parameter '" + name + "' " + problem + ".");
+  }
+}

@@ -1,0 +1,61 @@
+package dev.statmem.export.http;
+
+import dev.statmem.Engine;
+import dev.statmem.Frame;
+import dev.statmem.Profile;
+import dev.statmem.Sampler;
+import dev.statmem.internal.HealthData;
+import dev.statmem.internal.Ledger;
+import dev.statmem.internal.Model;
+import dev.statmem.internal.SiteKey;
+import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** Takes snapshots and nothing else. Each adds 1,000 bytes in "a b" and 24 outside it. */
+final class FakeSampler {
+  final List<String> calls = new CopyOnWriteArrayList<>();
+  volatile Runnable beforeSnapshot = () -> {};
+
+  private final Ledger ledger = new Ledger("run", 0);
+  private final int inRegion = ledger.addSite(site(List.of("a b")));
+  private final int outside = ledger.addSite(site(List.of()));
+
+  private static SiteKey site(List<String> regions) {
+    return new SiteKey(List.of(Frame.of("Cart", "add", null, 1)), false, "byte[]", regions, null);
+  }
+
+  Sampler sampler() {
+    return (Sampler)
+        Proxy.newProxyInstance(
+            Sampler.class.getClassLoader(),
+            new Class<?>[] {Sampler.class},
+            (proxy, method, arguments) -> {
+              calls.add(method.getName());
+              beforeSnapshot.run();
+              return snapshot();
+            });
+  }
+
+  private synchronized Profile snapshot() {
+    ledger.count(inRegion, 1000, 1, 0);
+    ledger.count(outside, 24, 1, 0);
+    HealthData health =
+        new HealthData(
+            Engine.JVMTI,
+            "fake",
+            0,
+            0,
+            Map.of(),
+            Map.of(),
+            0,
+            0,
+            true,
+            false,
+            0,
+            Map.of(),
+            List.of());
+    return Model.get().profile(ledger.snapshot(calls.size() * 1_000_000_000L, health));
+  }
+}
