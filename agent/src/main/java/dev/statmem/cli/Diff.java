@@ -1,0 +1,105 @@
+package dev.statmem.cli;
+
+import dev.statmem.Profile;
+import dev.statmem.export.Profiles;
+import dev.statmem.export.text.TextOptions;
+import dev.statmem.internal.Model;
+import dev.statmem.internal.Run;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+import picocli.CommandLine.TypeConversionException;
+
+@Command(
+    name = "diff",
+    description = {
+      "Shows what changed, and which changes exceed the sampling noise.",
+      "However many sites there are, noise alone marks one in under 5%% of comparisons."
+    },
+    footer = {
+      "  statmem diff before.json after.json",
+      "  statmem diff --fail-on-increase 10%% --region checkout main.json branch.json",
+      "  statmem diff --live monday.json tuesday.json"
+    })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class Diff implements Callable<Integer> {
+  @Spec private CommandSpec spec;
+  @Mixin private View view;
+
+  @Parameters(index = "0", paramLabel = "BEFORE", description = "A JSON profile or an event log.")
+  private Path beforeFile;
+
+  @Parameters(index = "1", paramLabel = "AFTER", description = "The one to compare with it.")
+  private Path afterFile;
+
+  @Option(names = "--live", description = "Compare live bytes in place of allocated bytes.")
+  private boolean live;
+
+  @Option(
+      names = "--fail-on-increase",
+      paramLabel = "PERCENT",
+      converter = Percent.class,
+      description =
+          "Exit with 3 if the total, or a function or site that both profiles have, grew by more"
+              + " than this and beyond the noise.")
+  private @Nullable Double limitShare;
+
+  @Option(names = "--total-only", description = "Let only the total fail that gate.")
+  private boolean totalOnly;
+
+  @Override
+  public Integer call() throws IOException {
+    if (totalOnly && limitShare == null) {
+      throw new ParameterException(
+          spec.commandLine(), "--total-only does nothing without --fail-on-increase.");
+    }
+    Profile before = read(beforeFile);
+    Profile after = read(afterFile);
+    Run from = Model.get().data(before).run();
+    Run to = Model.get().data(after).run();
+    if (Comparison.shareSamples(from, to) && from.timeNanos() > to.timeNanos()) {
+      throw new IOException(
+          afterFile + " was taken before " + beforeFile + ", in the same run; swap the two.");
+    }
+    view.checkNames(List.of(before, after));
+    TextOptions options = view.textOptions();
+    Comparison comparison = new Comparison(view.of(before), view.of(after), options, live);
+    DiffText text = new DiffText(options, spec.commandLine().getOut());
+    text.write(comparison);
+    if (limitShare == null) {
+      return 0;
+    }
+    List<Change> increases = comparison.increasesOver(limitShare, totalOnly);
+    text.writeGate(limitShare, increases);
+    return increases.isEmpty() ? 0 : Main.INCREASED;
+  }
+
+  private Profile read(Path file) throws IOException {
+    Profile profile = Profiles.read(file);
+    if (live && !profile.health().liveTracking()) {
+      throw new IOException(file + " has no live figures: it was taken with live tracking off.");
+    }
+    return profile;
+  }
+
+  /** Reads {@code 10%} as 0.1. A bare number could mean either. */
+  static final class Percent implements ITypeConverter<Double> {
+    @Override
+    public Double convert(String text) {
+      if (!text.matches("\\+?\\d{1,9}(\\.\\d+)? ?%|0")) {
+        throw new TypeConversionException("'" + text + "' is not a percentage such as 10%");
+      }
+      return Double.parseDouble(text.replace("%", "")) / 100;
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package dev.statmem.cli;
+
+import dev.statmem.Profile;
+import dev.statmem.export.text.TextOptions;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** The options that choose what part of a profile is shown. picocli sets the fields. */
+final class View {
+  private static final int MAX_NAMES_LISTED = 20;
+
+  @Option(
+      names = "--region",
+      paramLabel = "NAME",
+      converter = Name.class,
+      description = "Only what was allocated in this region, or one nested in it.")
+  private @Nullable String region;
+
+  @Option(
+      names = "--kind",
+      paramLabel = "KIND",
+      converter = Name.class,
+      description = "This resource kind, such as direct, in place of the heap.")
+  private @Nullable String kind;
+
+  @Option(
+      names = "--top",
+      paramLabel = "N",
+      converter = Positive.class,
+      description = "The most rows in a list (default: ${DEFAULT-VALUE}).")
+  private int top = TextOptions.DEFAULTS.top();
+
+  @Option(
+      names = "--own",
+      paramLabel = "PACKAGE",
+      split = ",",
+      converter = Name.class,
+      description =
+          "Name each site by its innermost frame in these packages (default: outside the JDK).")
+  private List<String> ownPackages = new ArrayList<>();
+
+  TextOptions textOptions() {
+    return new TextOptions(top, ownPackages, kind);
+  }
+
+  Profile of(Profile profile) {
+    return region == null ? profile : profile.inRegion(region);
+  }
+
+  /** Refuses a region or kind that none of the profiles has: an empty result would hide a typo. */
+  void checkNames(List<Profile> profiles) throws IOException {
+    if (region != null && profiles.stream().allMatch(each -> of(each).regions().isEmpty())) {
+      throw absent("region", region, profiles, Profile::regions);
+    }
+    String named = kind;
+    if (named != null && profiles.stream().allMatch(each -> each.sites(named).isEmpty())) {
+      throw absent("resource kind", named, profiles, Profile::resourceKinds);
+    }
+  }
+
+  private static IOException absent(
+      String what, String name, List<Profile> profiles, Function<Profile, List<String>> names) {
+    List<String> known = profiles.stream().map(names).flatMap(List::stream).distinct().toList();
+    String listed =
+        String.join(", ", known.subList(0, Math.min(known.size(), MAX_NAMES_LISTED)))
+            + (known.size() > MAX_NAMES_LISTED ? ", ..." : "");
+    return new IOException(
+        "No sample has the "
+            + what
+            + " '"
+            + name
+            + "'. "
+            + (known.isEmpty() ? "There are no " + what + "s." : "There are: " + listed));
+  }
+
+  static final class Name implements ITypeConverter<String> {
+    @Override
+    public String convert(String text) {
+      if (text.isEmpty()) {
+        throw new TypeConversionException("the name is empty");
+      }
+      return text;
+    }
+  }
+
+  static final class Positive implements ITypeConverter<Integer> {
+    @Override
+    public Integer convert(String text) {
+      if (!text.matches("0*[1-9]\\d{0,8}")) {
+        throw new TypeConversionException("'" + text + "' is not a whole number above 0");
+      }
+      return Integer.valueOf(text);
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package dev.statmem.cli;
+
+import dev.statmem.Engine;
+import dev.statmem.Frame;
+import dev.statmem.Profile;
+import dev.statmem.internal.HealthData;
+import dev.statmem.internal.Ledger;
+import dev.statmem.internal.Model;
+import dev.statmem.internal.Poisson;
+import dev.statmem.internal.SiteKey;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+
+/** Samples known allocations as an ideal engine would. */
+final class SimulatedRun {
+  private final Ledger ledger;
+  private final SplittableRandom random;
+  private final long intervalBytes;
+  private long timeNanos;
+
+  SimulatedRun(long seed, long intervalBytes) {
+    ledger = new Ledger("run-" + seed, 0);
+    random = new SplittableRandom(seed);
+    this.intervalBytes = intervalBytes;
+  }
+
+  /** Returns a site in {@code com.shop.Cart}, whose innermost frame is a library's. */
+  static SiteKey site(String method, int line, String... regions) {
+    List<Frame> stack =
+        List.of(
+            Frame.of("org.lib.Buffers", "grow", "Buffers.java", 7),
+            Frame.of("com.shop.Cart", method, "Cart.java", line));
+    return new SiteKey(stack, false, "byte[]", List.of(regions), null);
+  }
+
+  SimulatedRun allocate(SiteKey site, long count, long sizeBytes) {
+    return sample(site, count, sizeBytes, false);
+  }
+
+  SimulatedRun keep(SiteKey site, long count, long sizeBytes) {
+    return sample(site, count, sizeBytes, true);
+  }
+
+  private SimulatedRun sample(SiteKey site, long count, long sizeBytes, boolean live) {
+    double chance = Poisson.chance(sizeBytes, intervalBytes);
+    int id = -1;
+    for (double object = gap(chance); object <= count; object += gap(chance)) {
+      id = id < 0 ? ledger.addSite(site) : id;
+      if (live) {
+        ledger.birth(id, sizeBytes, chance, intervalBytes);
+      } else {
+        ledger.count(id, sizeBytes, chance, intervalBytes);
+      }
+    }
+    return this;
+  }
+
+  /** Returns how many objects later the next one is picked: a geometric number. */
+  private double gap(double chance) {
+    return 1 + Math.floor(Math.log1p(-random.nextDouble()) / Math.log1p(-chance));
+  }
+
+  Profile snapshot() {
+    HealthData health =
+        new HealthData(
+            Engine.JVMTI,
+            "simulated",
+            intervalBytes,
+            intervalBytes,
+            Map.of(),
+            Map.of(),
+            0,
+            0,
+            true,
+            true,
+            0,
+            Map.of(),
+            List.of());
+    timeNanos += 1_000_000_000;
+    return Model.get().profile(ledger.snapshot(timeNanos, health));
+  }
+}
