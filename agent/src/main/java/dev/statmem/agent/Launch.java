@@ -1,0 +1,132 @@
+package dev.statmem.agent;
+
+import dev.statmem.Sampler;
+import dev.statmem.SamplerOptions;
+import dev.statmem.Statmem;
+import dev.statmem.export.http.Endpoint;
+import dev.statmem.internal.Backends;
+import dev.statmem.sampler.bytecode.BytecodeEngine;
+import dev.statmem.sampler.engine.OwnThread;
+import java.io.IOException;
+import java.lang.instrument.Instrumentation;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** One {@code -javaagent} flag, from start to exit. Public for {@link Agent} in another loader. */
+public final class Launch {
+  private static final FileTemplate DEFAULT_OUT = new FileTemplate("statmem-%p.json");
+
+  // The JVM starts its agents one after another, on one thread.
+  private static final Set<String> STARTED = new HashSet<>();
+
+  private final AgentOptions options;
+  private final Notes notes = new Notes();
+  private final Hooks hooks;
+  private final Landmarks landmarks;
+  private final boolean ownsSampler;
+  private final Sampler sampler;
+  private final Recorder recorder;
+
+  /**
+   * Starts what the options ask for.
+   *
+   * @throws IllegalArgumentException if an option is wrong
+   * @throws IllegalStateException if the sampler or the endpoint can't start
+   */
+  public static void run(String options, Instrumentation instrumentation) {
+    // The same flag may come from JAVA_TOOL_OPTIONS and from the command line.
+    if (STARTED.add(options)) {
+      new Launch(AgentOptions.parse(options), instrumentation).start();
+    }
+  }
+
+  /** Weaves before it starts the sampler, so that our own start stays out of the profile. */
+  private Launch(AgentOptions options, Instrumentation instrumentation) {
+    this.options = options;
+    BytecodeEngine.useInstrumentation(instrumentation);
+    hooks = new Hooks(instrumentation);
+    if (options.direct) {
+      DirectBuffers.install(instrumentation, hooks, notes);
+    }
+    landmarks = new Landmarks(options.landmarks, notes);
+    if (!options.landmarks.isEmpty()) {
+      instrumentation.addTransformer(landmarks, /* canRetransform= */ true);
+    }
+    Optional<Sampler> running = Statmem.current();
+    ownsSampler = running.isEmpty() || (options.hasOutput() && Backends.isProvisional());
+    sampler = ownsSampler ? startSampler(options) : running.get();
+    if (!ownsSampler && options.sampler != SamplerOptions.defaults()) {
+      notes.add(
+          "An earlier -javaagent has started the sampler, so the sampler's settings and log= in"
+              + " a later one are ignored.");
+    }
+    List<FileTemplate> outs = usesDefaultOut() ? List.of(DEFAULT_OUT) : options.outs;
+    recorder = new Recorder(sampler, outs, options.filesKept, notes);
+  }
+
+  /** With no output named, the flag may be there only so that the program needn't self-attach. */
+  private static Sampler startSampler(AgentOptions options) {
+    return options.hasOutput()
+        ? Statmem.start(options.sampler)
+        : Backends.startProvisional(options.sampler);
+  }
+
+  private boolean usesDefaultOut() {
+    return ownsSampler && !options.hasOutput();
+  }
+
+  private void start() {
+    if (ownsSampler) {
+      sampler.pause(); // The classes that load here are not the program's.
+      startOutputs();
+      sampler.resume();
+    } else {
+      startOutputs();
+    }
+  }
+
+  private void startOutputs() {
+    if (options.servesHttp()) {
+      try {
+        Warnings.print("Serving profiles at " + Endpoint.start(sampler, options.endpoint).uri());
+      } catch (IOException e) {
+        throw new IllegalStateException(e.getMessage(), e);
+      }
+    }
+    if (options.period != null) {
+      recorder.writeEvery(options.period);
+    }
+    Runtime.getRuntime().addShutdownHook(new OwnThread("statmem-exit", this::exit));
+  }
+
+  private void exit() {
+    landmarks.noteUnmatched();
+    if (hooks.failures() > 0) {
+      notes.add(
+          hooks.failures() + " calls for landmarks or direct buffers failed, and are missing.");
+    }
+    if (Statmem.current().filter(sampler::equals).isEmpty()) {
+      if (!options.hasOutput()) {
+        return;
+      }
+      notes.add("The program closed the agent's sampler, so the profile ends there.");
+    }
+    List<Path> files =
+        recorder.finish(
+            options.holders
+                ? sampler::snapshotWithHolders
+                : options.sampler.maxLiveSamples() > 0
+                    ? sampler::snapshotAfterGc
+                    : sampler::snapshot);
+    if (usesDefaultOut() && !files.isEmpty()) {
+      Warnings.print("Wrote " + files.get(0) + ". Read it with: java -jar statmem.jar report FILE");
+    }
+    // Only a log needs its end record. Closing would otherwise just delay the exit.
+    if (ownsSampler && options.sampler.log().isPresent()) {
+      sampler.close();
+    }
+  }
+}

@@ -1,0 +1,136 @@
+package dev.statmem.agent;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.statmem.Engine;
+import dev.statmem.SamplerOptions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class AgentOptionsTest {
+  @TempDir Path folder;
+
+  private AgentOptions parse(String text) {
+    return AgentOptions.parse(text.replace("DIR", folder.toString()));
+  }
+
+  @Test
+  void readsEveryOption() throws IOException {
+    Files.writeString(folder.resolve("token"), "secret\r\n");
+    AgentOptions options =
+        parse(
+            "out=DIR/a.json, out=DIR/%t.pb.gz,every=2m,keep=3,interval=1 MB,engine=Bytecode,"
+                + "max-samples-per-second=200,landmark=a.B.*,landmark=c.D.e,only-region=x,"
+                + "only-region=y,direct=false,holders,holders-memory=1g,holders-pause=5s,"
+                + "log=DIR/run.smlog,max-log-size=8m,http=6060,http-token-file=DIR/token,"
+                + "maxLiveSamples=1_000,max-sites=50,");
+    SamplerOptions sampler = options.sampler;
+    assertEquals(2, options.outs.size());
+    assertEquals(Duration.ofMinutes(2), options.period);
+    assertEquals(3, options.filesKept);
+    assertEquals("[a.B.*, c.D.e]", options.landmarks.toString());
+    assertTrue(options.holders && !options.direct && options.servesHttp());
+    assertEquals(1 << 20, sampler.intervalBytes());
+    assertEquals(Engine.BYTECODE, sampler.engine());
+    assertEquals(200, sampler.maxSamplesPerSecond());
+    assertEquals(Set.of("x", "y"), sampler.onlyRegions());
+    assertEquals(1 << 30, sampler.holderMemoryBytes());
+    assertEquals(Duration.ofSeconds(5), sampler.holderPause());
+    assertEquals(Optional.of(folder.resolve("run.smlog")), sampler.log());
+    assertEquals(8 << 20, sampler.maxLogBytes());
+    assertEquals(1000, sampler.maxLiveSamples());
+    assertEquals(50, sampler.maxSites());
+    assertEquals(1, folder.toFile().list().length, "checking a path leaves no file behind");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          intervall=64k                | Unknown option 'intervall'
+          interval                     | interval needs a value
+          interval=fast                | 'fast' is not a size
+          interval=1k,interval=2k      | interval is given twice
+          engine=asm                   | auto, jvmti or bytecode
+          out=DIR/a.svg                | .pb.gz
+          out=DIR                      | is a folder
+          out=DIR/missing/a.json       | does not exist
+          out=DIR/%n.json              | %p (the process id)
+          log=DIR/missing/a.smlog      | does not exist
+          out=DIR/a.json,every=0s      | pass 100 or more
+          out=DIR/a.json,every=1s,keep=0 | pass 1 or more
+          every=1s                     | every= does nothing without out=
+          landmark=checkout            | names no method
+          landmark=com.shop.Cart.add() | names no method
+          holders=maybe                | true or false
+          holders=true,http=0          | add out=
+          holders,max-live-samples=0   | max-live-samples above 0
+          http=70000                   | 65535
+          http=localhost               | not a whole number
+          http=0,http-token-file=DIR/x | can't be read
+          max-samples-per-second=0     | pass 1 or more
+          """)
+  void namesTheMistakeAndListsTheOptions(String text, String expected) {
+    String message = assertThrows(IllegalArgumentException.class, () -> parse(text)).getMessage();
+    assertTrue(message.lines().findFirst().orElseThrow().contains(expected), message);
+    for (AgentOptions.Option option : AgentOptions.Option.values()) {
+      assertTrue(message.contains("\n  " + option.key() + "="), option.key());
+    }
+  }
+
+  @Test
+  void neverPrintsAToken() {
+    Exception refusal =
+        assertThrows(IllegalArgumentException.class, () -> parse("http=0,http-token=se cret"));
+    assertFalse(refusal.getMessage().contains("cret"));
+  }
+
+  @Test
+  void theManualListsEveryOption() throws IOException {
+    String manual = Files.readString(Path.of("../docs/agent.md"));
+    for (AgentOptions.Option option : AgentOptions.Option.values()) {
+      assertTrue(manual.contains("| `" + option.key() + "="), option.key());
+    }
+  }
+
+  @Test
+  void expandsPlaceholders() {
+    assertEquals(
+        Path.of("/x/" + ProcessHandle.current().pid() + "-20260102-030405-006-%p.json"),
+        new FileTemplate("/x/%p-%t-%%p.json").at(Instant.parse("2026-01-02T03:04:05.006Z")));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "com.shop.Cart.*, com.shop.Cart, add, false, true",
+    "com.shop.Cart.*, com.shop.Cart$Item, add, false, false",
+    "com.shop.Cart.*, com.shop.Carts, add, false, false",
+    "com.shop.Cart.add, com.shop.Cart, add, false, true",
+    "com.shop.Cart.add, com.shop.Cart, addAll, false, false",
+    "com.shop.*, com.shop.web.Cart$Item, add, false, true",
+    "*Cart.a*, com.shop.Cart, add, false, true",
+    "com.shop.Cart.*, com.shop.Cart, <init>, true, false",
+    "com.shop.Cart.<init>, com.shop.Cart, <init>, true, true",
+    "com.shop.Cart.l*, com.shop.Cart, lambda$add$0, true, false",
+    "com.shop.Cart.lambda$*, com.shop.Cart, lambda$add$0, true, true"
+  })
+  void landmarksMatch(String text, String type, String method, boolean special, boolean expected) {
+    Landmark landmark = new Landmark(text);
+    assertEquals(
+        expected, landmark.mayMatchIn(type) && landmark.matches(type + "." + method, special));
+  }
+}
