@@ -16,6 +16,16 @@ public record LedgerState(
     TimelineData timeline,
     List<MeasurementData> measurements) {
 
+  /** Returns the state with at most this many timeline points, and as many measurements. */
+  public LedgerState withHistory(int count) {
+    return new LedgerState(
+        totals,
+        sites,
+        samples,
+        TimelineRecorder.shorten(timeline, count),
+        measurements.subList(Math.max(0, measurements.size() - count), measurements.size()));
+  }
+
   /**
    * The running sums, which a sum over sites would round differently.
    *

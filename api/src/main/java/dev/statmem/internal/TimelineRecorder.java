@@ -68,6 +68,15 @@ final class TimelineRecorder {
     return new TimelineData(points, all.sorted());
   }
 
+  /** Returns a timeline in which old points have merged until at most this many are left. */
+  static TimelineData shorten(TimelineData timeline, int maxPoints) {
+    TimelineRecorder recorder = new TimelineRecorder();
+    recorder.restore(timeline);
+    int excess = timeline.points().size() - maxPoints;
+    recorder.merge(PointMerging.leastNeeded(timeline.points(), excess), /* keepTotals= */ false);
+    return recorder.build(List.of());
+  }
+
   /** Goes on from a timeline that was built with no followed samples. */
   void restore(TimelineData saved) {
     for (Point point : saved.points()) {

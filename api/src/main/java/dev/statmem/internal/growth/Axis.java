@@ -13,6 +13,7 @@ final class Axis {
   static final int MIN_STEPS = 3;
 
   private static final int MAX_STEPS = 24;
+  private static final long STALE_NANOS = 10_000_000_000L;
   private static final double NANOS_PER_MINUTE = 60e9;
 
   private final List<Point> points;
@@ -50,7 +51,8 @@ final class Axis {
     long lastNanos = points.get(last(marks)).timeNanos();
     boolean stale =
         usable.size() - 1 - usable.indexOf(last(marks)) > MIN_STEPS
-            && points.get(last(usable)).timeNanos() - lastNanos > lastNanos - firstNanos;
+            && points.get(last(usable)).timeNanos() - lastNanos
+                > Math.max(STALE_NANOS, lastNanos - firstNanos);
     return stale ? new Axis(points, false, usable) : new Axis(points, true, inPhase(points, marks));
   }
 

@@ -57,6 +57,17 @@ public final class Epochs {
     return collectedBefore;
   }
 
+  /**
+   * Notes a collection that was asked for in this epoch and has run. Its canary can't be relied on:
+   * a concurrent cycle spares what its first pause promotes.
+   */
+  public void collectedIn(long epoch) {
+    collectedBefore = Math.max(collectedBefore, epoch + 1);
+    if (current() == epoch) {
+      renew();
+    }
+  }
+
   /** Starts a new epoch, in case the canary was promoted where young collections don't clear it. */
   public void renew() {
     if (waiting.size() == MAX_WAITING) {

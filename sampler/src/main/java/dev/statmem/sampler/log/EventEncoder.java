@@ -3,6 +3,7 @@ package dev.statmem.sampler.log;
 import dev.statmem.internal.HealthData;
 import dev.statmem.internal.Journal;
 import dev.statmem.internal.Ledger;
+import dev.statmem.internal.LedgerState;
 import dev.statmem.internal.LogFormat;
 import dev.statmem.internal.MeasurementData;
 import dev.statmem.internal.SiteKey;
@@ -80,8 +81,8 @@ final class EventEncoder implements Journal {
     }
   }
 
-  void checkpoint() {
-    new CheckpointEncoder(out, values).write(ledger.state());
+  void checkpoint(LedgerState state) {
+    new CheckpointEncoder(out, values).write(state);
   }
 
   void end() {

@@ -2,6 +2,8 @@ package dev.statmem.sampler.log;
 
 import dev.statmem.internal.HealthData;
 import dev.statmem.internal.Ledger;
+import dev.statmem.internal.LedgerState;
+import dev.statmem.internal.TimelineData;
 import dev.statmem.sampler.log.LogWriter.Batch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -14,7 +16,8 @@ import java.util.function.Supplier;
  *
  * <p>Whenever events can't be appended (the file is at its cap, the disk is behind, the heap was
  * full), they are dropped, and the file is replaced by a checkpoint of the ledger as soon as the
- * disk is free. A replay loses nothing by that.
+ * disk is free. A replay loses nothing by that, unless the checkpoint itself must shed old history
+ * to fit the cap.
  */
 public final class EventLog {
   private static final long FLUSH_NANOS = 200_000_000;
@@ -25,12 +28,18 @@ public final class EventLog {
   /** How long to leave a full heap alone before asking it for a checkpoint again. */
   private static final long RETRY_NANOS = 1_000_000_000;
 
+  private static final int ALL_HISTORY = Integer.MAX_VALUE;
+
+  /** Enough timeline points for a verdict. */
+  private static final int LEAST_HISTORY = 16;
+
   private final Path path;
   private final long maxBytes;
   private final Ledger ledger;
   private final LogWriter writer;
   private EventEncoder encoder;
   private long generation;
+  private int history = ALL_HISTORY;
   private long roomBytes;
   private long nextFlushNanos;
   private long nextHealthNanos;
@@ -111,7 +120,7 @@ public final class EventLog {
     try {
       if (encoder.isAttached()) {
         if (current != null) {
-          encoder.health(current);
+          encoder.health(noted(current));
           nextHealthNanos = timeNanos + IDLE_HEALTH_NANOS;
         }
         append(timeNanos, last);
@@ -142,20 +151,37 @@ public final class EventLog {
   }
 
   private void replace(long timeNanos, HealthData health, boolean last) {
-    encoder = new EventEncoder(ledger, ++generation);
-    encoder.health(health);
-    encoder.clock(timeNanos);
-    encoder.checkpoint();
-    if (last) {
-      encoder.end();
+    LedgerState state = ledger.state();
+    Batch batch = checkpoint(state, timeNanos, health, last);
+    while (roomAfter(batch) < maxBytes / 4 && history > LEAST_HISTORY) {
+      history = Math.min(history, TimelineData.MAX_POINTS) / 2;
+      batch = checkpoint(state, timeNanos, health, last);
     }
-    Batch batch = Batch.of(encoder.take(), /* replaces= */ true);
     writer.submit(batch);
     // Some room is needed whatever the cap, or every flush would rewrite the whole file.
     long leastRoomBytes = batch.sizeBytes() / 8;
     overCap = roomAfter(batch) < leastRoomBytes;
     roomBytes = Math.max(roomAfter(batch), leastRoomBytes);
     encoder.attach();
+  }
+
+  private Batch checkpoint(LedgerState state, long timeNanos, HealthData health, boolean last) {
+    encoder = new EventEncoder(ledger, ++generation);
+    encoder.health(noted(health));
+    encoder.clock(timeNanos);
+    encoder.checkpoint(history == ALL_HISTORY ? state : state.withHistory(history));
+    if (last) {
+      encoder.end();
+    }
+    return Batch.of(encoder.take(), /* replaces= */ true);
+  }
+
+  private HealthData noted(HealthData health) {
+    return history == ALL_HISTORY
+        ? health
+        : health.withNote(
+            "To fit its cap, the event log has merged old timeline points and dropped old"
+                + " measurements. Totals and live samples are complete.");
   }
 
   private long roomAfter(Batch first) {
