@@ -1,0 +1,29 @@
+package dev.statmem.jmh.common;
+
+import java.util.List;
+
+/** Runs work under a stack of a chosen depth. */
+public final class Stacks {
+  /** Keeps the padding frames real, and the arrays of {@link SmallObjects} on the heap. */
+  public static final List<String> FLAGS =
+      List.of(
+          "-XX:CompileCommand=quiet",
+          "-XX:CompileCommand=dontinline," + Stacks.class.getName() + "::descend",
+          "-XX:CompileCommand=dontinline," + SmallObjects.class.getName() + "::site*");
+
+  private Stacks() {}
+
+  /** Returns the frames of the caller's stack. */
+  public static int depth() {
+    return new Throwable().getStackTrace().length - 1;
+  }
+
+  /** Runs the work under that many more frames, and at least one. */
+  public static void descend(int frames, Runnable work) {
+    if (frames > 1) {
+      descend(frames - 1, work);
+    } else {
+      work.run();
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package dev.statmem.jmh.compare;
+
+import dev.statmem.jmh.common.ChildJvm;
+import dev.statmem.jmh.common.Figure;
+import dev.statmem.jmh.common.Stacks;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Measures profilers on one workload.
+ *
+ * <p>The effects are smaller than the difference between two JVMs that run the same code, or
+ * between two seconds on a shared machine. So each JVM is its own baseline: it runs short slices
+ * with its profiler off, on, on, off, and so on, and neighbouring slices are compared. The JVMs
+ * take turns, so all meet the same conditions.
+ */
+public final class Comparison {
+  private static final double JUDGING_SHARE = 0.15;
+
+  /** The error of the worst site, or else of the total. */
+  public record Accuracy(Figure error, boolean perSite, double samplesPerGb) {}
+
+  /** One profiler's result, from that many pairs of slices. */
+  public record Result(Cost cost, int pairs, Optional<Accuracy> accuracy) {}
+
+  private final Settings settings;
+  private final String workload;
+  private final List<ChildJvm> jvms = new ArrayList<>();
+  private final Map<Profiler, Contestant> contestants = new EnumMap<>(Profiler.class);
+
+  private Comparison(Settings settings, String workload) {
+    this.settings = settings;
+    this.workload = workload;
+  }
+
+  /** Runs the profilers, which must include NONE if they include BYTECODE. */
+  public static Map<Profiler, Result> run(
+      Settings settings, String workload, Set<Profiler> profilers)
+      throws IOException, InterruptedException {
+    Comparison comparison = new Comparison(settings, workload);
+    try {
+      for (Profiler profiler : profilers) {
+        comparison.enter(profiler);
+      }
+      comparison.warmUp();
+      comparison.alternate();
+      return comparison.results();
+    } finally {
+      for (ChildJvm jvm : comparison.jvms) {
+        jvm.close();
+      }
+    }
+  }
+
+  private void enter(Profiler profiler) throws IOException {
+    List<String> flags = new ArrayList<>(ChildJvm.STEADY_HEAP);
+    flags.addAll(Stacks.FLAGS);
+    // The clock would miss the last work of a compiler thread that ends.
+    flags.add("-XX:-UseDynamicNumberOfCompilerThreads");
+    flags.addAll(settings.jvmFlags);
+    ChildJvm jvm =
+        ChildJvm.start(
+            flags,
+            Worker.class,
+            profiler.name(),
+            settings.intervalBytes,
+            settings.jfrThrottle,
+            workload);
+    jvms.add(jvm);
+    contestants.put(profiler, new Contestant(jvm));
+  }
+
+  private void warmUp() throws IOException, InterruptedException {
+    double cpuSeconds = settings.warmUpFactor * Workload.warmUpSeconds(workload);
+    for (boolean on : List.of(true, false, true)) {
+      for (Contestant contestant : contestants.values()) {
+        contestant.startWarmUp(on, cpuSeconds / 3);
+      }
+      for (Contestant contestant : contestants.values()) {
+        contestant.awaitWarmUp();
+      }
+    }
+    for (Contestant contestant : contestants.values()) {
+      contestant.align();
+    }
+  }
+
+  private void alternate() throws IOException, InterruptedException {
+    long endNanos = System.nanoTime() + (long) (settings.seconds * (1 - JUDGING_SHARE) * 1e9);
+    do {
+      for (boolean on : List.of(true, false, false, true)) {
+        for (Map.Entry<Profiler, Contestant> entry : contestants.entrySet()) {
+          if (on || entry.getKey() != Profiler.BYTECODE) {
+            entry.getValue().runSlice(on);
+          }
+        }
+      }
+    } while (System.nanoTime() < endNanos);
+    for (Contestant contestant : contestants.values()) {
+      contestant.settle();
+    }
+  }
+
+  private Map<Profiler, Result> results() throws IOException, InterruptedException {
+    long judged = contestants.keySet().stream().filter(Profiler::takesSamples).count();
+    Map<Profiler, Result> results = new EnumMap<>(Profiler.class);
+    for (Profiler profiler : contestants.keySet()) {
+      Contestant contestant = contestant(profiler);
+      Optional<Accuracy> accuracy =
+          profiler.takesSamples()
+              ? Optional.of(contestant.judge(settings.seconds * JUDGING_SHARE / (double) judged))
+              : Optional.empty();
+      results.put(profiler, new Result(cost(profiler), contestant.slices(true).size(), accuracy));
+    }
+    return results;
+  }
+
+  private Cost cost(Profiler profiler) {
+    List<Slice> baseline =
+        profiler == Profiler.BYTECODE
+            ? contestant(Profiler.NONE).slices(true)
+            : contestant(profiler).slices(false);
+    Cost cost = Cost.of(contestant(profiler).slices(true), baseline, settings.trimmedShare);
+    return profiler == Profiler.JVMTI && contestants.containsKey(Profiler.PAUSED)
+        ? cost.onTopOf(cost(Profiler.PAUSED))
+        : cost;
+  }
+
+  private Contestant contestant(Profiler profiler) {
+    return Objects.requireNonNull(contestants.get(profiler), profiler + " did not run");
+  }
+}

@@ -1,0 +1,86 @@
+package dev.statmem.jmh.compare;
+
+import dev.statmem.jmh.common.ChildJvm;
+import dev.statmem.jmh.common.Figure;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** The parent's end of a {@link Worker}, with the slices that it has run. */
+final class Contestant {
+  /** Longer than a round of Statmem's collector, so that a slice pays for the work it left. */
+  private static final long SETTLE_NANOS = 120_000_000;
+
+  /** Keeps the aftermath of switching out of the slice. */
+  private static final long SWITCH_MILLIS = 10;
+
+  private final ChildJvm jvm;
+  private final ProcessClock clock;
+  private final List<Slice> onSlices = new ArrayList<>();
+  private final List<Slice> offSlices = new ArrayList<>();
+
+  private boolean on;
+
+  // The slice that has run but not yet settled, if the reply is not empty.
+  private double[] reply = {};
+  private long startCpuNanos;
+  private long endNanos;
+
+  Contestant(ChildJvm jvm) throws IOException {
+    this.jvm = jvm;
+    this.clock = new ProcessClock(jvm.process().pid());
+  }
+
+  /** Starts a warm-up, which runs beside the others' until {@link #awaitWarmUp}. */
+  void startWarmUp(boolean profiled, double cpuSeconds) throws IOException, InterruptedException {
+    switchTo(profiled);
+    jvm.send("warm " + (long) (cpuSeconds * 1e9));
+  }
+
+  void awaitWarmUp() throws IOException {
+    jvm.receive();
+  }
+
+  /** Runs to a collection, where every slice is to begin. */
+  void align() throws IOException {
+    jvm.ask("slice");
+  }
+
+  void runSlice(boolean profiled) throws IOException, InterruptedException {
+    settle();
+    switchTo(profiled);
+    startCpuNanos = clock.cpuNanos();
+    reply = jvm.ask("slice");
+    endNanos = System.nanoTime();
+  }
+
+  /** Books the latest slice, once the JVM has had time to finish what it deferred. */
+  void settle() throws IOException, InterruptedException {
+    if (reply.length > 0) {
+      TimeUnit.NANOSECONDS.sleep(endNanos + SETTLE_NANOS - System.nanoTime());
+      double cpuNanos = (double) (clock.cpuNanos() - startCpuNanos);
+      slices(on).add(new Slice(reply[0], reply[1], reply[2], cpuNanos));
+      reply = new double[0];
+    }
+  }
+
+  List<Slice> slices(boolean profiled) {
+    return profiled ? onSlices : offSlices;
+  }
+
+  /** Profiles one unbroken run, and compares the profile with the truth. */
+  Comparison.Accuracy judge(double seconds) throws IOException, InterruptedException {
+    switchTo(false);
+    double[] result = jvm.ask("judge " + (long) (seconds * 1e9));
+    return new Comparison.Accuracy(new Figure(result[0], result[1]), result[2] > 0, result[3]);
+  }
+
+  private void switchTo(boolean profiled) throws IOException, InterruptedException {
+    if (on != profiled) {
+      on = profiled;
+      jvm.ask("switch " + on);
+      Thread.sleep(SWITCH_MILLIS);
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package dev.statmem.jmh.compare;
+
+import dev.statmem.jmh.common.Figure;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+
+/**
+ * What a profiler adds to a workload.
+ *
+ * @param baseMillisPerGb the CPU time without it
+ * @param addedMillisPerGb the CPU time added, per GB that the workload allocates without it
+ * @param slowdown the wall time added, as a share of the time without it
+ */
+public record Cost(double baseMillisPerGb, Figure addedMillisPerGb, Figure slowdown) {
+  /** Compares slices pair by pair. It goes by steps, since a profiler may add bytes to a step. */
+  static Cost of(List<Slice> on, List<Slice> off, double trimmedShare) {
+    double steps = sum(off, Slice::steps);
+    double millisPerGb = 1e3 * steps / sum(off, Slice::bytes);
+    return new Cost(
+        millisPerGb * sum(off, Slice::cpuNanos) / steps,
+        difference(on, off, trimmedShare, Slice::cpuNanosPerStep).times(millisPerGb),
+        difference(on, off, trimmedShare, Slice::wallNanosPerStep)
+            .times(steps / sum(off, Slice::wallNanos)));
+  }
+
+  /** Adds the cost that this one's baseline has over no profiler at all. */
+  Cost onTopOf(Cost baseline) {
+    return new Cost(
+        baseMillisPerGb - baseline.addedMillisPerGb.value(),
+        addedMillisPerGb.plus(baseline.addedMillisPerGb),
+        slowdown.plus(baseline.slowdown));
+  }
+
+  Figure throughputLost() {
+    double time = 1 + slowdown.value();
+    return new Figure(1 - 1 / time, slowdown.margin() / (time * time));
+  }
+
+  private static Figure difference(
+      List<Slice> on, List<Slice> off, double trimmedShare, ToDoubleFunction<Slice> measure) {
+    return Figure.trimmedMean(
+        trimmedShare,
+        IntStream.range(0, on.size())
+            .mapToDouble(i -> measure.applyAsDouble(on.get(i)) - measure.applyAsDouble(off.get(i)))
+            .toArray());
+  }
+
+  private static double sum(List<Slice> slices, ToDoubleFunction<Slice> measure) {
+    return slices.stream().mapToDouble(measure).sum();
+  }
+}

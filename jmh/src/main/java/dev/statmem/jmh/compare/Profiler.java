@@ -1,0 +1,26 @@
+package dev.statmem.jmh.compare;
+
+import dev.statmem.jmh.common.Commands;
+
+/** The rows of the comparison. Each runs in a JVM of its own. */
+public enum Profiler {
+  /** Nothing is switched, so its cost shows the noise. */
+  NONE,
+  /** A paused JVMTI engine, against a closed one. */
+  PAUSED,
+  /** The JVMTI engine against a paused one, which keeps its tables warm. */
+  JVMTI,
+  /** Always on, since weaving discards compiled code; measured against {@link #NONE}. */
+  BYTECODE,
+  ASYNC_PROFILER,
+  JFR;
+
+  boolean takesSamples() {
+    return this != NONE && this != PAUSED;
+  }
+
+  @Override
+  public String toString() {
+    return Commands.nameOf(this);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.statmem.jmh.compare;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.statmem.jmh.common.ChildJvm;
+import dev.statmem.jmh.common.Figure;
+import dev.statmem.jmh.common.Meters;
+import dev.statmem.jmh.common.SiteTotals;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.util.Arrays;
+
+/** The measured JVM: runs a workload under one profiler, whenever a {@link Contestant} asks. */
+final class Worker {
+  private static final long MIN_SLICE_NANOS = 40_000_000;
+
+  private final Control control;
+  private final Workload workload;
+
+  /** The true bytes of each site in the latest {@link #runFor}. */
+  private long[] trueBytes = {};
+
+  private Worker(Control control, Workload workload) {
+    this.control = control;
+    this.workload = workload;
+  }
+
+  public static void main(String[] args) {
+    try {
+      Control control = Control.of(Profiler.valueOf(args[0]), Long.parseLong(args[1]), args[2]);
+      new Worker(control, Workload.named(args[3])).serve();
+    } catch (Throwable failure) {
+      failure.printStackTrace();
+      System.exit(1);
+    }
+    // A workload's pool would keep the JVM alive.
+    System.exit(0);
+  }
+
+  private void serve() throws Exception {
+    BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    for (String line = requests.readLine(); line != null; line = requests.readLine()) {
+      String[] words = line.split(" ", -1);
+      switch (words[0]) {
+        case "switch" -> {
+          control.switchTo(Boolean.parseBoolean(words[1]));
+          ChildJvm.reply();
+        }
+        case "warm" -> warmUp(Long.parseLong(words[1]));
+        case "slice" -> slice();
+        case "judge" -> judge(Long.parseLong(words[1]));
+        default -> throw new IllegalArgumentException("Unknown request: " + line);
+      }
+    }
+  }
+
+  private void warmUp(long cpuNanos) throws Exception {
+    long endNanos = Meters.processCpuNanos() + cpuNanos;
+    while (Meters.processCpuNanos() < endNanos) {
+      workload.step();
+    }
+    ChildJvm.reply();
+  }
+
+  /** Ends just after a collection, so that the next slice does not pay for this one's garbage. */
+  private void slice() throws Exception {
+    long startNanos = System.nanoTime();
+    long steps = 0;
+    long bytes = 0;
+    long collections;
+    do {
+      collections = Meters.collections();
+      for (long siteBytes : workload.step()) {
+        bytes += siteBytes;
+      }
+      steps++;
+    } while (Meters.collections() == collections
+        || System.nanoTime() - startNanos < MIN_SLICE_NANOS);
+    ChildJvm.reply((double) steps, (double) bytes, (double) (System.nanoTime() - startNanos));
+  }
+
+  private void judge(long nanos) throws Exception {
+    SiteTotals totals = control.profile(() -> runFor(nanos));
+    long totalBytes = Arrays.stream(trueBytes).sum();
+    boolean perSite = trueBytes.length > 1;
+    Figure error = perSite ? totals.worstSiteError(trueBytes) : totals.totalError(totalBytes);
+    ChildJvm.reply(
+        error.value(), error.margin(), perSite ? 1 : 0, 1e9 * totals.samples() / totalBytes);
+  }
+
+  private long[] runFor(long nanos) throws Exception {
+    long startNanos = System.nanoTime();
+    trueBytes = workload.step();
+    while (System.nanoTime() - startNanos < nanos) {
+      Workload.add(trueBytes, workload.step());
+    }
+    return trueBytes;
+  }
+}
