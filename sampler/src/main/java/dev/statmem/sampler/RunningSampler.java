@@ -65,12 +65,13 @@ final class RunningSampler implements Sampler, Backend, UnsampledThreads {
 
   static Backend start(SamplerOptions options) {
     StackHasher hasher = StackHasher.create();
-    Rehearsal.run(hasher);
     Pipeline pipeline = new Pipeline(options, hasher);
     List<String> notes = new ArrayList<>();
     AllocationEngine engine = Engines.start(options, pipeline.heap, notes);
     RunningSampler sampler = null;
     try {
+      // After the engine's start, because weaving undoes the linking of the JDK's classes.
+      Rehearsal.run(hasher);
       pipeline.control.attach(engine);
       sampler = new RunningSampler(pipeline, engine, notes);
       sampler.collector.start();

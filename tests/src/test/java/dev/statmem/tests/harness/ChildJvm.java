@@ -40,6 +40,9 @@ public final class ChildJvm {
 
   /** Chooses the engine of {@link Scenarios#options()}. */
   public ChildJvm engine(Engine engine) {
+    if (engine == Engine.JVMTI) {
+      Tools.requireShim();
+    }
     return flags("-D" + Scenarios.ENGINE_PROPERTY + "=" + engine);
   }
 
@@ -73,5 +76,11 @@ public final class ChildJvm {
     List<String> words = new ArrayList<>(List.of(Scenarios.class.getName(), scenarios.getName()));
     words.addAll(List.of(methods));
     return run(words.toArray()).ok();
+  }
+
+  /** Runs all public static methods of these classes in one child, and fails if one throws. */
+  public Command.Result passesAll(Class<?>... scenarios) {
+    List<String> names = Arrays.stream(scenarios).map(Class::getName).toList();
+    return run(Scenarios.class.getName(), String.join(",", names)).ok();
   }
 }

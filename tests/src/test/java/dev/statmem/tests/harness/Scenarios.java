@@ -23,8 +23,15 @@ public final class Scenarios {
   }
 
   public static void main(String[] args) throws ReflectiveOperationException {
-    Class<?> scenarios = Class.forName(args[0]);
-    List<String> names = List.of(args).subList(1, args.length);
+    boolean failed = false;
+    for (String className : args[0].split(",", -1)) {
+      failed |= anyFails(Class.forName(className), List.of(args).subList(1, args.length));
+    }
+    System.exit(failed ? 1 : 0);
+  }
+
+  private static boolean anyFails(Class<?> scenarios, List<String> names)
+      throws ReflectiveOperationException {
     if (names.isEmpty()) {
       names =
           Arrays.stream(scenarios.getDeclaredMethods())
@@ -51,6 +58,6 @@ public final class Scenarios {
         failed = true;
       }
     }
-    System.exit(failed ? 1 : 0);
+    return failed;
   }
 }

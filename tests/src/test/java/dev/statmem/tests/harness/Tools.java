@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.abort;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 
 /** Finds what tests need from the machine and the build. */
 public final class Tools {
@@ -19,6 +20,15 @@ public final class Tools {
   public static Path agentJar() {
     Path jar = root().resolve("agent/target/statmem.jar");
     return Files.exists(jar) ? jar : missing(jar + " (run mvn verify, which builds it)");
+  }
+
+  /** Skips the test unless the build had a C compiler. */
+  public static void requireShim() {
+    String[] files =
+        root().resolve("sampler/target/classes/dev/statmem/sampler/shim").toFile().list();
+    if (files == null || Arrays.stream(files).noneMatch(name -> name.endsWith(".so"))) {
+      missing("the shim, and so a C compiler");
+    }
   }
 
   /** Returns a program on the PATH, under the first of its names that is there. */

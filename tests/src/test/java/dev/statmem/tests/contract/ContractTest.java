@@ -1,0 +1,51 @@
+package dev.statmem.tests.contract;
+
+import dev.statmem.Engine;
+import dev.statmem.tests.harness.ChildJvm;
+import dev.statmem.tests.harness.Jdk;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** One suite for both engines. The JVM's generator can't be seeded, so tolerances are six sigma. */
+class ContractTest {
+  @ParameterizedTest
+  @CsvSource({"JDK17,JVMTI", "JDK25,JVMTI", "JDK17,BYTECODE", "JDK25,BYTECODE"})
+  void holdsUnderG1(Jdk jdk, Engine engine) {
+    ChildJvm.on(jdk)
+        .engine(engine)
+        .flags("-Xms512m", "-Xmx512m", "-XX:+UseG1GC")
+        .passesAll(
+            SamplingContract.class,
+            RegionContract.class,
+            ListenerContract.class,
+            ResourceContract.class,
+            CapsContract.class,
+            LifecycleContract.class);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "JDK17,JVMTI,Serial", "JDK17,JVMTI,Parallel", "JDK17,JVMTI,Z",
+    "JDK25,JVMTI,Serial", "JDK25,JVMTI,Parallel", "JDK25,AUTO,Z"
+  })
+  void holdsUnderOtherCollectors(Jdk jdk, Engine engine, String collector) {
+    ChildJvm.on(jdk)
+        .engine(engine)
+        .flags("-Xms512m", "-Xmx512m", "-XX:+Use" + collector + "GC")
+        .passesAll(SamplingContract.class, ListenerContract.class);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"JDK17", "JDK25"})
+  void shimPassesTheJniChecks(Jdk jdk) {
+    var result =
+        ChildJvm.on(jdk)
+            .engine(Engine.JVMTI)
+            .flags("-Xcheck:jni")
+            .passes(
+                SamplingContract.class,
+                "countsExactlyAtIntervalZero",
+                "staysUnbiasedWhileTheIntervalChanges");
+    org.junit.jupiter.api.Assertions.assertFalse(result.out().contains("WARNING"), result.out());
+  }
+}
