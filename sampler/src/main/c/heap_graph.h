@@ -27,7 +27,10 @@ typedef struct {
   int32_t type;
   int32_t first_edge;    /* 0 for none */
   int32_t parent, label; /* how it was first reached */
-  int32_t last_array;    /* the latest array seen to hold it */
+  union {
+    int32_t last_array;   /* of one object: the latest array seen to hold it */
+    int32_t tagged_count; /* of a group: the members that it has tagged, up to a limit */
+  };
   int32_t path;          /* 0; for the Java side */
   uint8_t crowded_run;   /* how many nodes in a row, up to this one, are of crowded classes */
   bool group, pushed, pushed_as_root;

@@ -24,6 +24,7 @@
 enum {
   CROWD = 32768,     /* instances that make a class crowded */
   TIGHT_CROWD = 256, /* the same, once a quarter of the budget is spent */
+  OPENING_MEMBERS = 1024, /* so that a small group does not take the place of a large one */
   MAX_CROWDED_RUN = 4,
   MAX_CYCLE_NODES = 32,
   PENDING_BYTES = 16, /* an entry of the JVM's stack, which grows by doubling */
@@ -130,12 +131,16 @@ static jint join_group(Walk *walk, int32_t from, int32_t label, int32_t type, jl
     walk->grouped = true;
   }
   Type *members = &walk->types[type];
-  if (members->open_group == 0) {
+  Node *joined = node(walk, shortcut->to);
+  if (joined->tagged_count < OPENING_MEMBERS) {
+    joined->tagged_count++;
+  } else if (members->open_group == 0) {
     members->open_group = shortcut->to;
     members->opened_at = graph->nodes.count;
     members->opened_before = walk->last_opened;
     walk->last_opened = type;
-  } else if (members->open_group != shortcut->to) {
+  }
+  if (members->open_group != shortcut->to) {
     graph_charge(graph, TAG_BYTES);
     *tag = shortcut->to;
   }

@@ -46,11 +46,13 @@ public final class HolderCost {
       AtomicLong longestStallNanos = watchStalls();
       long residentBytes = statusBytes("VmRSS:");
       long startNanos = System.nanoTime();
+      double startCpuSeconds = cpuSeconds();
       Profile profile = sampler.snapshotWithHolders();
       System.out.printf(
-          "%s: call %.1f s, longest pause %.1f s, native memory %d MiB, %.1f%% of live bytes under %s%n",
+          "%s: call %.1f s (CPU %.1f s), longest pause %.1f s, native memory %d MiB, %.1f%% of live bytes under %s%n",
           args[0],
           (System.nanoTime() - startNanos) / 1e9,
+          cpuSeconds() - startCpuSeconds,
           longestStallNanos.get() / 1e9,
           (statusBytes("VmHWM:") - residentBytes) >> 20,
           100 * bytesUnderRoot(profile) / profile.heap().liveBytes().value(),
@@ -129,6 +131,10 @@ public final class HolderCost {
     return longestNanos;
   }
 
+  private static double cpuSeconds() {
+    return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis() / 1e3;
+  }
+
   private static long statusBytes(String key) throws IOException {
     return Files.readAllLines(Path.of("/proc/self/status")).stream()
         .filter(line -> line.startsWith(key))
@@ -142,11 +148,14 @@ public final class HolderCost {
     Path dump = folder.resolve("heap.hprof");
     try {
       long startNanos = System.nanoTime();
+      double startCpuSeconds = cpuSeconds();
       ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
           .dumpHeap(dump.toString(), /* live= */ true);
       System.out.printf(
-          "  heap dump: %.1f s, %d MiB%n",
-          (System.nanoTime() - startNanos) / 1e9, Files.size(dump) >> 20);
+          "  heap dump: %.1f s (CPU %.1f s), %d MiB%n",
+          (System.nanoTime() - startNanos) / 1e9,
+          cpuSeconds() - startCpuSeconds,
+          Files.size(dump) >> 20);
     } finally {
       Files.deleteIfExists(dump);
       Files.delete(folder);

@@ -4,8 +4,8 @@ import java.lang.ref.Reference;
 import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -36,7 +36,7 @@ final class HeapTypes {
 
   private final Class<?>[] classes;
   private final Function<Class<?>, List<String>> fieldNames;
-  private final Map<Class<?>, List<String>> knownFields = new IdentityHashMap<>();
+  private final Map<Class<?>, List<String>> knownFields = new HashMap<>();
   private final int[] softReferents;
 
   HeapTypes(Class<?>[] classes, Function<Class<?>, List<String>> fieldNames) {

@@ -72,7 +72,10 @@ public final class HolderSearch {
   private Ending run() {
     Ending ending = walk(IntStream.range(0, targets.size()).toArray(), /* followSoft= */ true);
     int[] soft =
-        paths.keySet().stream().filter(i -> paths.get(i).soft()).mapToInt(i -> i).toArray();
+        paths.entrySet().stream()
+            .filter(found -> found.getValue().soft())
+            .mapToInt(Map.Entry::getKey)
+            .toArray();
     if (ending == Ending.COMPLETE && grouped && soft.length > 0) {
       // A group that was first reached softly hides its members' strong holders.
       return walk(soft, /* followSoft= */ false);

@@ -53,6 +53,18 @@ public final class CrowdScenarios {
     targets.check(1_000_000 * BYTES_PER_OBJECT);
   }
 
+  /** Its items wait on the JVM's stack until the last node is done, so they must go untagged. */
+  public static void longLinkedList() {
+    Targets targets = new Targets();
+    List<Object> list = new LinkedList<>();
+    for (int i = 0; i < 400_000; i++) {
+      list.add(new Box(i % 1_000 == 0 ? targets.at(FIRST + "LinkedList -> Box.content") : null));
+    }
+    Roots.first = list;
+    Roots.second = null;
+    targets.check(800_000 * BYTES_PER_OBJECT);
+  }
+
   public static void longCycleOfTwoClasses() {
     Targets targets = new Targets();
     Ping ping = new Ping(targets.at(FIRST + "Ping.pong"));

@@ -3,6 +3,7 @@ package dev.statmem.tests.holders;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
+import dev.statmem.Engine;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Jdk;
@@ -35,6 +36,12 @@ class HolderSearchTest {
   @EnumSource
   void findsTruePathsThroughCrowds(Jdk jdk) {
     child(jdk).flags("-XX:+UseG1GC").passes(CrowdScenarios.class);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"JDK17, JVMTI, G1", "JDK25, JVMTI, G1", "JDK25, BYTECODE, Z"})
+  void snapshotsGiveBytesPerHolder(Jdk jdk, Engine engine, String collector) {
+    child(jdk).engine(engine).flags("-XX:+Use" + collector + "GC").passes(SnapshotScenarios.class);
   }
 
   @Test

@@ -1,0 +1,70 @@
+package dev.statmem.tests.holders;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.statmem.Profile;
+import dev.statmem.Region;
+import dev.statmem.Sampler;
+import dev.statmem.Statmem;
+import dev.statmem.tests.harness.Scenarios;
+import dev.statmem.tests.holders.PathScenarios.Edit;
+import dev.statmem.tests.holders.PathScenarios.Editor;
+import dev.statmem.tests.holders.PathScenarios.Roots;
+import java.lang.ref.SoftReference;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Holders as users get them, from a running sampler. */
+public final class SnapshotScenarios {
+  private static final int TEXT_BYTES = 1024;
+
+  private SnapshotScenarios() {}
+
+  public static void oneSitesBytesAreSplitAmongItsHolders() {
+    try (Sampler sampler = Statmem.start(Scenarios.options())) {
+      sampler.setRegionIntervalBytes("edits", 0);
+      try (Region unused = Statmem.region("edits")) {
+        edit();
+      }
+      Profile profile = sampler.snapshotWithHolders();
+      Map<String, Double> held = new TreeMap<>();
+      profile.inRegion("edits").sites().stream()
+          .filter(site -> site.type().equals("byte[]"))
+          .filter(site -> site.usage().allocatedObjects().value() == 300)
+          .flatMap(site -> site.holders().stream())
+          .forEach(holder -> held.put(holder.toString(), holder.liveBytes().value()));
+      assertEquals(
+          Map.of(
+              "static Editor.history -> History.undoStack -> LinkedList -> Edit.text",
+              200.0 * TEXT_BYTES,
+              "static Editor.cache -> HashMap -> Edit.text",
+              50.0 * TEXT_BYTES,
+              "static Roots.first -> ArrayList -> SoftReference.referent -> Edit.text (softly held)",
+              50.0 * TEXT_BYTES),
+          held);
+      assertTrue(profile.health().notes().stream().noneMatch(note -> note.contains("holder")));
+      // The search leaves the sampler at work.
+      assertTrue(
+          sampler.measure("edits", SnapshotScenarios::edit).heap().allocatedBytes().value() > 0);
+    }
+  }
+
+  /** Of 300 edits, the undo list has the first 250, the cache 50 of those, and a soft cache all. */
+  private static void edit() {
+    List<Object> softCache = new ArrayList<>();
+    for (int i = 0; i < 300; i++) {
+      Edit edit = new Edit(new byte[TEXT_BYTES - 16]);
+      softCache.add(new SoftReference<>(edit));
+      if (i < 250) {
+        Editor.history.undoStack.add(edit);
+      }
+      if (i >= 100 && i < 150) {
+        Editor.cache.put(i, edit);
+      }
+    }
+    Roots.first = softCache;
+  }
+}
