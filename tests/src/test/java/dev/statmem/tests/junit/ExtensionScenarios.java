@@ -36,7 +36,6 @@ public final class ExtensionScenarios {
     assertEquals(0, launch.one("inheritsTheBudget").bytes("allocated"));
     assertEquals(503 << 10, launch.one("keepsLittle").bytes("allocated"));
     assertEquals(3 << 10, launch.one("keepsLittle").bytes("kept"));
-    assertEquals(Optional.empty(), Statmem.current());
     assertFalse(Files.exists(PAGE));
   }
 
@@ -83,6 +82,7 @@ public final class ExtensionScenarios {
 
   public static void theAnnotationGivesFiguresAndAPage() throws IOException {
     checkFigures(Launch.of(Fixtures.Profiled.class).passed(2));
+    assertEquals(Optional.empty(), Statmem.current());
     assertTrue(Files.readString(PAGE).contains("churns()"));
     Files.delete(PAGE);
   }
@@ -126,7 +126,22 @@ public final class ExtensionScenarios {
     }
   }
 
-  /** Not public: it starts several samplers, and no engine plays a part. */
+  // The rest are not public, since they run only by name.
+
+  /** For the bytecode engine, which takes seconds to start. */
+  static void budgetsHoldOnOneSampler() {
+    Sampler sampler = Statmem.start(Scenarios.options());
+    try (sampler) {
+      aColdTestWithinItsBudgetPasses();
+      aTestOverItsBudgetFailsWithItsSites();
+      parallelTestsAreKeptApart();
+    }
+  }
+
+  static void hotCodeAllocatesNothing() {
+    Launch.of(Fixtures.Hot.class).passed(20);
+  }
+
   static void aBudgetThatCannotBeCheckedFails() {
     SamplerOptions options = Scenarios.options();
     assertUnchecked(options.withOnlyRegions("other"), "allocates", "only other regions");

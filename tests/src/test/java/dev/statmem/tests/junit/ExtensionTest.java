@@ -9,19 +9,34 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class ExtensionTest {
   @TempDir Path folder;
 
   private ChildJvm child(Jdk jdk, Engine engine) {
-    return ChildJvm.on(jdk).engine(engine).in(folder).flags("-XX:+UseG1GC");
+    return ChildJvm.on(jdk)
+        .engine(engine)
+        .in(folder)
+        .flags("-XX:+UseG1GC", "-XX:TieredStopAtLevel=1");
   }
 
   @ParameterizedTest
-  @CsvSource({"JDK17, JVMTI", "JDK25, JVMTI", "JDK17, BYTECODE", "JDK25, BYTECODE"})
-  void countsExactlyAndReports(Jdk jdk, Engine engine) {
-    child(jdk, engine).passes(ExtensionScenarios.class);
+  @EnumSource
+  void countsExactlyAndReports(Jdk jdk) {
+    child(jdk, Engine.JVMTI).passes(ExtensionScenarios.class);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void countsExactlyWithTheBytecodeEngine(Jdk jdk) {
+    child(jdk, Engine.BYTECODE).passes(ExtensionScenarios.class, "budgetsHoldOnOneSampler");
+  }
+
+  /** Before it compiles a method, the optimising JIT makes strings of all its class's literals. */
+  @Test
+  void theJitChangesNoOutcome() {
+    ChildJvm.on(Jdk.JDK17).in(folder).passes(ExtensionScenarios.class, "hotCodeAllocatesNothing");
   }
 
   @Test

@@ -186,6 +186,20 @@ final class Fixtures {
     void badWarmUps() {}
   }
 
+  static class Hot {
+    @RepeatedTest(20)
+    @AllocatesNothing
+    void loops() {
+      for (int i = 0; i < 200_000; i++) {
+        step(i);
+      }
+    }
+
+    private static void step(int i) {
+      sink = i < 0 ? "a literal that only the JIT looks at" : null;
+    }
+  }
+
   static final class Sink {
     Sink() {
       sink = this;
