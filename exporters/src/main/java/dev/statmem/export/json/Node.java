@@ -27,7 +27,10 @@ final class Node {
   }
 
   /** Far beyond any true figure, and small enough that no sum or square of figures overflows. */
-  private static final double MAX_NUMBER = 1e100;
+  private static final double MAX_NUMBER = 1e50;
+
+  /** Far below any true figure, and large enough to divide by. */
+  private static final double MIN_DIVISOR = 1e-20;
 
   private final @Nullable Node parent;
   private final Object step;
@@ -184,9 +187,17 @@ final class Node {
     return signedNumber();
   }
 
+  /** Returns estimated bytes or objects, which intervals divide by. */
+  double quantity() {
+    if (amount() > 0 && amount() < MIN_DIVISOR) {
+      throw invalid("0, or at least " + MIN_DIVISOR);
+    }
+    return amount();
+  }
+
   /** Returns a probability that can be divided by. */
   double chance() {
-    if (signedNumber() < 1e-30 || signedNumber() > 1) {
+    if (signedNumber() < MIN_DIVISOR || signedNumber() > 1) {
       throw invalid("a chance above 0 and at most 1");
     }
     return signedNumber();

@@ -89,7 +89,7 @@ final class TimelineJson {
         span.get(1).smallCount(),
         span.get(2).smallCount(),
         span.get(3).count(),
-        span.get(4).amount(),
+        span.get(4).quantity(),
         span.get(5).amount());
   }
 }

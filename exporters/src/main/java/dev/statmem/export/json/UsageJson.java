@@ -84,8 +84,8 @@ final class UsageJson {
     Tally tally =
         new Tally(
             node.get(0).count(),
-            node.get(1).amount(),
-            node.get(2).amount(),
+            node.get(1).quantity(),
+            node.get(2).quantity(),
             node.get(3).amount(),
             node.get(4).amount(),
             node.get(5).amount());

@@ -2,6 +2,8 @@ package dev.statmem.export.text;
 
 import dev.statmem.Estimate;
 import dev.statmem.internal.Units;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.time.Duration;
 import java.util.Locale;
 
@@ -21,7 +23,8 @@ public final class Figures {
   }
 
   static String countMargin(Estimate count) {
-    return margin(count) < 0.005 ? "exact" : "± " + count(Math.ceil(margin(count)));
+    BigDecimal rounded = new BigDecimal(Math.ceil(margin(count)), new MathContext(3));
+    return margin(count) < 0.005 ? "exact" : "± " + count(rounded.doubleValue());
   }
 
   /** Returns a count in full, or from a million up with three digits and M, G or T. */

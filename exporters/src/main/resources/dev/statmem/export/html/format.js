@@ -2,7 +2,7 @@
 
 /** @import {Estimate, Frame} from './report.js' */
 
-const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
+export const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
 const WHOLE = new Intl.NumberFormat('en-US', {maximumFractionDigits: 0});
 
 /** @param {number} bytes */
@@ -50,7 +50,8 @@ export function formatSeconds(seconds) {
  */
 export function formatMargin({value, low, high}, format = formatBytes) {
   const margin = Math.max(high - value, value - low);
-  return margin < 0.005 ? 'exact' : `± ${format(Math.ceil(margin))}`;
+  const rounded = format === formatCount ? Number(Math.ceil(margin).toPrecision(3)) : margin;
+  return margin < 0.005 ? 'exact' : `± ${format(rounded)}`;
 }
 
 /**

@@ -9,8 +9,9 @@ import {symbols} from './symbols.js';
 
 /** @typedef {{from: number, to: number, sum: Sum, indirect: boolean}} Call */
 
-/** Besides each function's heaviest caller, this many calls are drawn for each function. */
-const EXTRA_CALLS_PER_FUNCTION = 0.5;
+/** A function's heaviest caller is always drawn, and its others from this share of its total. */
+const LEAST_DIRECT_SHARE = 0.1;
+const LEAST_INDIRECT_SHARE = 0.33;
 
 /**
  * Takes functions by self and by total in turn. By total alone, the chain of callers that all
@@ -83,11 +84,11 @@ export function callGraphOf(slice, count, focus) {
   const ranked = new Set([...(focus === undefined ? [] : [focus]), ...rankFunctions(rows, sums)]);
   const ids = [...ranked].slice(0, count);
   const called = new Set();
-  let extra = count * EXTRA_CALLS_PER_FUNCTION;
-  const calls = callsBetween(rows, new Set(ids)).filter(({to}) => {
+  const calls = callsBetween(rows, new Set(ids)).filter(({to, sum, indirect}) => {
     const isHeaviest = !called.has(to);
     called.add(to);
-    return isHeaviest || extra-- > 0;
+    const leastShare = indirect ? LEAST_INDIRECT_SHARE : LEAST_DIRECT_SHARE;
+    return isHeaviest || sum.size >= leastShare * (sums.total.get(to)?.size ?? 0);
   });
   return {ids, calls, ...sums};
 }

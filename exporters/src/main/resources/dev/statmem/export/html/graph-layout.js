@@ -7,16 +7,18 @@
  */
 
 const BEND_WIDTH = 2;
-const COLUMN_GAP = 14;
+const COLUMN_GAP = 12;
 const ORDERING_SWEEPS = 8;
 const PLACING_SWEEPS = 12;
 
 /**
  * Gives each node a layer. Links come heaviest first, so a cycle is broken at its lightest.
- * @param {number[]} ids
+ * @param {Map<number, number>} widths
  * @param {Link[]} links
+ * @param {number} wantedWidth
  */
-function assignLayers(ids, links) {
+function assignLayers(widths, links, wantedWidth) {
+  const ids = [...widths.keys()];
   const callees = new Map(ids.map((id) => [id, /** @type {number[]} */ ([])]));
   const callers = new Map(ids.map((id) => [id, /** @type {number[]} */ ([])]));
   for (const {from, to} of links) {
@@ -37,6 +39,18 @@ function assignLayers(ids, links) {
     layers.set(id, layer);
     return layer;
   };
+  // Nodes that call nothing go last, each to the first layer with room, so that none is too wide.
+  /** @type {number[]} */
+  const filled = [];
+  for (const id of d3.sort(ids, (each) => callees.get(each)?.length === 0)) {
+    const width = (widths.get(id) ?? 0) + COLUMN_GAP;
+    let layer = layerOf(id);
+    while (callees.get(id)?.length === 0 && filled[layer] + width > wantedWidth) {
+      layer++;
+    }
+    layers.set(id, layer);
+    filled[layer] = (filled[layer] ?? 0) + width;
+  }
   return layerOf;
 }
 
@@ -75,9 +89,10 @@ function settleLayer(layer, neighbours, reorder) {
  * @param {Map<number, number>} widths of the nodes, by id
  * @param {Link[]} links heaviest first
  * @param {number} layerHeight
+ * @param {number} wantedWidth
  */
-export function layOutGraph(widths, links, layerHeight) {
-  const layerOf = assignLayers([...widths.keys()], links);
+export function layOutGraph(widths, links, layerHeight, wantedWidth) {
+  const layerOf = assignLayers(widths, links, wantedWidth);
   /** @type {Place[][]} */
   const layers = [];
   /** @type {(layer: number, width: number) => Place} */

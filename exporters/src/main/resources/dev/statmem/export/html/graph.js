@@ -12,22 +12,37 @@ import {colourLegend, functionIds, paintOf, symbols} from './symbols.js';
 /** @typedef {ReturnType<typeof callGraphOf>} CallGraph */
 /** @typedef {d3.Selection<SVGGElement, undefined, null, undefined>} Canvas */
 
-const NODE_HEIGHT = 40;
-const LAYER_HEIGHT = 68;
+const NODE_HEIGHT = 54;
+const MIN_NODE_WIDTH = 140;
+const LAYER_HEIGHT = 78;
 const MAX_GRAPH_FUNCTIONS = 200;
-const MAX_LABEL_CHARS = 34;
+const MAX_LABEL_CHARS = 24;
 const PAN_PIXELS = 60;
 
 /** Below this scale labels can't be read, so the graph opens on its top rather than whole. */
-const MIN_OPENING_SCALE = 0.72;
+const MIN_OPENING_SCALE = 0.65;
 
 /** @type {{slice: Slice, key: string, transform: d3.ZoomTransform} | undefined} */
 let lastViewpoint;
 
-/** @param {number} id */
-function nodeLabel(id) {
+const textRuler = /** @type {CanvasRenderingContext2D} */ (document.createElement('canvas').getContext('2d'));
+
+/**
+ * Returns a node's class and method, each cut to fit a line.
+ * @param {number} id
+ */
+function nodeLabels(id) {
   const {shortName} = symbols[id];
-  return shortName.length > MAX_LABEL_CHARS ? `…${shortName.slice(1 - MAX_LABEL_CHARS)}` : shortName;
+  const dot = shortName.indexOf('.');
+  return [shortName.slice(0, Math.max(0, dot)), shortName.slice(dot + 1)].map((text) =>
+    text.length > MAX_LABEL_CHARS ? `${text.slice(0, MAX_LABEL_CHARS - 1)}…` : text,
+  );
+}
+
+/** @param {number} id */
+function nodeWidth(id) {
+  textRuler.font = `600 13px ${getComputedStyle(document.body).fontFamily}`;
+  return Math.max(MIN_NODE_WIDTH, 16 + Math.max(...nodeLabels(id).map((text) => textRuler.measureText(text).width)));
 }
 
 /** @param {Place[]} route */
@@ -44,7 +59,7 @@ function edgePath(route) {
     }
     const lean = (route[i === 0 ? 1 : i - 1].x - x) / 4 + aside;
     const end = x + Math.max(-width / 2 + 10, Math.min(width / 2 - 10, lean));
-    return [[end, i === 0 ? y + half : y - half * 1.3]];
+    return [[end, i === 0 ? y + half : y - half * 1.22]];
   });
   return d3.line().curve(d3.curveBumpY)(points);
 }
@@ -94,8 +109,10 @@ function drawNode(canvas, graph, id, {x, y, width}, slice) {
     .attr('x', -width / 2).attr('y', -NODE_HEIGHT / 2).attr('width', width).attr('height', NODE_HEIGHT);
   node.append('rect').attr('class', 'meter').attr('x', 5 - width / 2).attr('y', NODE_HEIGHT / 2 - 3)
     .attr('width', total ? (width - 10) * slice.share(total) : 0).attr('height', 3);
-  node.append('text').attr('class', 'name').attr('y', -4).text(nodeLabel(id));
-  node.append('text').attr('y', 11)
+  const [className, methodName] = nodeLabels(id);
+  node.append('text').attr('y', -12).text(className);
+  node.append('text').attr('class', 'name').attr('y', 3).text(methodName);
+  node.append('text').attr('y', 18)
     .text((self ? `${slice.format(self.value)} of ` : '') + slice.format(total?.value ?? 0));
   attachTooltip(/** @type {Element} */ (node.node()), () => [
     name,
@@ -113,12 +130,12 @@ function drawNode(canvas, graph, id, {x, y, width}, slice) {
 function fitTransform(places, [width, height], minScale) {
   const left = (d3.min(places, (place) => place.x - place.width / 2) ?? 0) - 16;
   const right = (d3.max(places, (place) => place.x + place.width / 2) ?? 0) + 16;
-  const graphHeight = (d3.max(places, ({y}) => y) ?? 0) + 2 * NODE_HEIGHT;
+  const graphHeight = (d3.max(places, ({y}) => y) ?? 0) + NODE_HEIGHT + 24;
   const scale = Math.max(minScale, Math.min(1.1, width / (right - left), height / graphHeight));
   return d3.zoomIdentity
-    .translate(width / 2 - (scale * (left + right)) / 2, Math.max(0, (height - scale * graphHeight) / 2))
+    .translate(width / 2 - (scale * (left + right)) / 2, 0)
     .scale(scale)
-    .translate(0, NODE_HEIGHT);
+    .translate(0, NODE_HEIGHT / 2 + 12);
 }
 
 /**
@@ -180,10 +197,10 @@ export function graphView(slice, widthPixels) {
   const wanted = functionIds.get(state.focus);
   const focus = wanted !== undefined && slice.functions.total.has(wanted) ? wanted : undefined;
   const graph = callGraphOf(slice, count, focus);
-  const widths = new Map(graph.ids.map((id) => [id, Math.max(140, 20 + 7.2 * nodeLabel(id).length)]));
-  const {placeOf, routes, all} = layOutGraph(widths, graph.calls, LAYER_HEIGHT);
+  const widths = new Map(graph.ids.map((id) => [id, nodeWidth(id)]));
+  const {placeOf, routes, all} = layOutGraph(widths, graph.calls, LAYER_HEIGHT, widthPixels);
 
-  const heightPixels = Math.max(520, innerHeight - 170);
+  const heightPixels = Math.max(520, innerHeight - 200);
   const svg = d3.create('svg').attr('id', 'graph').attr('height', heightPixels).attr('tabindex', 0)
     .attr('data-key', 'graph').attr('aria-label', 'Call graph. Arrow keys pan; plus and minus zoom.');
   const canvas = svg.append('g');
@@ -208,7 +225,7 @@ export function graphView(slice, widthPixels) {
       makeNavigable(svg, canvas, all, [widthPixels, heightPixels], slice),
       focus === undefined
         ? muted('Boxes show self of total. Drag to pan.')
-        : button('unfocus', `Focus: ${nodeLabel(focus)} ×`, () => update({focus: ''}), {title: 'Show all stacks'}),
+        : button('unfocus', `Focus: ${symbols[focus].shortName} ×`, () => update({focus: ''}), {title: 'Show all stacks'}),
       colourLegend(false),
     ),
     svg.node() ?? undefined,

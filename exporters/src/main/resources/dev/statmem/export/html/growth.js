@@ -14,12 +14,9 @@ import {drawCurve, secondsOf} from './timeline.js';
 const MAX_FINDINGS = 30;
 const SPARKLINE = {width: 160, height: 34};
 
-/**
- * @param {Site} site
- * @param {number} biasAllowance
- */
-function sparkline(site, biasAllowance) {
-  const points = liveSeries([site], biasAllowance).filter(({showsLiveness}) => showsLiveness);
+/** @param {Site} site */
+function sparkline(site) {
+  const points = liveSeries([site], site.resourceKind).filter(({showsLiveness}) => showsLiveness);
   if (points.length < 2) {
     return undefined;
   }
@@ -44,13 +41,12 @@ function holderPath({path, softlyHeld, liveBytes}) {
 /**
  * @param {Site} site
  * @param {Estimate | undefined} growthBytes
- * @param {Slice} slice
  */
-function finding(site, growthBytes, slice) {
+function finding(site, growthBytes) {
   const frame = namingFrame(site);
   const stack = report.stacks[site.stack].map((index) => el('code', {}, formatFrame(report.frames[index])));
   const facts = [
-    site.type,
+    site.resourceKind ? `resource ${site.resourceKind}` : site.type,
     growthBytes && `${formatEstimate(site.liveBytes)} live`,
     site.regions.length > 0 && `in ${site.regions.join(' › ')}`,
   ];
@@ -63,7 +59,7 @@ function finding(site, growthBytes, slice) {
       {},
       el('strong', {class: 'figure'}, (growthBytes ? '+' : '') + formatBytes(figure.value)),
       muted(`${formatMargin(figure)} ${growthBytes ? `per ${report.verdict.unit.toLowerCase()}` : 'live'}`),
-      sparkline(site, slice.biasAllowance),
+      sparkline(site),
     ),
     el(
       'div',
@@ -88,13 +84,14 @@ function siteMatchesSearch(site) {
 /** @param {Slice} slice */
 export function growthView(slice) {
   const growth = new Map(report.verdict.growingSites.map(({id, growthBytes}) => [id, growthBytes]));
-  const sites = slice.sites
+  // Nothing is added up here, so Everything can list resources beside the heap.
+  const sites = (slice.scope.kind === 'heap' ? report.sites : slice.sites)
     .filter((site) => growth.has(site.id) || site.holders)
     .filter((site) => !state.search || siteMatchesSearch(site));
   const growing = d3.sort(sites.filter(({id}) => growth.has(id)), ({id}) => -(growth.get(id)?.value ?? 0));
   const held = d3.sort(sites.filter(({id}) => !growth.has(id)), ({liveBytes}) => -liveBytes.value);
   const findings = (/** @type {Site[]} */ list) => [
-    ...list.slice(0, MAX_FINDINGS).map((site) => finding(site, growth.get(site.id), slice)),
+    ...list.slice(0, MAX_FINDINGS).map((site) => finding(site, growth.get(site.id))),
     list.length > MAX_FINDINGS && muted(`${formatCount(list.length - MAX_FINDINGS)} more left out. Search to find them.`),
   ];
   const noGrowth =

@@ -29,6 +29,7 @@
  *     liveTracking: boolean, liveBackedByCollection: boolean, biasAllowance: number,
  *     counters: Record<string, number>, losses: string[], notes: string[]}} health
  * @property {(Usage & {name: string})[]} measurements
+ * @property {{resourceKind?: string, allocated?: Tally}[]} lost
  * @property {Point[]} timeline
  * @property {{points: (Moment & {bySite: boolean})[], spans: Span[]}} history
  * @property {Site[]} sites

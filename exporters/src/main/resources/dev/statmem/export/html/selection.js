@@ -5,7 +5,7 @@ import {formatBytes, formatCount, formatEstimate, formatMargin, formatPercent} f
 import {report} from './report.js';
 import {currentScope} from './scopes.js';
 import {state} from './state.js';
-import {Sum, addTo} from './sum.js';
+import {Sum, addTo, doubtOf} from './sum.js';
 import {pathOf, symbols} from './symbols.js';
 
 /** @import {Site} from './report.js' */
@@ -45,7 +45,8 @@ export class Slice {
     const {measure, unit} = state;
     this.scope = currentScope();
     this.sites = report.sites.filter(this.scope.holds);
-    this.biasAllowance = this.scope.kind === 'resource' ? 0 : report.health.biasAllowance;
+    this.resourceKind = this.scope.kind === 'resource' ? this.scope.name : undefined;
+    this.doubt = doubtOf(this.resourceKind, unit === 'objects');
     this.format = unit === 'objects' ? formatCount : formatBytes;
     /** @type {Row[]} */
     this.rows = [];
@@ -69,7 +70,7 @@ export class Slice {
 
   /** @param {Sum} sum */
   margin(sum) {
-    return sum.size > 0 ? formatMargin(sum.estimate(this.biasAllowance), this.format) : '';
+    return sum.size > 0 ? formatMargin(sum.estimate(this.doubt), this.format) : '';
   }
 
   /**
@@ -80,7 +81,7 @@ export class Slice {
     if (!sum?.size) {
       return 'no sample';
     }
-    const figure = formatEstimate(sum.estimate(this.biasAllowance), this.format);
+    const figure = formatEstimate(sum.estimate(this.doubt), this.format);
     return `${figure}${state.unit === 'objects' ? ' objects' : ''} (${formatPercent(this.share(sum))})`;
   }
 

@@ -1,7 +1,7 @@
 // Live bytes over time for a part of the profile, from the spans of its history.
 
 import {report} from './report.js';
-import {Sum} from './sum.js';
+import {Sum, doubtOf} from './sum.js';
 
 /** @import {Point, Site} from './report.js' */
 /** @import {Slice} from './selection.js' */
@@ -9,10 +9,10 @@ import {Sum} from './sum.js';
 /**
  * Returns the live bytes of some sites, at the points that have kept their sites.
  * @param {Site[]} sites
- * @param {number} biasAllowance
+ * @param {string | undefined} resourceKind
  * @returns {Point[]}
  */
-export function liveSeries(sites, biasAllowance) {
+export function liveSeries(sites, resourceKind) {
   const {points, spans} = report.history;
   const ids = new Set(sites.map(({id}) => id));
   const sums = points.map(() => new Sum());
@@ -29,7 +29,7 @@ export function liveSeries(sites, biasAllowance) {
     if (!bySite) {
       return [];
     }
-    const liveBytes = sums[index].estimate(biasAllowance);
+    const liveBytes = sums[index].estimate(doubtOf(resourceKind));
     highWaterBytes = Math.max(highWaterBytes, liveBytes.value);
     return [{timeNanos, label, showsLiveness, liveBytes, highWaterBytes}];
   });
@@ -37,5 +37,5 @@ export function liveSeries(sites, biasAllowance) {
 
 /** @param {Slice} slice */
 export function timelineOf(slice) {
-  return slice.scope.kind === 'heap' ? report.timeline : liveSeries(slice.sites, slice.biasAllowance);
+  return slice.scope.kind === 'heap' ? report.timeline : liveSeries(slice.sites, slice.resourceKind);
 }

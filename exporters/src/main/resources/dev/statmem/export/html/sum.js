@@ -1,6 +1,13 @@
 // Adds up sites, with an interval. The page sums by function, which the profile does not.
 
+import {report} from './report.js';
+
 /** @import {Estimate, Tally} from './report.js' */
+
+/**
+ * What widens an interval beyond sampling noise. Any of the lost amount may belong in a sum.
+ * @typedef {{biasAllowance: number, lost: number}} Doubt
+ */
 
 const Z_95 = 1.959964;
 
@@ -13,6 +20,16 @@ const Z_95 = 1.959964;
 function gammaQuantile(mean, variance, z) {
   const spread = variance / (9 * mean * mean);
   return mean * Math.max(0, 1 - spread + z * Math.sqrt(spread)) ** 3;
+}
+
+/**
+ * @param {string | undefined} kind of resource, or undefined for the heap
+ * @param {boolean} objects
+ * @returns {Doubt}
+ */
+export function doubtOf(kind, objects = false) {
+  const lost = report.lost.find(({resourceKind}) => resourceKind === kind)?.allocated;
+  return {biasAllowance: kind ? 0 : report.health.biasAllowance, lost: lost?.[objects ? 2 : 1] ?? 0};
 }
 
 /** The bytes or the objects of some sites. */
@@ -61,10 +78,10 @@ export class Sum {
   }
 
   /**
-   * @param {number} biasAllowance
+   * @param {Doubt} doubt
    * @returns {Estimate}
    */
-  estimate(biasAllowance) {
+  estimate({biasAllowance, lost}) {
     const {value, gross, variance, bytes} = this;
     if (gross <= 0 || bytes <= 0) {
       return {value, low: value, high: value};
@@ -74,7 +91,7 @@ export class Sum {
     const below = gross - gammaQuantile(gross, variance, -Z_95);
     const above = gammaQuantile(gross + missed, variance + missed * missed, Z_95) - gross;
     const low = value - Math.hypot(below, bias);
-    return {value, low: value === gross ? Math.max(0, low) : low, high: value + Math.hypot(above, bias)};
+    return {value, low: value === gross ? Math.max(0, low) : low, high: value + Math.hypot(above, bias) + lost};
   }
 }
 

@@ -26,14 +26,9 @@ export function drawHeading() {
     byId('verdict'),
     el('strong', {}, verdict.kind),
     verdict.text.slice(verdict.kind.length),
-    verdict.growingSites.length > 0 && button('verdict', 'See what grows', showGrowth, {class: 'link'}),
+    verdict.growingSites.length > 0 && button('verdict', 'See what grows', () => update({view: 'growth', scope: ''}), {class: 'link'}),
   );
   drawHealth();
-}
-
-function showGrowth() {
-  const fastest = report.sites.find(({id}) => id === report.verdict.growingSites[0].id);
-  update({view: 'growth', scope: fastest?.resourceKind ? `resource:${fastest.resourceKind}` : ''});
 }
 
 function drawHealth() {

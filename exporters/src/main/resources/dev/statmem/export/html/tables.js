@@ -60,10 +60,10 @@ function nameColumn(title) {
     order: (id) => symbols[id].name,
     cells: (id) => {
       const {name, shortName, owner} = symbols[id];
-      const label = [muted(name.slice(0, -shortName.length)), shortName];
+      const label = el('span', {}, muted(name.slice(0, -shortName.length)), el('wbr'), shortName);
       const content =
         owner === 'type' ? label : button(`function:${id}`, label, () => update({selected: name}), {class: 'link'});
-      return [el('td', {class: 'name', title: name}, el('i', {class: `swatch ${owner}`}), content)];
+      return [el('td', {class: 'name'}, el('div', {}, el('i', {class: `swatch ${owner}`}), content))];
     },
   };
 }

@@ -1,7 +1,7 @@
 // Live and allocated bytes over time, with the marks.
 
 import {attachTooltip, el, emptyNotice, muted} from './dom.js';
-import {formatBytes, formatEstimate, formatSeconds} from './format.js';
+import {BYTE_UNITS, formatBytes, formatEstimate, formatSeconds} from './format.js';
 import {report} from './report.js';
 import {timelineOf} from './series.js';
 
@@ -41,14 +41,15 @@ export function drawCurve(svg, points, figure, x, y) {
  */
 function chartWithAxes(label, x, maxBytes, heightPixels) {
   const {top, bottom, left} = CHART_MARGIN;
-  const unit = 1024 ** Math.floor(Math.log2(Math.max(1, maxBytes)) / 10);
+  const power = Math.floor(Math.log2(Math.max(1, maxBytes)) / 10);
+  const unit = 1024 ** power;
   const inUnits = d3.scaleLinear([0, Math.max(1, maxBytes) / unit], [0, 1]).nice(5);
   const y = d3.scaleLinear([0, inUnits.domain()[1] * unit], [heightPixels - bottom, top]);
   const svg = d3.create('svg').attr('class', 'chart').attr('height', heightPixels)
     .attr('role', 'img').attr('aria-label', label);
   svg.append('g').attr('transform', `translate(${left},0)`).call(
-    d3.axisLeft(y).tickValues(inUnits.ticks(5).map((tick) => tick * unit)).tickSize(left - x.range()[1])
-      .tickPadding(8).tickFormat((bytes) => formatBytes(Number(bytes))),
+    d3.axisLeft(y).tickValues(inUnits.ticks(heightPixels / 55).map((tick) => tick * unit)).tickSize(left - x.range()[1])
+      .tickPadding(8).tickFormat((bytes) => `${Number(bytes) / unit} ${BYTE_UNITS[power]}`),
   );
   svg.append('g').attr('transform', `translate(0,${heightPixels - bottom})`).call(
     d3.axisBottom(x).ticks(x.range()[1] / 130).tickFormat((seconds) => formatSeconds(Number(seconds))),

@@ -1,0 +1,120 @@
+package dev.statmem.jmh.export;
+
+import dev.statmem.Engine;
+import dev.statmem.Frame;
+import dev.statmem.Profile;
+import dev.statmem.export.Profiles;
+import dev.statmem.internal.HealthData;
+import dev.statmem.internal.Ledger;
+import dev.statmem.internal.Model;
+import dev.statmem.internal.SiteKey;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+
+/**
+ * Times a snapshot and its export at 10,000 and 100,000 sites, and leaves the files in the folder
+ * that is its argument, with a page of 50,000 sites to time in a browser.
+ */
+public final class ExportCost {
+  private static final int RUNS = 5;
+  private static final int FRAMES = 50_000;
+  private static final long INTERVAL_BYTES = 512 << 10;
+  private static final HealthData HEALTH =
+      new HealthData(
+          Engine.JVMTI,
+          "none",
+          INTERVAL_BYTES,
+          INTERVAL_BYTES,
+          Map.of(),
+          Map.of(),
+          0,
+          0,
+          true,
+          true,
+          0,
+          Map.of(),
+          List.of());
+
+  private ExportCost() {}
+
+  public static void main(String[] args) throws IOException {
+    Path folder =
+        Files.createDirectories(Path.of(args.length > 0 ? args[0] : "target/export-cost"));
+    List<Ledger> ledgers = List.of(ledger(100_000), ledger(10_000));
+    System.out.println("file                  first ms  median ms  median CPU ms        MB");
+    for (String ending : List.of("pb.gz", "json", "collapsed", "txt")) {
+      for (Ledger ledger : ledgers) {
+        time(ledger, folder.resolve(snapshot(ledger).sites().size() + "." + ending));
+      }
+    }
+    time(ledger(50_000), folder.resolve("50000.html"));
+  }
+
+  private static void time(Ledger ledger, Path file) throws IOException {
+    long[] wallNanos = new long[RUNS];
+    long[] cpuNanos = new long[RUNS];
+    for (int run = 0; run < RUNS; run++) {
+      long startCpuNanos = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+      long startNanos = System.nanoTime();
+      Profiles.write(snapshot(ledger), file);
+      wallNanos[run] = System.nanoTime() - startNanos;
+      cpuNanos[run] = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - startCpuNanos;
+    }
+    System.out.printf(
+        "%-20s %9.0f %10.0f %14.0f %9.1f%n",
+        file.getFileName(),
+        wallNanos[0] / 1e6,
+        medianMillis(wallNanos),
+        medianMillis(cpuNanos),
+        Files.size(file) / 1e6);
+  }
+
+  private static double medianMillis(long[] nanos) {
+    return Arrays.stream(nanos).sorted().toArray()[nanos.length / 2] / 1e6;
+  }
+
+  private static Profile snapshot(Ledger ledger) {
+    return Model.get().profile(ledger.snapshot(1_000_000_000, HEALTH));
+  }
+
+  /** Each stack is 30 to 60 deep, and branches off an earlier one at a random depth. */
+  private static Ledger ledger(int sites) {
+    SplittableRandom random = new SplittableRandom(1);
+    Frame[] frames = new Frame[FRAMES];
+    Arrays.setAll(
+        frames,
+        i ->
+            Frame.of(
+                "com.shop.part" + i / 2000 + ".Class" + i / 40,
+                "method" + i / 4,
+                "Class" + i / 40 + ".java",
+                i % 900 + 1));
+    Ledger ledger = new Ledger("benchmark", 0);
+    for (int site = 0; site < sites; site++) {
+      List<Frame> earlier = site == 0 ? List.of() : ledger.site(random.nextInt(site)).stack();
+      int depth = random.nextInt(30, 61);
+      int shared = Math.min(earlier.size(), random.nextInt(depth));
+      List<Frame> stack = new ArrayList<>();
+      random.ints(depth - shared, 0, FRAMES).forEach(frame -> stack.add(frames[frame]));
+      stack.addAll(earlier.subList(earlier.size() - shared, earlier.size()));
+      String type = "com.shop.Type" + random.nextInt(500);
+      ledger.addSite(
+          new SiteKey(List.copyOf(stack), false, type, List.of("region" + site % 10), null));
+      long sizeBytes = 8L * random.nextInt(2, 500);
+      double chance = -Math.expm1(-(double) sizeBytes / INTERVAL_BYTES);
+      ledger.death(ledger.birth(site, sizeBytes, chance, INTERVAL_BYTES));
+      if (site % 4 == 0) {
+        ledger.survival(ledger.birth(site, sizeBytes, chance, INTERVAL_BYTES));
+      }
+    }
+    ledger.collected(1_000_000_000, 1, true, null);
+    return ledger;
+  }
+}
