@@ -12,14 +12,14 @@ import java.util.function.IntToLongFunction;
 public final class WeavingRun {
   static final String GOOGLE_PROPERTY = "weaving.google";
 
-  private static final int WARM_UP_BATCHES = 8;
-  private static final int MEASURED_BATCHES = 3;
+  private static final int WARM_UP_BATCHES = 6;
+  private static final int MEASURED_BATCHES = 2;
 
   /** The programs, with the rounds that make a batch of about 0.2 s once they are compiled. */
   enum Program {
     H2(H2Workload::run, 10),
     JACKSON(JacksonWorkload::run, 20),
-    JAVAC(JavacWorkload::run, 4);
+    JAVAC(JavacWorkload::run, 3);
 
     @SuppressWarnings("ImmutableEnumChecker") // References to static methods.
     private final IntToLongFunction workload;

@@ -113,6 +113,7 @@ public final class CountdownScenarios {
     }
   }
 
+  @SuppressWarnings("ThreadPriorityCheck") // Yielding only mixes the threads.
   private static void yieldingMarkers(int turns, int countPerTurn) {
     for (int i = 0; i < turns; i++) {
       markers(countPerTurn);

@@ -74,6 +74,7 @@ public final class CountingScenarios {
 
   record Wide(long number, Object text, double share) {}
 
+  @SuppressWarnings("UnnecessaryStringBuilder") // C2 fuses such chains.
   private static Map<String, Work> ways() throws ReflectiveOperationException {
     Constructor<Plain> constructor = Plain.class.getDeclaredConstructor();
     MethodHandle handle =
