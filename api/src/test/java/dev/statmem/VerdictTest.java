@@ -140,6 +140,17 @@ class VerdictTest {
   }
 
   @Test
+  void cyclesThatEndedWithWarmUpAreNoVerdict() {
+    int cache = exact.site("Cache");
+    for (int second = 0; second < 30; second++) {
+      exact.free(cache, second < 6 ? 0 : 1);
+      exact.allocate(cache, second < 6 ? 1 : 6, MB);
+      exact.collect(second < 6, null);
+    }
+    assertInconclusive("seems to have levelled off");
+  }
+
+  @Test
   void marksOfTwoPhasesAreComparedWithTheirOwnKind() {
     int site = exact.site("Document");
     for (int cycle = 1; cycle <= 6; cycle++) {

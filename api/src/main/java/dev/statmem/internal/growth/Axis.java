@@ -107,6 +107,10 @@ final class Axis {
     return perMark;
   }
 
+  Point point(int stop) {
+    return points.get(stops.get(stop));
+  }
+
   int stopCount() {
     return stops.size();
   }

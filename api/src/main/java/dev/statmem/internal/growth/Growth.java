@@ -71,7 +71,11 @@ public final class Growth {
   /** Returns the tests' results, or null if {@link Obstacles} names a reason why there are none. */
   public static @Nullable Growth of(ProfileData profile) {
     Axis axis = Axis.of(profile.timeline().points());
-    return Obstacles.find(profile, axis) == null ? new Growth(profile, axis) : null;
+    if (Obstacles.find(profile, axis) != null) {
+      return null;
+    }
+    Growth growth = new Growth(profile, axis);
+    return growth.grows() && Obstacles.riseIsOutdated(profile, axis) ? null : growth;
   }
 
   private void group() {

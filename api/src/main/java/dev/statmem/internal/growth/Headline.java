@@ -18,7 +18,8 @@ public final class Headline {
   private Headline() {}
 
   public static String inconclusive(ProfileData profile) {
-    return Objects.requireNonNull(Obstacles.find(profile, Axis.of(profile.timeline().points())));
+    return Objects.requireNonNullElse(
+        Obstacles.find(profile, Axis.of(profile.timeline().points())), Obstacles.OUTDATED);
   }
 
   public static String growing(Growth growth) {

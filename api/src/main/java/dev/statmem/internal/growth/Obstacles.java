@@ -9,6 +9,11 @@ import org.jspecify.annotations.Nullable;
 final class Obstacles {
   private static final String MARK = "call Statmem.mark(label) after each unit of work";
 
+  static final String OUTDATED =
+      "memory grew but seems to have levelled off, and no collection has shown liveness since; "
+          + MARK
+          + ".";
+
   /** A program that fills its heap as it starts can set off several collections within this. */
   private static final double BURST_MINUTES = 1.0 / 60;
 
@@ -26,14 +31,38 @@ final class Obstacles {
     if (axis.lastStop() < Axis.MIN_STEPS) {
       return tooFew(points, axis.stopCount());
     }
-    if (!axis.perMark()
-        && axis.distance(0, axis.lastStop()) < BURST_MINUTES
-        && !profile.health().liveBackedByCollection()) {
+    if (isBurst(axis) && !profile.health().liveBackedByCollection()) {
       return "the collections that show liveness came within one second; run longer, or "
           + MARK
           + ".";
     }
     return null;
+  }
+
+  /**
+   * Returns whether a rise seems to have ended with the last stop. A heap that stops filling also
+   * stops setting off cycles, but young collections still give an upper bound on what is live.
+   */
+  static boolean riseIsOutdated(ProfileData profile, Axis axis) {
+    List<Point> points = profile.timeline().points();
+    Point first = axis.point(axis.warmStop());
+    Point last = axis.point(axis.lastStop());
+    Point newest = points.get(points.size() - 1);
+    double riseBytes = last.live().bytes() - first.live().bytes();
+    return !axis.perMark()
+        && newest.allocated().bytes() - last.allocated().bytes()
+            > last.allocated().bytes() - first.allocated().bytes()
+        && newest.live().bytes() - last.live().bytes() < Trend.LEVEL_PACE * riseBytes;
+  }
+
+  /** Returns whether the stops saw only a moment, in which most of what was allocated was kept. */
+  private static boolean isBurst(Axis axis) {
+    Point first = axis.point(0);
+    Point last = axis.point(axis.lastStop());
+    return !axis.perMark()
+        && axis.distance(0, axis.lastStop()) < BURST_MINUTES
+        && 2 * (last.live().bytes() - first.live().bytes())
+            > last.allocated().bytes() - first.allocated().bytes();
   }
 
   private static String tooFew(List<Point> points, int usable) {

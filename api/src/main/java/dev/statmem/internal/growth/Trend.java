@@ -13,7 +13,7 @@ final class Trend {
   private static final double ONE_TIME_SIGMAS = 2.5;
 
   /** A rise has ended if the pace falls below this share: for long, or beyond doubt. */
-  private static final double LEVEL_PACE = 1.0 / 3;
+  static final double LEVEL_PACE = 1.0 / 3;
 
   private static final double LONG_SHARE = 0.33;
   private static final double SHORT_SHARE = 0.1;

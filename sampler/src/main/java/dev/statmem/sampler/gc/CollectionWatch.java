@@ -62,9 +62,9 @@ public final class CollectionWatch {
 
   /** Returns what ran since the last call, or null if nothing did. One thread calls it, often. */
   public @Nullable Collections poll() {
+    // Before the counts, so that a full collection that freed the canary is not a cycle as well.
+    boolean freed = canaries != null && canaries.poll(() -> count(partial));
     long nowPartial = count(partial);
-    boolean freed = canaries != null && canaries.poll(nowPartial, count(wholeHeap));
-    // Read again, so that a full collection that freed the canary is not taken for a cycle too.
     long nowWholeHeap = count(wholeHeap);
     long nowG1Pauses = count(g1Pauses);
     long cycles = (nowG1Pauses - seenG1Pauses) / PAUSES_PER_G1_CYCLE;

@@ -3,11 +3,14 @@ package dev.statmem.sampler.gc;
 import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Notices G1's concurrent cycles on JDKs that have no bean for them. A canary is held until it is
- * sure to be in the old generation, and is then let go: no young collection can free it there.
+ * Notices G1's concurrent cycles on JDKs that have no bean for them. Canaries are held while they
+ * age, and let go one at a time. One is known to be in the old generation by its age, or because it
+ * outlived a young collection with nothing to hold it. Only a cycle or a full collection frees it
+ * there.
  */
 final class TenuredCanaries {
   /** An object's age has four bits, so it is promoted by its sixteenth young collection. */
@@ -19,41 +22,43 @@ final class TenuredCanaries {
   /** The reference ages with its referent. A young one would count as a root during marking. */
   private static final class Canary extends WeakReference<Object> {
     final long youngCollections;
-    final long fullCollections;
 
     @SuppressWarnings("UnusedVariable") // It only keeps the referent alive.
     private @Nullable Object held;
 
-    Canary(Object referent, long youngCollections, long fullCollections) {
+    Canary(Object referent, long youngCollections) {
       super(referent);
       this.held = referent;
       this.youngCollections = youngCollections;
-      this.fullCollections = fullCollections;
     }
   }
 
   // These belong to the thread that polls.
   private final Deque<Canary> ageing = new ArrayDeque<>();
   private @Nullable Canary released;
+  private boolean releasedIsOld;
+  private long youngCollectionsAtRelease;
 
-  /** Returns whether the old generation was collected since the last call, given the counts now. */
-  boolean poll(long youngCollections, long fullCollections) {
+  /** Returns whether the old generation was collected since the last call. */
+  boolean poll(LongSupplier youngCollections) {
+    long collections = youngCollections.getAsLong();
     boolean freed = released != null && released.refersTo(null);
+    boolean oldFreed = freed && releasedIsOld;
     if (freed) {
       released = null;
+    } else if (released != null) {
+      releasedIsOld |= collections > youngCollectionsAtRelease;
     }
-    Canary oldest = ageing.peekFirst();
-    // One more than needed, since a collection may have come between the counts and its birth.
-    if (released == null
-        && oldest != null
-        && (youngCollections > oldest.youngCollections + TENURE_COLLECTIONS
-            || fullCollections > oldest.fullCollections + 1)) {
+    if (released == null && !ageing.isEmpty()) {
       released = ageing.removeFirst();
       released.held = null;
+      // One more than needed, since a collection may have come between the count and its birth.
+      releasedIsOld = collections > released.youngCollections + TENURE_COLLECTIONS;
+      youngCollectionsAtRelease = youngCollections.getAsLong();
     }
     while (ageing.size() < STOCK) {
-      ageing.addLast(new Canary(new Object(), youngCollections, fullCollections));
+      ageing.addLast(new Canary(new Object(), collections));
     }
-    return freed;
+    return oldFreed;
   }
 }

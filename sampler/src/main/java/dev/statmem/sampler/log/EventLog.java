@@ -33,7 +33,6 @@ public final class EventLog {
   /** Enough timeline points for a verdict. */
   private static final int LEAST_HISTORY = 16;
 
-  private final Path path;
   private final long maxBytes;
   private final Ledger ledger;
   private final LogWriter writer;
@@ -45,8 +44,7 @@ public final class EventLog {
   private long nextHealthNanos;
   private volatile boolean overCap;
 
-  private EventLog(Path path, long maxBytes, Ledger ledger, LogFile file) {
-    this.path = path;
+  private EventLog(long maxBytes, Ledger ledger, LogFile file) {
     this.maxBytes = maxBytes;
     this.ledger = ledger;
     writer = new LogWriter(file);
@@ -64,7 +62,7 @@ public final class EventLog {
    */
   public static EventLog open(Path file, long maxBytes, Ledger ledger) {
     try {
-      return new EventLog(file, maxBytes, ledger, LogFile.create(file));
+      return new EventLog(maxBytes, ledger, LogFile.create(file));
     } catch (IOException e) {
       throw new UncheckedIOException(
           "Can't create the event log "
@@ -86,9 +84,9 @@ public final class EventLog {
 
   /** Returns sentences for the profile's health, such as why the log stopped. */
   public List<String> notes() {
-    Throwable failure = writer.failure();
+    String failure = writer.failure();
     if (failure != null) {
-      return List.of("The event log " + path + " has stopped: " + failure + ". Sampling goes on.");
+      return List.of(failure);
     }
     return overCap
         ? List.of(

@@ -75,6 +75,10 @@ final class LogFile {
     return Files.readAttributes(path, BasicFileAttributes.class).fileKey();
   }
 
+  Path path() {
+    return path;
+  }
+
   boolean isRegular() {
     return regular;
   }

@@ -53,9 +53,12 @@ final class LogWriter implements Runnable {
     thread.start();
   }
 
-  /** Returns why writing has stopped for good, or null if it hasn't. */
-  @Nullable Throwable failure() {
-    return failure;
+  /** Returns a sentence on why writing has stopped for good, or null if it hasn't. */
+  @Nullable String failure() {
+    Throwable cause = failure;
+    return cause == null
+        ? null
+        : "The event log " + file.path() + " has stopped: " + cause + ". Sampling goes on.";
   }
 
   void fail(Throwable cause) {
@@ -113,6 +116,10 @@ final class LogWriter implements Runnable {
     }
     synchronized (lock) {
       backlog.clear();
+    }
+    if (failure != null) {
+      // The log may be the program's only output, and then no profile would tell.
+      System.err.println("statmem: WARNING: " + failure());
     }
   }
 
