@@ -1,0 +1,85 @@
+package dev.statmem.tests.log;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.statmem.Profile;
+import dev.statmem.Verdict;
+import dev.statmem.export.Profiles;
+import dev.statmem.export.log.LogFollower;
+import dev.statmem.tests.harness.ChildJvm;
+import dev.statmem.tests.harness.Command;
+import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.Scenarios;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+@Timeout(240)
+class LogProcessTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @EnumSource
+  void aSamplersLogReplaysAndAFullDiskStopsOnlyTheLog(Jdk jdk) {
+    child(jdk).passes(LogScenarios.class, "replaysToTheLastSnapshot", "outlivesAFullDisk");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aKilledProgramLeavesWholeRecordsWithNames(Jdk jdk) throws Exception {
+    LogFollower follower = new LogFollower(log());
+    try (Command program = start(child(jdk), "leaksAndWorksOn")) {
+      program.awaitOutput("marked");
+      while (!follower.poll() || marks(follower.profile()) < LogScenarios.MARKS) {
+        Thread.sleep(20);
+      }
+      program.process().destroyForcibly().waitFor();
+    }
+    assertShowsTheLeak();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aProgramThatRunsOutOfMemoryLeavesItsVerdict(Jdk jdk) throws IOException {
+    try (Command program = start(child(jdk).flags("-Xmx64m"), "runsOutOfMemory")) {
+      Command.Result result = program.await();
+      assertTrue((result.out() + result.err()).contains("OutOfMemoryError"), result.toString());
+    }
+    assertShowsTheLeak();
+  }
+
+  @Test
+  void replayKeepsNoEvents() {
+    new LoggedRun(log(), LoggedRun.NO_CAP, 1).play(300, 5000).close();
+    child(Jdk.JDK17).flags("-Xmx16m").passes(LogScenarios.class, "replaysALongLog");
+  }
+
+  private void assertShowsTheLeak() throws IOException {
+    Profile profile = Profiles.read(log());
+    assertTrue(profile.health().notes().toString().contains("truncated at byte"));
+    assertEquals(LogScenarios.MARKS, marks(profile));
+    assertEquals(Verdict.Kind.GROWING, profile.verdict().kind());
+    assertEquals("leak", profile.verdict().growingSites().get(0).stack().get(0).methodName());
+  }
+
+  private static long marks(Profile profile) {
+    return profile.timeline().points().stream().filter(point -> point.label() != null).count();
+  }
+
+  private Path log() {
+    return folder.resolve(LogScenarios.LOG);
+  }
+
+  private ChildJvm child(Jdk jdk) {
+    return ChildJvm.on(jdk).flags("-XX:TieredStopAtLevel=1").in(folder);
+  }
+
+  private static Command start(ChildJvm child, String scenario) {
+    return child.start(Scenarios.class.getName(), LogScenarios.class.getName(), scenario);
+  }
+}

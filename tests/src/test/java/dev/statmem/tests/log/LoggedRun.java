@@ -1,0 +1,131 @@
+package dev.statmem.tests.log;
+
+import dev.statmem.Engine;
+import dev.statmem.Frame;
+import dev.statmem.Profile;
+import dev.statmem.internal.HealthData;
+import dev.statmem.internal.Ledger;
+import dev.statmem.internal.MeasurementData;
+import dev.statmem.internal.Model;
+import dev.statmem.internal.Poisson;
+import dev.statmem.internal.SiteKey;
+import dev.statmem.internal.Tally;
+import dev.statmem.sampler.log.EventLog;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+
+/** A seeded run that has every kind of event, written to a log as the collector would. */
+final class LoggedRun {
+  static final long NO_CAP = Long.MAX_VALUE;
+  static final String AWKWARD_TEXT = "caf\u00e9 \ud83d\ude00 \ud800 \u0000\n</script>";
+
+  private static final int SITES = 20;
+  private static final int MAX_LIVE = 300;
+  private static final long ROUND_NANOS = 250_000_000;
+
+  final EventLog log;
+
+  private final Ledger ledger;
+  private final SplittableRandom random;
+  private final List<Ledger.Entry> live = new ArrayList<>();
+  private int sites;
+  private int rounds;
+  private long timeNanos;
+
+  LoggedRun(Path file, long maxBytes, long seed) {
+    ledger = new Ledger("run-" + seed, 1_700_000_000_000L);
+    random = new SplittableRandom(seed);
+    log = EventLog.open(file, maxBytes, ledger);
+  }
+
+  /** Plays rounds of this many samples, each with a collection and a flush. */
+  LoggedRun play(int count, int samples) {
+    for (int round = 0; round < count; round++) {
+      for (int i = 0; i < samples; i++) {
+        sample();
+      }
+      collect();
+      log.tick(timeNanos, this::health);
+    }
+    return this;
+  }
+
+  Profile snapshot() {
+    return Model.get().profile(ledger.snapshot(timeNanos, health()));
+  }
+
+  /** Closes the log, and returns the last snapshot. */
+  Profile close() {
+    HealthData health = health();
+    log.close(++timeNanos, health);
+    return Model.get().profile(ledger.snapshot(timeNanos, health));
+  }
+
+  private void sample() {
+    int site = sites < SITES && random.nextInt(sites + 1) == 0 ? newSite() : random.nextInt(sites);
+    long sizeBytes = 16L << random.nextInt(16);
+    long intervalBytes = random.nextInt(50) == 0 ? 0 : 4096;
+    double chance = Poisson.chance(sizeBytes, intervalBytes) * (random.nextInt(20) == 0 ? 0.9 : 1);
+    if (random.nextInt(10) == 0) {
+      ledger.count(site, sizeBytes, chance, intervalBytes);
+    } else {
+      live.add(ledger.birth(site, sizeBytes, chance, intervalBytes));
+    }
+    if (live.size() > MAX_LIVE) {
+      Ledger.Entry gone = live.remove(random.nextInt(live.size()));
+      if (random.nextInt(20) == 0) {
+        ledger.reweigh(live.get(0), live.get(0).chance() * 0.99);
+        ledger.abandon(gone, gone.sizeBytes() / gone.chance());
+      } else {
+        ledger.death(gone);
+      }
+    }
+  }
+
+  private int newSite() {
+    List<Frame> stack =
+        List.of(
+            Frame.of("shop.Cart", "add" + sites, sites % 2 == 0 ? "Cart.java" : null, sites),
+            Frame.of("shop.Main", AWKWARD_TEXT, "Main.java", 1));
+    List<String> regions = sites % 3 == 0 ? List.of("request", AWKWARD_TEXT) : List.of();
+    SiteKey key = new SiteKey(stack, sites == 4, "Item", regions, sites % 5 == 2 ? "gpu" : null);
+    return ledger.addSite(sites++ == 1 ? SiteKey.lost(null) : key);
+  }
+
+  private void collect() {
+    timeNanos += ROUND_NANOS;
+    rounds++;
+    for (Ledger.Entry entry : live) {
+      if (!entry.survived() && random.nextBoolean()) {
+        ledger.survival(entry);
+      }
+    }
+    ledger.collected(timeNanos, 2, rounds % 3 != 0, rounds % 3 == 1 ? AWKWARD_TEXT : null);
+    if (rounds % 100 == 5 && sites > 1) {
+      ledger.countLost(1, new Tally(3, 12_000.5, 40.25, 9e7, 11, 5e7));
+      ledger.measured(new MeasurementData("task", timeNanos, ledger.heapTotals(), 4096));
+    }
+  }
+
+  private HealthData health() {
+    List<String> notes = new ArrayList<>(log.notes());
+    notes.add("Phase " + rounds / 4 + AWKWARD_TEXT);
+    return new HealthData(
+        Engine.JVMTI,
+        "simulated",
+        4096,
+        1024,
+        Map.of("request", 0L),
+        Map.of("gpu", 1L),
+        0,
+        1000L * rounds,
+        true,
+        rounds % 2 == 0,
+        0.05,
+        Map.of("failures", (long) rounds),
+        notes);
+  }
+}
