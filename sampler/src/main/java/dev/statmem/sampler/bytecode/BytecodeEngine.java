@@ -181,7 +181,9 @@ public final class BytecodeEngine implements AllocationEngine {
       countdown.setIntervalBytes(MAX_INTERVAL_BYTES);
       if (instrumentation.removeTransformer(transformer) && !isJvmExiting()) {
         Retransformer retransformer = new Retransformer(instrumentation);
-        retransformer.retransform(retransformer.loadedClasses(), new Omissions());
+        List<Class<?>> woven = retransformer.loadedClasses();
+        woven.removeIf(type -> !transformer.mayHaveWoven(type));
+        retransformer.retransform(woven, new Omissions());
       }
     } finally {
       // Last, so that no other copy of Statmem weaves while we unweave.

@@ -31,6 +31,10 @@ final class Transformer implements ClassFileTransformer {
           "TypeReference");
 
   private final AtomicLong ownBytes = new AtomicLong();
+
+  /** Marks woven classes by a hash of the name, which pins nothing. Any thread sets an entry. */
+  private final boolean[] wovenNames = new boolean[1 << 16];
+
   private final ClassWeaver weaver;
   private final Countdown countdown;
 
@@ -55,6 +59,15 @@ final class Transformer implements ClassFileTransformer {
     return ownBytes.get();
   }
 
+  /** Returns false only for a class that was not woven. */
+  boolean mayHaveWoven(Class<?> type) {
+    return wovenNames[indexOf(type.getName())];
+  }
+
+  private int indexOf(String className) {
+    return className.hashCode() & (wovenNames.length - 1);
+  }
+
   @Override
   public byte @Nullable [] transform(
       @Nullable ClassLoader loader,
@@ -77,6 +90,9 @@ final class Transformer implements ClassFileTransformer {
       long beforeBytes = AllocationCounters.currentThreadBytes();
       String name = (givenName == null ? nameIn(classFile) : givenName).replace('/', '.');
       byte[] woven = Retransformer.isOurs(name, loader) ? null : weaver.weave(name, classFile);
+      if (woven != null) {
+        wovenNames[indexOf(name)] = true;
+      }
       if (token >= 0 && !(Thread.currentThread() instanceof OwnThread)) {
         // The JVM made the array that holds the class file for our sake too.
         long spentBytes = AllocationCounters.currentThreadBytes() - beforeBytes;
