@@ -33,6 +33,8 @@ class VerdictTest {
     "a buffer at the end, STEADY, 1 1 1 1 1 1 1 1 1 90",
     "two buffers, STEADY, 1 1 1 1 1 50 50 50 99 99",
     "a cache that levels off late, STEADY, 1 2 3 4 5 6 7 8 8 8",
+    "a cache that nears its ceiling, STEADY, 0 512 768 896 960 992 1008 1016 1020 1022 1023",
+    "a leak behind a fading warm-up, GROWING, 0 200 300 350 370 380 385 390 395 400 405",
     "a sawtooth, STEADY, 1 2 3 4 1 2 3 4 1 2 3 4",
     "a one-time release, STEADY, 90 90 90 90 90 90 1 1 1 1",
     "a queue that drains, SHRINKING, 10 9 8 7 6 5 4 3 2 1",
@@ -47,6 +49,22 @@ class VerdictTest {
     Verdict verdict = exact.verdict();
     assertEquals(expected, verdict.kind(), shape + ": " + verdict);
     assertTrue(verdict.toString().startsWith(expected + ": "));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"GROWING, 1 2 4 4 8 8 8 8 16 16", "STEADY, 1 2 4 4 8 8 8 8 8 8"})
+  void anArrayThatKeepsDoublingIsALeak(Verdict.Kind expected, String megabytes) {
+    int site = exact.site("byte[]");
+    String capacity = "";
+    for (String needed : megabytes.split(" ", -1)) {
+      if (!needed.equals(capacity)) {
+        exact.free(site, 1);
+        exact.allocate(site, 1, Integer.parseInt(needed) * MB);
+        capacity = needed;
+      }
+      exact.mark();
+    }
+    assertEquals(expected, exact.verdict().kind());
   }
 
   @Test

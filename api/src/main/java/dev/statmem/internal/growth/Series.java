@@ -63,6 +63,14 @@ final class Series {
     return lostBytes[step];
   }
 
+  double lostBytes() {
+    double bytes = 0;
+    for (double lost : lostBytes) {
+      bytes += lost;
+    }
+    return bytes;
+  }
+
   double stepVariance(int step) {
     return stepVariances[step];
   }

@@ -7,7 +7,7 @@ import dev.statmem.internal.Amount;
  *
  * @param distance in marks or minutes
  * @param rises how many of the steps went up
- * @param lostBytes what died on the way
+ * @param lostBytes what the series lost in the whole run
  * @param jitterVariance the part of the change's variance that is the program's, not the sampler's
  */
 record Stretch(
@@ -25,7 +25,6 @@ record Stretch(
     }
     int steps = 0;
     int rises = 0;
-    double lostBytes = 0;
     double squares = 0;
     double explained = 0;
     for (int step = fromStop; step < toStop; step++) {
@@ -34,7 +33,6 @@ record Stretch(
         double residual = series.stepBytes(step) - expectedBytes;
         steps++;
         rises += series.stepBytes(step) > 0 ? 1 : 0;
-        lostBytes += series.lostBytes(step);
         squares += residual * residual;
         explained += series.stepVariance(step);
       }
@@ -43,11 +41,19 @@ record Stretch(
     // Jitter around a fixed level counts once, at the ends. A level that wanders adds every step.
     double jitter =
         Math.max((scatter - explained) / steps, scatter - WANDERING_SCATTER * explained);
-    return new Stretch(change, distance, steps, rises, lostBytes, Math.max(0, jitter));
+    return new Stretch(change, distance, steps, rises, series.lostBytes(), Math.max(0, jitter));
   }
 
   double bytes() {
     return change.bytes();
+  }
+
+  double pace() {
+    return bytes() / distance;
+  }
+
+  Stretch withoutJitter() {
+    return new Stretch(change, distance, steps, rises, lostBytes, 0);
   }
 
   double samplingVariance() {

@@ -29,29 +29,31 @@ final class Trend {
   private final boolean mirrored;
   private final boolean sustained;
 
-  private Trend(Series series, int fromStop) {
-    int steps = series.axis().lastStop() - fromStop;
-    stretch = withoutOneTimeStep(series, fromStop);
-    mirrored = series.mirrored();
-    sustained =
-        steps >= Axis.MIN_STEPS && stretch.rises() >= Math.min(Axis.MIN_STEPS, stretch.steps());
+  private Trend(Stretch stretch, boolean mirrored, boolean sustained) {
+    this.stretch = stretch;
+    this.mirrored = mirrored;
+    this.sustained = sustained;
   }
 
   static Trend of(Series series) {
-    Axis axis = series.axis();
-    int fromStop = axis.warmStop();
-    boolean falls = series.change(fromStop, axis.lastStop(), Series.NO_STEP).bytes() < 0;
-    Series rising = falls ? series.mirror() : series;
-    Trend trend = new Trend(rising, fromStop);
-    while (trend.stretch.pValue() < CLEAR_RISE) {
+    int fromStop = series.axis().warmStop();
+    int toStop = series.axis().lastStop();
+    Stretch whole = Stretch.of(series, fromStop, toStop, Series.NO_STEP);
+    if (Shapes.regrows(series)) {
+      return new Trend(whole.withoutJitter(), /* mirrored= */ false, /* sustained= */ true);
+    }
+    Series rising = whole.bytes() < 0 ? series.mirror() : series;
+    Stretch stretch = withoutOneTimeStep(rising, fromStop);
+    while (stretch.pValue() < CLEAR_RISE) {
       int level = levelStop(rising, fromStop);
       if (level == fromStop) {
         break;
       }
       fromStop = level;
-      trend = new Trend(rising, fromStop);
+      stretch = withoutOneTimeStep(rising, fromStop);
     }
-    return trend;
+    boolean sustained = stretch.rises() >= Axis.MIN_STEPS && !Shapes.fades(rising);
+    return new Trend(stretch, rising.mirrored(), sustained);
   }
 
   private static Stretch withoutOneTimeStep(Series series, int fromStop) {
@@ -119,7 +121,7 @@ final class Trend {
 
   /** Returns the bytes per mark or per minute. */
   double pace() {
-    return change().bytes() / stretch.distance();
+    return mirrored ? -stretch.pace() : stretch.pace();
   }
 
   /** Returns {@link #pace()} with an interval that covers both sampling and jitter. */
