@@ -20,16 +20,19 @@
   <target name="shim">
     <mkdir dir="${shim.folder}"/>
     <delete file="${shim.file}" quiet="true"/>
-    <apply executable="${shim.cc}" parallel="true" failifexecutionfails="false">
+    <pathconvert property="shim.files" pathsep="' '">
+      <fileset dir="${shim.sources}" includes="*.c"/>
+    </pathconvert>
+    <!-- Not apply, which fails the build on a missing compiler whatever it is told. -->
+    <exec executable="${shim.cc}" failifexecutionfails="false">
       <arg line="-std=c11 -O2 -Wall -Wextra -shared -fPIC -fvisibility=hidden ${shim.strict} ${shim.flags}"/>
       <arg value="-I${java.home}/include"/>
       <arg value="-I${java.home}/include/${shim.os}"/>
       <arg value="-o"/>
       <arg value="${shim.file}"/>
-      <srcfile/>
+      <arg line="'${shim.files}'"/>
       <arg value="-lm"/>
-      <fileset dir="${shim.sources}" includes="*.c"/>
-    </apply>
+    </exec>
     <available property="shim.built" file="${shim.file}"/>
     <fail message="The shim did not compile.">
       <condition>
