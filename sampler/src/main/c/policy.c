@@ -94,7 +94,8 @@ void policy_on_event(policy_thread *thread, int64_t size_bytes, int64_t estimate
   if (max_tlab == 0) {
     return;
   }
-  int64_t waste_bytes = estimate_tlab_bytes(thread, estimated_bytes) / TLAB_WASTE_FRACTION;
+  thread->tlab_bytes = estimate_tlab_bytes(thread, estimated_bytes);
+  int64_t waste_bytes = thread->tlab_bytes / TLAB_WASTE_FRACTION;
   if (size_bytes >= max(waste_bytes, KIB / 2)) {
     int level = 0;
     while (level + 1 < LEVELS && KIB << (level + 1) <= waste_bytes) {

@@ -19,6 +19,7 @@ typedef struct {
   int64_t collection;         /* the count of collections at its last event, plus 1 */
   int64_t bytes;              /* allocated since that collection */
   int64_t bytes_per_cycle;    /* its recent average between two collections */
+  int64_t tlab_bytes;         /* our estimate of its TLAB */
   int cycles;
 } policy_thread;
 

@@ -18,6 +18,8 @@
 #define PAUSED (-1)
 #define ARRAY_HEADER_BYTES 16
 #define JUNK_PIECE_BYTES 496
+#define LARGE_JUNK_BYTES (16 * 1024)
+#define SMALL_TLAB_BYTES (256 * 1024)
 #define MAX_PRIMING_BYTES (256 * 1024 * 1024)
 #define MAX_SKIPPED_DRAWS 256
 
@@ -174,26 +176,41 @@ static int64_t ended_interval(JNIEnv *jni, thread_state *self, int64_t size_byte
 }
 
 /*
- * Makes sure of the interval behind the next gap. If it has just got coarser, the draw may have
- * come before the change, and a short gap weighed as a long one would invent bytes.
+ * The two functions below make sure that the next gap is what the thread has noted. Two things can
+ * spoil it. The callback's own allocations run into it. And if the interval has just got coarser
+ * than finest_bytes, the draw may have come first: a short gap weighed as a long one invents bytes.
  */
-static void settle(JNIEnv *jni, thread_state *self, int64_t finest_bytes, bool allocated) {
-  if (exact_counting) {
-    /* The callback's own bytes count towards the gap. If they ended it, this takes the event. */
-    if (allocated && self->armed_bytes > 0 && !allocate_junk(jni, 0)) {
-      return;
+static void settle_since_25(JNIEnv *jni, thread_state *self, int64_t finest_bytes, bool allocated) {
+  /* If the callback's bytes ended the gap, this takes the event that the program would have got. */
+  if (allocated && self->armed_bytes > 0 && !allocate_junk(jni, 0)) {
+    return;
+  }
+  int64_t now_bytes = jvm_bytes;
+  if (now_bytes > finest_bytes) {
+    /* Ends a fine gap. A coarse one has no memory, so shortening it does no harm. */
+    int64_t left_bytes = LONGEST_GAP_INTERVALS * finest_bytes;
+    while (left_bytes > LARGE_JUNK_BYTES && allocate_junk(jni, LARGE_JUNK_BYTES)) {
+      left_bytes -= LARGE_JUNK_BYTES;
     }
-    int64_t now_bytes = jvm_bytes;
-    if (now_bytes > finest_bytes) {
-      /* Ends a fine gap. A coarse one has no memory, so shortening it does no harm. */
-      int64_t left_bytes = LONGEST_GAP_INTERVALS * finest_bytes;
-      while (allocate_junk(jni, left_bytes < 16384 ? left_bytes : 16384) && left_bytes > 16384) {
-        left_bytes -= 16384;
-      }
-      self->armed_bytes = now_bytes;
+    if (left_bytes <= LARGE_JUNK_BYTES) {
+      allocate_junk(jni, left_bytes);
     }
-  } else if (self->armed_bytes > 64 * finest_bytes) {
-    /* Here junk in a callback ends no gap, but the gap's length will tell. */
+    self->armed_bytes = now_bytes;
+  }
+}
+
+static void settle_before_25(JNIEnv *jni, thread_state *self, int64_t finest_bytes, bool allocated) {
+  /*
+   * After a TLAB refill in the callback, the gap must first outlast the rest of the callback and is
+   * then run again in full. That matters only where TLABs and gaps are about as small as a stack.
+   */
+  bool fine = wanted_bytes > 0 && wanted_bytes <= LARGE_JUNK_BYTES / 2;
+  if (allocated && fine && self->armed_bytes <= wanted_bytes &&
+      self->policy.tlab_bytes < SMALL_TLAB_BYTES && !allocate_junk(jni, 4 * self->armed_bytes)) {
+    return;
+  }
+  if (self->armed_bytes > 64 * finest_bytes) {
+    /* Without a refill, junk in a callback ends no gap. But the gap's length will tell. */
     self->maybe_armed_bytes = finest_bytes;
     self->doubt_position = thread_position(jni);
   }
@@ -254,7 +271,8 @@ static void JNICALL on_event(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject
   }
   if (!(*jni)->ExceptionCheck(jni)) {
     update_interval();
-    settle(jni, self, ended_bytes < drawn_bytes ? ended_bytes : drawn_bytes, kept);
+    int64_t finest_bytes = ended_bytes < drawn_bytes ? ended_bytes : drawn_bytes;
+    (exact_counting ? settle_since_25 : settle_before_25)(jni, self, finest_bytes, kept);
   }
 }
 

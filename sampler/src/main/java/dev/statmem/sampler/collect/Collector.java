@@ -119,9 +119,13 @@ public final class Collector {
     }
     forcedCollections.incrementAndGet();
     try {
+      long epoch = pipeline.epochs.current();
       boolean collected = pipeline.collections.collect();
       return call(
           current -> {
+            if (collected) {
+              pipeline.epochs.collectedIn(epoch);
+            }
             current.catchUp(collected, label);
             return work.apply(current);
           });
