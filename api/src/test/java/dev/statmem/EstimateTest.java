@@ -88,25 +88,26 @@ class EstimateTest {
   void intervalsHoldTheTruthAsOftenAsTheySay(int samples, long sizeBytes) {
     SplittableRandom random = new SplittableRandom(samples + sizeBytes);
     long count = Math.round(samples / Poisson.chance(sizeBytes, INTERVAL_BYTES));
+    long half = count / 2;
     int[] held = new int[5];
     for (int trial = 0; trial < TRIALS; trial++) {
       Run run = new Run("run", random);
-      run.allocate(count / 2, sizeBytes);
-      List<Ledger.Entry> doomed = run.allocate(count - count / 2, sizeBytes);
+      run.allocate(half, sizeBytes);
+      List<Ledger.Entry> doomed = run.allocate(count - half, sizeBytes);
       Profile first = run.snapshot();
       doomed.forEach(run.ledger::death);
       run.allocate(count, sizeBytes);
       Usage change = run.snapshot().since(first).heap();
       Run other = new Run("other", random);
-      other.allocate(count / 2, sizeBytes);
+      other.allocate(half, sizeBytes);
       held[0] += holds(first.heap().allocatedBytes(), (double) count * sizeBytes);
       held[1] += holds(first.heap().allocatedObjects(), (double) count);
       held[2] += holds(change.allocatedBytes(), (double) count * sizeBytes);
-      held[3] += holds(change.liveBytes(), (double) (count / 2) * sizeBytes);
+      held[3] += holds(change.liveBytes(), (double) half * sizeBytes);
       held[4] +=
           holds(
               other.snapshot().since(first).heap().allocatedBytes(),
-              (double) (count / 2 - count) * sizeBytes);
+              (double) (half - count) * sizeBytes);
     }
     for (int count95 : held) {
       String rates = Arrays.toString(held) + " of " + TRIALS;

@@ -15,7 +15,10 @@ public final class RawStack extends Throwable implements Cloneable {
 
   private static final int FRAME_BYTES = 22;
   private static final int NAMED_FRAME_BYTES = 56;
+
+  @SuppressWarnings("StaticAssignmentOfThrowable") // It holds no stack.
   private static final RawStack PROTOTYPE = new RawStack();
+
   private static final @Nullable Walker WALKER = recordsFrames() ? null : new Walker();
 
   // Written before the stack is queued.

@@ -1,6 +1,7 @@
 package dev.statmem.sampler.engine;
 
 import dev.statmem.internal.Counter;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,19 +12,22 @@ import org.jspecify.annotations.Nullable;
 public final class Counters {
   private static final int MAX_FAILURE_CHARS = 300;
 
-  private final AtomicLong[] counts = new AtomicLong[Counter.values().length];
+  private final Map<Counter, AtomicLong> counts = new EnumMap<>(Counter.class);
 
   // Text only, since a Throwable would pin the classes on its stack.
   private volatile @Nullable String lastFailure;
 
   public Counters() {
-    for (int i = 0; i < counts.length; i++) {
-      counts[i] = new AtomicLong();
+    for (Counter counter : Counter.values()) {
+      counts.put(counter, new AtomicLong());
     }
   }
 
   public void increment(Counter counter) {
-    counts[counter.ordinal()].incrementAndGet();
+    AtomicLong count = counts.get(counter);
+    if (count != null) {
+      count.incrementAndGet();
+    }
   }
 
   /** Counts a failure of ours that goes no further. Not for use inside a callback. */
@@ -44,9 +48,9 @@ public final class Counters {
   /** Returns the counts by key, with an engine's added. */
   public Map<String, Long> plus(Map<Counter, Long> others) {
     Map<String, Long> byKey = new HashMap<>();
-    for (Counter counter : Counter.values()) {
-      byKey.put(counter.key(), counts[counter.ordinal()].get() + others.getOrDefault(counter, 0L));
-    }
+    counts.forEach(
+        (counter, count) ->
+            byKey.put(counter.key(), count.get() + others.getOrDefault(counter, 0L)));
     return byKey;
   }
 

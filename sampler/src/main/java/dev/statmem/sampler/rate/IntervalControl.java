@@ -116,9 +116,7 @@ public final class IntervalControl {
   /** Moves the engine to the budget's interval, after {@link #charge} has asked for it. */
   public void followBudget() {
     if (budget != null) {
-      synchronized (this) {
-        apply();
-      }
+      apply();
     }
   }
 
@@ -129,11 +127,11 @@ public final class IntervalControl {
     }
   }
 
-  private void apply() {
+  private synchronized void apply() {
     apply(regionBytes);
   }
 
-  private void apply(long openRegionBytes) {
+  private synchronized void apply(long openRegionBytes) {
     // Under a budget the engine moves in powers of two, and capture thins the rest of the way.
     long dueBytes =
         Math.min(openRegionBytes, Math.max(setBytes, Long.highestOneBit(intervalBytes())));
