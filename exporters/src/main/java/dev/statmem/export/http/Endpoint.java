@@ -50,8 +50,8 @@ public final class Endpoint implements AutoCloseable {
     InetAddress address = address(options);
     if (ModuleLayer.boot().findModule("jdk.httpserver").isEmpty()) {
       throw new IllegalStateException(
-          "The endpoint needs the module jdk.httpserver. Add it to the runtime, or with"
-              + " --add-modules, or mount a ProfileHandler in the program's own server.");
+          "The endpoint needs the module jdk.httpserver. Add --add-modules=jdk.httpserver, on a"
+              + " runtime that has it, or mount a ProfileHandler in the program's own server.");
     }
     try {
       InetSocketAddress socket = new InetSocketAddress(address, options.port);

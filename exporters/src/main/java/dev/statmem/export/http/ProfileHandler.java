@@ -51,6 +51,7 @@ public final class ProfileHandler {
     void respond(int status, Map<String, String> headers, byte[] body) throws IOException;
   }
 
+  @SuppressWarnings("ArrayRecordComponent") // Never compared, and too large to copy.
   private record Answer(int status, String contentType, Map<String, String> headers, byte[] body) {}
 
   private final Sampler sampler;
