@@ -137,7 +137,9 @@ final class AgentOptions {
       case OUT -> {
         FileTemplate out = new FileTemplate(value);
         Format.of(out.writable());
-        outs.add(out);
+        if (outs.stream().noneMatch(known -> known.text().equals(value))) {
+          outs.add(out);
+        }
       }
       case EVERY -> {
         period = Quantities.duration(value);
@@ -188,9 +190,7 @@ final class AgentOptions {
     if (given.containsAll(List.of(Option.HTTP_TOKEN, Option.HTTP_TOKEN_FILE))) {
       throw new IllegalArgumentException("Give http-token or http-token-file, not both.");
     }
-    if (holders && outs.isEmpty() && hasOutput()) {
-      throw new IllegalArgumentException("holders=true needs a file for them; add out=app.json.");
-    }
+
     if (holders && sampler.maxLiveSamples() == 0) {
       throw new IllegalArgumentException("holders=true needs max-live-samples above 0.");
     }

@@ -2,11 +2,12 @@ package dev.statmem.agent;
 
 import dev.statmem.Statmem;
 import dev.statmem.sampler.engine.OwnThread;
-import java.lang.instrument.ClassFileTransformer;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import java.nio.Buffer;
-import java.security.ProtectionDomain;
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.ClassVisitor;
 import net.bytebuddy.jar.asm.ClassWriter;
@@ -20,37 +21,33 @@ import org.jspecify.annotations.Nullable;
  * <p>Only a buffer that owns its memory makes a deallocator, so weaving that one place leaves out
  * slices, duplicates and mapped files.
  */
-final class DirectBuffers implements ClassFileTransformer {
+final class DirectBuffers {
   private static final String KIND = "direct";
   private static final String BUFFER = "java/nio/DirectByteBuffer";
   private static final String DEALLOCATOR = BUFFER + "$Deallocator";
 
-  // Written by whichever thread transforms the class; null once that has worked.
-  private volatile @Nullable String problem = "this JDK allocates them in an unknown way";
+  private boolean woven;
 
   private DirectBuffers() {}
 
-  /** Starts tracking, or notes why it can't. */
+  /**
+   * Starts tracking, or notes why it can't. It redefines the class, since a transformer would have
+   * to stay, and the JVM would copy every class that the program loads onto the heap for it.
+   */
   static void install(Instrumentation instrumentation, Hooks hooks, Notes notes) {
     if (!hooks.connectDirectBuffers(DirectBuffers::track)) {
       return;
     }
-    DirectBuffers weaver = new DirectBuffers();
-    String problem;
-    try {
-      Class<?> buffer = Class.forName(BUFFER.replace('/', '.'));
-      instrumentation.addTransformer(weaver, /* canRetransform= */ true);
-      instrumentation.retransformClasses(buffer);
-      problem = weaver.problem;
-    } catch (ClassNotFoundException
+    try (InputStream in = Buffer.class.getModule().getResourceAsStream(BUFFER + ".class")) {
+      byte[] classFile = new DirectBuffers().weave(new ClassReader(in));
+      instrumentation.redefineClasses(
+          new ClassDefinition(Class.forName(BUFFER.replace('/', '.')), classFile));
+    } catch (IOException
+        | ClassNotFoundException
         | UnmodifiableClassException
         | RuntimeException
         | LinkageError e) {
-      problem = e.toString();
-    }
-    if (problem != null) {
-      instrumentation.removeTransformer(weaver);
-      notes.add("Direct buffers are not tracked: " + problem + ". direct=false silences this.");
+      notes.add("Direct buffers are not tracked (" + e + "). direct=false silences this.");
     }
   }
 
@@ -60,25 +57,13 @@ final class DirectBuffers implements ClassFileTransformer {
         : Statmem.track(buffer, KIND, ((Buffer) buffer).capacity());
   }
 
-  @Override
-  public byte @Nullable [] transform(
-      @Nullable ClassLoader loader,
-      @Nullable String name,
-      @Nullable Class<?> redefined,
-      @Nullable ProtectionDomain domain,
-      byte[] classFile) {
-    if (!BUFFER.equals(name)) {
-      return null;
+  private byte[] weave(ClassReader reader) {
+    ClassWriter writer = new ClassWriter(reader, 0);
+    reader.accept(new Constructors(writer), 0);
+    if (!woven) {
+      throw new UnsupportedOperationException("this JDK allocates them in an unknown way");
     }
-    try {
-      ClassReader reader = new ClassReader(classFile);
-      ClassWriter writer = new ClassWriter(reader, 0);
-      reader.accept(new Constructors(writer), 0);
-      return writer.toByteArray();
-    } catch (RuntimeException e) {
-      problem = e.toString();
-      return null;
-    }
+    return writer.toByteArray();
   }
 
   private final class Constructors extends ClassVisitor {
@@ -118,7 +103,7 @@ final class DirectBuffers implements ClassFileTransformer {
             "allocatedDirect",
             "(Ljava/lang/Runnable;Ljava/lang/Object;)Ljava/lang/Runnable;",
             false);
-        problem = null;
+        woven = true;
       }
     }
 

@@ -9,9 +9,19 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 
 /** A path in which {@code %p} is the process id, {@code %t} the time and {@code %%} a percent. */
-record FileTemplate(String text) {
+final class FileTemplate {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss-SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+  private final String text;
+
+  FileTemplate(String text) {
+    this.text = text;
+  }
+
+  String text() {
+    return text;
+  }
 
   /** Returns the absolute path for a file that is written at this time. */
   Path at(Instant time) {

@@ -1,5 +1,6 @@
 package dev.statmem.agent;
 
+import dev.statmem.Profile;
 import dev.statmem.Sampler;
 import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
@@ -43,7 +44,6 @@ public final class Launch {
     }
   }
 
-  /** Weaves before it starts the sampler, so that our own start stays out of the profile. */
   private Launch(AgentOptions options, Instrumentation instrumentation) {
     this.options = options;
     BytecodeEngine.useInstrumentation(instrumentation);
@@ -57,7 +57,7 @@ public final class Launch {
     }
     Optional<Sampler> running = Statmem.current();
     ownsSampler = running.isEmpty() || (options.hasOutput() && Backends.isProvisional());
-    sampler = ownsSampler ? startSampler(options) : running.get();
+    sampler = ownsSampler ? startPaused(options) : running.get();
     if (!ownsSampler && options.sampler != SamplerOptions.defaults()) {
       notes.add(
           "An earlier -javaagent has started the sampler, so the sampler's settings and log= in"
@@ -67,28 +67,23 @@ public final class Launch {
     recorder = new Recorder(sampler, outs, options.filesKept, notes);
   }
 
-  /** With no output named, the flag may be there only so that the program needn't self-attach. */
-  private static Sampler startSampler(AgentOptions options) {
-    return options.hasOutput()
-        ? Statmem.start(options.sampler)
-        : Backends.startProvisional(options.sampler);
+  /** Pauses, so that the rest of our own start stays out of the profile. */
+  private static Sampler startPaused(AgentOptions options) {
+    // With no output named, the flag may be there only so that the program needn't self-attach.
+    Sampler sampler =
+        options.hasOutput()
+            ? Statmem.start(options.sampler)
+            : Backends.startProvisional(options.sampler);
+    sampler.pause();
+    return sampler;
   }
 
+  /** Holders need a file, since neither the log nor the endpoint shows them. */
   private boolean usesDefaultOut() {
-    return ownsSampler && !options.hasOutput();
+    return options.outs.isEmpty() && (options.holders || (ownsSampler && !options.hasOutput()));
   }
 
   private void start() {
-    if (ownsSampler) {
-      sampler.pause(); // The classes that load here are not the program's.
-      startOutputs();
-      sampler.resume();
-    } else {
-      startOutputs();
-    }
-  }
-
-  private void startOutputs() {
     if (options.servesHttp()) {
       try {
         Warnings.print("Serving profiles at " + Endpoint.start(sampler, options.endpoint).uri());
@@ -100,6 +95,16 @@ public final class Launch {
       recorder.writeEvery(options.period);
     }
     Runtime.getRuntime().addShutdownHook(new OwnThread("statmem-exit", this::exit));
+    if (ownsSampler) {
+      sampler.resume();
+    }
+  }
+
+  private Profile lastSnapshot() {
+    if (options.holders) {
+      return sampler.snapshotWithHolders();
+    }
+    return options.sampler.maxLiveSamples() > 0 ? sampler.snapshotAfterGc() : sampler.snapshot();
   }
 
   private void exit() {
@@ -114,18 +119,15 @@ public final class Launch {
       }
       notes.add("The program closed the agent's sampler, so the profile ends there.");
     }
-    List<Path> files =
-        recorder.finish(
-            options.holders
-                ? sampler::snapshotWithHolders
-                : options.sampler.maxLiveSamples() > 0
-                    ? sampler::snapshotAfterGc
-                    : sampler::snapshot);
+    List<Path> files = recorder.finish(this::lastSnapshot);
     if (usesDefaultOut() && !files.isEmpty()) {
       Warnings.print("Wrote " + files.get(0) + ". Read it with: java -jar statmem.jar report FILE");
     }
     // Only a log needs its end record. Closing would otherwise just delay the exit.
     if (ownsSampler && options.sampler.log().isPresent()) {
+      if (files.isEmpty()) {
+        lastSnapshot(); // For its collection, which makes the log's last live figures true.
+      }
       sampler.close();
     }
   }

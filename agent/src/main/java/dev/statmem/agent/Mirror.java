@@ -2,7 +2,6 @@ package dev.statmem.agent;
 
 import dev.statmem.internal.Version;
 import java.lang.instrument.Instrumentation;
-import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationHandler;
@@ -141,8 +140,7 @@ final class Mirror implements InvocationHandler {
         return value;
       }
       if (value instanceof Enum<?> constant) {
-        return Array.get(
-            twin(constant.getDeclaringClass(), neighbour).getEnumConstants(), constant.ordinal());
+        return twin(constant.getDeclaringClass(), neighbour).getField(constant.name()).get(null);
       }
       Shape shape = shape(value.getClass());
       List<@Nullable Object> parts = new ArrayList<>();

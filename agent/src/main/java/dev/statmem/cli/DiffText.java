@@ -24,10 +24,12 @@ final class DiffText {
   private static final int CALLERS_SHOWN = 3;
 
   private final TextOptions options;
+  private final SiteNames names;
   private final PrintWriter out;
 
   DiffText(TextOptions options, PrintWriter out) {
     this.options = options;
+    names = new SiteNames(options.ownPackages());
     this.out = out;
   }
 
@@ -68,7 +70,7 @@ final class DiffText {
     line("FAILED: these grew by more than " + limit + "% and beyond the noise:");
     increases.stream()
         .limit(options.top())
-        .forEach(change -> line("  " + percent(change) + "  " + change.name()));
+        .forEach(change -> line("  " + percent(change) + "  " + change.name() + type(change)));
     leftOut(increases.size());
   }
 
@@ -89,12 +91,13 @@ final class DiffText {
 
   private void row(Change change, boolean marked) {
     SiteKey site = change.site();
-    String name = change.name();
-    if (site != null && !site.stack().isEmpty()) {
-      name += ", " + site.type();
-    }
-    if (site != null && !site.regions().isEmpty()) {
-      name += ", in " + String.join(" > ", site.regions());
+    List<Frame> stack = site == null ? List.of() : site.stack();
+    int named = stack.isEmpty() ? 0 : stack.indexOf(names.frame(stack));
+    String name = change.name() + type(change);
+    if (site != null) {
+
+      name += named == 0 ? "" : " by " + Names.function(stack.get(named - 1));
+      name += site.regions().isEmpty() ? "" : " in " + String.join(" > ", site.regions());
     }
     out.printf(
         ROW,
@@ -104,14 +107,17 @@ final class DiffText {
         (change.bytes() >= 0.5 ? "+" : "") + Figures.bytes(change.estimate()),
         percent(change),
         Names.printable(name));
-    if (marked && site != null) {
-      List<Frame> stack = site.stack();
-      Frame named = new SiteNames(options.ownPackages()).frame(stack);
+    if (marked) {
       stack.stream()
-          .skip(named == null ? 0 : stack.indexOf(named) + 1L)
+          .skip(named + 1L)
           .limit(CALLERS_SHOWN)
           .forEach(caller -> line(UNDER_NAME + "from " + caller));
     }
+  }
+
+  private static String type(Change change) {
+    SiteKey site = change.site();
+    return site == null || site.stack().isEmpty() ? "" : "  " + site.type();
   }
 
   private static String percent(Change change) {

@@ -44,7 +44,9 @@ final class TailText {
       verdict = Verdict.Kind.INCONCLUSIVE;
     }
     writeMarks(profile, earlier == null ? Duration.ZERO : earlier.duration());
-    writeTotals(profile, earlier == null ? profile : profile.since(earlier));
+    if (!profile.duration().isZero()) {
+      writeTotals(profile, earlier == null ? profile : profile.since(earlier));
+    }
     Verdict now = profile.verdict();
     if (now.kind() != verdict) {
       verdict = now.kind();

@@ -77,7 +77,6 @@ class AgentOptionsTest {
           landmark=checkout            | names no method
           landmark=com.shop.Cart.add() | names no method
           holders=maybe                | true or false
-          holders=true,http=0          | add out=
           holders,max-live-samples=0   | max-live-samples above 0
           http=70000                   | 65535
           http=localhost               | not a whole number

@@ -71,6 +71,7 @@ class AgentTest {
     assertEquals(Shop.ORDER_BYTES, orders.heap().liveBytes().value(), 1000);
     assertEquals(64 << 10, orders.health().intervalBytes());
     assertTrue(Files.readString(folder.resolve("a.txt")).contains("Shop.ORDERS"));
+    assertFalse(Files.readString(folder.resolve("a.json")).contains("dev.statmem.agent."));
     assertEquals(orders.heap(), orders("a.smlog").heap());
     assertFalse(orders("a.smlog").health().notes().toString().contains("truncated"));
   }
@@ -171,6 +172,7 @@ class AgentTest {
         }
         jvm(Jdk.JDK25, folder).flags(flag("log=a.smlog")).run(SHOP).ok();
         String text = tail.await().ok().out();
+        assertEquals(Shop.ORDER_BYTES, orders("a.smlog").heap().liveBytes().value(), 1000);
         assertTrue(text.contains("started again") && text.contains("Statmem profile of"), text);
       }
     }

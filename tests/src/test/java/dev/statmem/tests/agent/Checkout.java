@@ -12,7 +12,7 @@ final class Checkout extends Thread implements Supplier<String> {
   }
 
   Checkout(boolean named, boolean fail) {
-    super(named ? new StringBuilder("till").toString() : before());
+    super(named ? new Object().toString() : before());
     WeavingScenarios.touch("constructor");
     if (fail) {
       throw new IllegalStateException("closed");
@@ -60,7 +60,7 @@ final class Checkout extends Thread implements Supplier<String> {
   }
 
   static int overflow(int depth) {
-    return overflow(depth + 1) + 1;
+    return depth < 0 ? 0 : overflow(depth + 1) + 1;
   }
 
   @Override
