@@ -2,9 +2,9 @@ package dev.statmem.export.collapsed;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.statmem.Frame;
 import dev.statmem.Profile;
 import dev.statmem.export.common.CarriedRounding;
+import dev.statmem.export.common.FrameNumbers;
 import dev.statmem.export.common.Index;
 import dev.statmem.export.common.Names;
 import dev.statmem.internal.Model;
@@ -16,14 +16,13 @@ import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.nio.IntBuffer;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** Writes one line for each distinct path: {@code root;caller;type allocatedBytes}. */
 public final class CollapsedStacks {
   private final Index<String> names = new Index<>();
-  private final Map<Frame, Integer> frameNames = new HashMap<>();
+  private final FrameNumbers frameNames = new FrameNumbers(frame -> name(Names.function(frame)));
 
   private CollapsedStacks() {}
 
@@ -58,9 +57,9 @@ public final class CollapsedStacks {
     if (key.truncated()) {
       path.put(name(Names.TRUNCATED));
     }
-    for (int i = key.stack().size() - 1; i >= 0; i--) {
-      path.put(
-          frameNames.computeIfAbsent(key.stack().get(i), frame -> name(Names.function(frame))));
+    int[] innermostFirst = frameNames.of(key.stack());
+    for (int i = innermostFirst.length - 1; i >= 0; i--) {
+      path.put(innermostFirst[i]);
     }
     return path.put(name(key.type())).flip();
   }

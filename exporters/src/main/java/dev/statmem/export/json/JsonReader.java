@@ -121,7 +121,9 @@ public final class JsonReader {
     }
     JsonLocation at = e.getLocation();
     String place = at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr();
-    return "it is not well-formed JSON" + place + ": " + Names.printable(e.getOriginalMessage());
+    // The parser's advice on which of its features to enable is of no use to our users.
+    String cause = e.getOriginalMessage().replaceFirst(": enable `.*", "");
+    return "it is not well-formed JSON" + place + ": " + Names.printable(cause);
   }
 
   /** Notes whether the parser ran out of input, which its exceptions don't reliably tell. */

@@ -3,6 +3,7 @@ package dev.statmem.export.json;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.statmem.Estimate;
 import java.io.IOException;
+import java.nio.IntBuffer;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
@@ -88,6 +89,15 @@ final class Output {
 
   void integer(long value) throws IOException {
     json.writeNumber(value);
+  }
+
+  /** Writes an array with all that the buffer wraps. */
+  void integers(IntBuffer values) throws IOException {
+    json.writeStartArray();
+    for (int i = 0; i < values.limit(); i++) {
+      json.writeNumber(values.get(i));
+    }
+    json.writeEndArray();
   }
 
   void number(String key, double value) throws IOException {

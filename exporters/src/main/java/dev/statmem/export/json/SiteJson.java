@@ -1,6 +1,7 @@
 package dev.statmem.export.json;
 
 import dev.statmem.Frame;
+import dev.statmem.export.common.FrameNumbers;
 import dev.statmem.export.common.Index;
 import dev.statmem.internal.Amount;
 import dev.statmem.internal.Doubt;
@@ -12,6 +13,7 @@ import dev.statmem.internal.SiteData;
 import dev.statmem.internal.SiteKey;
 import dev.statmem.internal.UsageData;
 import java.io.IOException;
+import java.nio.IntBuffer;
 import java.util.List;
 
 /** The {@code sites}, and the tables of {@code stacks} and {@code frames} that they share. */
@@ -32,16 +34,19 @@ final class SiteJson {
   }
 
   static void writeAll(Output out, ProfileData data) throws IOException {
-    Index<List<Frame>> stacks = new Index<>();
+    Index<IntBuffer> stacks = new Index<>();
     Index<Frame> frames = new Index<>();
+    FrameNumbers numbers = new FrameNumbers(frames::of);
     out.objects(
         "sites",
         data.sites(),
-        site -> write(out, site, stacks.of(site.key().stack()), data.doubt(site)));
-    out.array(
-        "stacks",
-        stacks.values(),
-        stack -> out.array(stack, frame -> out.integer(frames.of(frame))));
+        site ->
+            write(
+                out,
+                site,
+                stacks.of(IntBuffer.wrap(numbers.of(site.key().stack()))),
+                data.doubt(site)));
+    out.array("stacks", stacks.values(), out::integers);
     out.objects(
         "frames",
         frames.values(),

@@ -1,9 +1,11 @@
 package dev.statmem.export.pprof;
 
 import dev.statmem.Frame;
+import dev.statmem.export.common.FrameNumbers;
 import dev.statmem.export.common.Index;
 import dev.statmem.export.common.Names;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -17,7 +19,8 @@ final class Locations {
 
   private final Index<String> strings;
   private final Index<String> functionKeys = new Index<>();
-  private final Map<Frame, Integer> frameIds = new HashMap<>();
+  private final FrameNumbers frameIds =
+      new FrameNumbers(frame -> add(Names.function(frame), sourcePath(frame), frame.lineNumber()));
   private final Map<String, Integer> labelIds = new HashMap<>();
   private final Message tables = new Message();
   private final Message entry = new Message();
@@ -38,13 +41,8 @@ final class Locations {
     tables.take(Fields.PROFILE_MAPPING, entry);
   }
 
-  int idOf(Frame frame) {
-    Integer id = frameIds.get(frame);
-    if (id == null) {
-      id = add(Names.function(frame), sourcePath(frame), frame.lineNumber());
-      frameIds.put(frame, id);
-    }
-    return id;
+  int[] idsOf(List<Frame> stack) {
+    return frameIds.of(stack);
   }
 
   /** Returns the id of a location with no source, such as an allocated type. */

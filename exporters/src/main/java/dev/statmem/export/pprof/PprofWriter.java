@@ -1,6 +1,5 @@
 package dev.statmem.export.pprof;
 
-import dev.statmem.Frame;
 import dev.statmem.Profile;
 import dev.statmem.export.common.CarriedRounding;
 import dev.statmem.export.common.Index;
@@ -97,8 +96,8 @@ public final class PprofWriter {
   private void addSample(SiteData site, List<Column> columns) {
     SiteKey key = site.key();
     part.varint(locations.idOf(key.type()));
-    for (Frame frame : key.stack()) {
-      part.varint(locations.idOf(frame));
+    for (int id : locations.idsOf(key.stack())) {
+      part.varint(id);
     }
     if (key.truncated()) {
       part.varint(locations.idOf(Names.TRUNCATED));

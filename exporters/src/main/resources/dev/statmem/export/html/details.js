@@ -27,9 +27,15 @@ function surroundingsOf(slice, id) {
       self.add(sum);
       addTo(types, path[innermost + 1], sum);
     }
-    new Set(path.filter((_, i) => path[i + 1] === id)).forEach((caller) => addTo(callers, caller, sum));
-    new Set(path.filter((_, i) => path[i - 1] === id && i <= innermost)).forEach((callee) => addTo(callees, callee, sum));
-    new Set(report.stacks[site.stack].filter((frame) => frameFunctions[frame] === id)).forEach((frame) => addTo(lines, frame, sum));
+    new Set(path.filter((_, i) => path[i + 1] === id)).forEach((caller) =>
+      addTo(callers, caller, sum),
+    );
+    new Set(path.filter((_, i) => path[i - 1] === id && i <= innermost)).forEach((callee) =>
+      addTo(callees, callee, sum),
+    );
+    new Set(report.stacks[site.stack].filter((frame) => frameFunctions[frame] === id)).forEach(
+      (frame) => addTo(lines, frame, sum),
+    );
   }
   return {self, total, callers, callees, types, lines};
 }
@@ -47,23 +53,34 @@ export function drawDetails(slice) {
 
   /** @type {(title: string, sums: Map<number, Sum>, label: (key: number) => HTMLElement) => HTMLElement | false} */
   const list = (title, sums, label) => {
-    const items = largestFirst(sums).slice(0, MAX_DETAIL_ROWS).map(([key, sum]) =>
-      el(
-        'li',
-        {class: 'share', style: `--share:${formatPercent(sum.size / total.size)}`},
-        label(key),
-        el('span', {title: slice.describe(sum)}, slice.format(sum.value)),
-      ),
+    const items = largestFirst(sums)
+      .slice(0, MAX_DETAIL_ROWS)
+      .map(([key, sum]) =>
+        el(
+          'li',
+          {class: 'share', style: `--share:${formatPercent(sum.size / total.size)}`},
+          label(key),
+          el('span', {title: slice.describe(sum)}, slice.format(sum.value)),
+        ),
+      );
+    const rest =
+      sums.size > items.length && muted(`${formatCount(sums.size - items.length)} more left out`);
+    return (
+      sums.size > 0 &&
+      el('section', {'aria-label': title}, el('h3', {}, title), el('ul', {}, items), rest)
     );
-    const rest = sums.size > items.length && muted(`${formatCount(sums.size - items.length)} more left out`);
-    return sums.size > 0 && el('section', {'aria-label': title}, el('h3', {}, title), el('ul', {}, items), rest);
   };
   /** @type {(role: string) => (other: number) => HTMLElement} */
   const link = (role) => (other) =>
-    button(`${role}:${other}`, symbols[other].shortName, () => update({selected: symbols[other].name}), {
-      class: 'link',
-      title: symbols[other].name,
-    });
+    button(
+      `${role}:${other}`,
+      symbols[other].shortName,
+      () => update({selected: symbols[other].name}),
+      {
+        class: 'link',
+        title: symbols[other].name,
+      },
+    );
 
   fill(
     panel,
@@ -71,7 +88,9 @@ export function drawDetails(slice) {
       'div',
       {class: 'bar'},
       el('h2', {}, shortName),
-      button('close-details', '×', () => update({selected: ''}), {'aria-label': 'Close the details'}),
+      button('close-details', '×', () => update({selected: ''}), {
+        'aria-label': 'Close the details',
+      }),
     ),
     name !== shortName && el('p', {class: 'muted'}, name),
     el(
@@ -82,10 +101,13 @@ export function drawDetails(slice) {
       el('dt', {}, 'Total'),
       el('dd', {}, slice.describe(total)),
     ),
-    total.size > 0 && button('focus', 'Focus the call graph', () => update({view: 'graph', focus: name})),
+    total.size > 0 &&
+      button('focus', 'Focus the call graph', () => update({view: 'graph', focus: name})),
     list('Callers', callers, link('caller')),
     list('Callees', callees, link('callee')),
-    list('Allocates', types, (type) => el('span', {title: symbols[type].name}, symbols[type].shortName)),
+    list('Allocates', types, (type) =>
+      el('span', {title: symbols[type].name}, symbols[type].shortName),
+    ),
     list('Lines', lines, (frame) => el('span', {}, formatPlace(report.frames[frame]))),
   );
 }

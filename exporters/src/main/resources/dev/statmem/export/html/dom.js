@@ -67,7 +67,10 @@ export function attachTooltip(target, lines) {
   /** @type {(x: number, y: number) => void} */
   const show = (x, y) => {
     const tooltip = byId('tooltip');
-    fill(tooltip, lines().map((line) => el('div', {}, line)));
+    fill(
+      tooltip,
+      lines().map((line) => el('div', {}, line)),
+    );
     tooltip.hidden = false;
     tooltip.style.left = '0';
     const {offsetWidth, offsetHeight} = tooltip;

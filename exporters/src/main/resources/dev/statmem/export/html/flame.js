@@ -33,7 +33,10 @@ function childBoxes(parent) {
   const {rows, depth} = parent;
   let left = parent.left;
   return d3
-    .groups(rows.filter(({path}) => depth < path.length), ({path}) => path[depth])
+    .groups(
+      rows.filter(({path}) => depth < path.length),
+      ({path}) => path[depth],
+    )
     .map(([id, own]) => ({id, rows: own, sum: sumOfRows(own)}))
     .sort((a, b) => b.sum.size - a.sum.size)
     .map((child) => {
@@ -62,7 +65,9 @@ function layOutFlame(slice, widthPixels) {
   const zoomDepth = boxes.length - 1;
   let next = zoomDepth;
   for (; next < boxes.length && boxes.length < MAX_BOXES; next++) {
-    const visible = childBoxes(boxes[next]).filter(({width}) => width * widthPixels >= MIN_BOX_PIXELS);
+    const visible = childBoxes(boxes[next]).filter(
+      ({width}) => width * widthPixels >= MIN_BOX_PIXELS,
+    );
     boxes[next].widestChild = visible[0];
     boxes.push(...visible);
   }
@@ -76,7 +81,10 @@ const zoomPath = ({rows, depth}) => rows[0].path.slice(0, depth).join('.');
 function zoomTo(box) {
   const {name, owner} = symbols[box.id];
   rovingBox = box;
-  update({zoom: zoomPath(box), selected: box.id === ROOT ? '' : owner === 'type' ? state.selected : name});
+  update({
+    zoom: zoomPath(box),
+    selected: box.id === ROOT ? '' : owner === 'type' ? state.selected : name,
+  });
 }
 
 /**
@@ -127,7 +135,8 @@ function flameKeys(boxes, cells, zoomed) {
   rove(at);
   return (/** @type {KeyboardEvent} */ event) => {
     const box = boxes[at];
-    const beside = (/** @type {number} */ step) => (boxes[at + step]?.depth === box.depth ? boxes[at + step] : box);
+    const beside = (/** @type {number} */ step) =>
+      boxes[at + step]?.depth === box.depth ? boxes[at + step] : box;
     const target = {
       ArrowUp: box.parent ?? box,
       ArrowDown: box.widestChild ?? box,
@@ -150,7 +159,11 @@ function flameKeys(boxes, cells, zoomed) {
 function searchResult(slice) {
   const matching = symbols.map(({name}) => matchesSearch(name));
   const rows = slice.rows.filter(({path}) => path.some((id) => matching[id]));
-  return el('span', {role: 'status'}, rows.length > 0 ? `Matches: ${slice.describe(sumOfRows(rows))}` : 'No match');
+  return el(
+    'span',
+    {role: 'status'},
+    rows.length > 0 ? `Matches: ${slice.describe(sumOfRows(rows))}` : 'No match',
+  );
 }
 
 /**
@@ -174,7 +187,15 @@ export function flameView(slice, widthPixels) {
       state.search ? searchResult(slice) : muted(hint),
       colourLegend(true),
     ),
-    el('div', {id: 'flame', style: `height:${height}px`, keydown: flameKeys(boxes, cells, boxes[zoomDepth])}, cells),
+    el(
+      'div',
+      {
+        id: 'flame',
+        style: `height:${height}px`,
+        keydown: flameKeys(boxes, cells, boxes[zoomDepth]),
+      },
+      cells,
+    ),
     cut && muted('Deeper boxes are left out. Zoom in to see them.'),
   ];
 }

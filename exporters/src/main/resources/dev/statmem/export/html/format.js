@@ -68,7 +68,8 @@ export function formatPlace({fileName, lineNumber}) {
 }
 
 /** @param {Frame} frame */
-export const formatFrame = (frame) => `${frame.className}.${frame.methodName}(${formatPlace(frame)})`;
+export const formatFrame = (frame) =>
+  `${frame.className}.${frame.methodName}(${formatPlace(frame)})`;
 
 /**
  * @param {number} count

@@ -79,7 +79,8 @@ function callsBetween(rows, shown) {
  * @param {number | undefined} focus a function whose stacks alone count
  */
 export function callGraphOf(slice, count, focus) {
-  const rows = focus === undefined ? slice.rows : slice.rows.filter(({path}) => path.includes(focus));
+  const rows =
+    focus === undefined ? slice.rows : slice.rows.filter(({path}) => path.includes(focus));
   const sums = focus === undefined ? slice.functions : sumByFunction(rows);
   const ranked = new Set([...(focus === undefined ? [] : [focus]), ...rankFunctions(rows, sums)]);
   const ids = [...ranked].slice(0, count);

@@ -62,7 +62,9 @@ function assignLayers(widths, links, wantedWidth) {
  * @param {boolean} reorder
  */
 function settleLayer(layer, neighbours, reorder) {
-  const wishes = new Map(layer.map((place) => [place, d3.mean(neighbours(place), ({x}) => x) ?? place.x]));
+  const wishes = new Map(
+    layer.map((place) => [place, d3.mean(neighbours(place), ({x}) => x) ?? place.x]),
+  );
   const wish = (/** @type {Place} */ place) => wishes.get(place) ?? 0;
   if (reorder) {
     layer.sort((a, b) => wish(a) - wish(b));
@@ -75,13 +77,16 @@ function settleLayer(layer, neighbours, reorder) {
     packedWidth += place.width + COLUMN_GAP;
     const block = {shift: wish(place) - place.x, count: 1};
     for (let last = blocks.at(-1); last && last.shift > block.shift; last = blocks.at(-1)) {
-      block.shift = (block.shift * block.count + last.shift * last.count) / (block.count + last.count);
+      block.shift =
+        (block.shift * block.count + last.shift * last.count) / (block.count + last.count);
       block.count += last.count;
       blocks.pop();
     }
     blocks.push(block);
   }
-  blocks.flatMap(({shift, count}) => Array(count).fill(shift)).forEach((shift, i) => (layer[i].x += shift));
+  blocks
+    .flatMap(({shift, count}) => Array(count).fill(shift))
+    .forEach((shift, i) => (layer[i].x += shift));
 }
 
 /**
@@ -106,7 +111,9 @@ export function layOutGraph(widths, links, layerHeight, wantedWidth) {
 
   const routes = links.map(({from, to}) => {
     const [upper, lower] = layerOf(from) < layerOf(to) ? [from, to] : [to, from];
-    const bends = d3.range(layerOf(upper) + 1, layerOf(lower)).map((layer) => addPlace(layer, BEND_WIDTH));
+    const bends = d3
+      .range(layerOf(upper) + 1, layerOf(lower))
+      .map((layer) => addPlace(layer, BEND_WIDTH));
     const route = [placeOf(upper), ...bends, placeOf(lower)];
     for (const [above, below] of d3.pairs(route)) {
       above.below.push(below);

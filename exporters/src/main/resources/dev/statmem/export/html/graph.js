@@ -15,6 +15,8 @@ import {colourLegend, functionIds, paintOf, symbols} from './symbols.js';
 const NODE_HEIGHT = 54;
 const MIN_NODE_WIDTH = 140;
 const LAYER_HEIGHT = 78;
+/** Not the window's width, or nodes would move when the details panel opens. */
+const LAYER_WIDTH = 1150;
 const MAX_GRAPH_FUNCTIONS = 200;
 const MAX_LABEL_CHARS = 24;
 const PAN_PIXELS = 60;
@@ -25,7 +27,9 @@ const MIN_OPENING_SCALE = 0.65;
 /** @type {{slice: Slice, key: string, transform: d3.ZoomTransform} | undefined} */
 let lastViewpoint;
 
-const textRuler = /** @type {CanvasRenderingContext2D} */ (document.createElement('canvas').getContext('2d'));
+const textRuler = /** @type {CanvasRenderingContext2D} */ (
+  document.createElement('canvas').getContext('2d')
+);
 
 /**
  * Returns a node's class and method, each cut to fit a line.
@@ -42,7 +46,10 @@ function nodeLabels(id) {
 /** @param {number} id */
 function nodeWidth(id) {
   textRuler.font = `600 13px ${getComputedStyle(document.body).fontFamily}`;
-  return Math.max(MIN_NODE_WIDTH, 16 + Math.max(...nodeLabels(id).map((text) => textRuler.measureText(text).width)));
+  return Math.max(
+    MIN_NODE_WIDTH,
+    16 + Math.max(...nodeLabels(id).map((text) => textRuler.measureText(text).width)),
+  );
 }
 
 /** @param {Place[]} route */
@@ -55,7 +62,10 @@ function edgePath(route) {
   /** @type {[number, number][]} */
   const points = route.flatMap(({x, y, width}, i) => {
     if (i > 0 && i < last) {
-      return [[x, y - half], [x, y + half]];
+      return [
+        [x, y - half],
+        [x, y + half],
+      ];
     }
     const lean = (route[i === 0 ? 1 : i - 1].x - x) / 4 + aside;
     const end = x + Math.max(-width / 2 + 10, Math.min(width / 2 - 10, lean));
@@ -71,12 +81,23 @@ function edgePath(route) {
  * @param {Slice} slice
  */
 function drawEdges(canvas, {calls}, routes, slice) {
-  canvas.append('marker').attr('id', 'arrow').attr('viewBox', '0 -5 10 10').attr('refX', 2)
-    .attr('markerUnits', 'userSpaceOnUse').attr('markerWidth', 8).attr('markerHeight', 8)
-    .attr('orient', 'auto').append('path').attr('d', 'M0,-6L10,0L0,6Z');
+  canvas
+    .append('marker')
+    .attr('id', 'arrow')
+    .attr('viewBox', '0 -5 10 10')
+    .attr('refX', 2)
+    .attr('markerUnits', 'userSpaceOnUse')
+    .attr('markerWidth', 8)
+    .attr('markerHeight', 8)
+    .attr('orient', 'auto')
+    .append('path')
+    .attr('d', 'M0,-6L10,0L0,6Z');
   calls.forEach(({from, to, sum, indirect}, i) => {
-    const edge = canvas.append('path').attr('class', indirect ? 'edge indirect' : 'edge')
-      .attr('d', edgePath(routes[i])).attr('marker-end', 'url(#arrow)')
+    const edge = canvas
+      .append('path')
+      .attr('class', indirect ? 'edge indirect' : 'edge')
+      .attr('d', edgePath(routes[i]))
+      .attr('marker-end', 'url(#arrow)')
       .attr('stroke-width', 1 + 5 * Math.sqrt(sum.size / calls[0].sum.size));
     attachTooltip(/** @type {Element} */ (edge.node()), () => [
       `${symbols[from].shortName} → ${symbols[to].shortName}`,
@@ -96,23 +117,42 @@ function drawNode(canvas, graph, id, {x, y, width}, slice) {
   const {name} = symbols[id];
   const {classes, style} = paintOf(id);
   const [self, total] = [graph.self.get(id), graph.total.get(id)];
-  const node = canvas.append('g').attr('transform', `translate(${x},${y})`).attr('style', style)
+  const node = canvas
+    .append('g')
+    .attr('transform', `translate(${x},${y})`)
+    .attr('style', style)
     .attr('class', `node ${classes}${name === state.selected ? ' selected' : ''}`)
-    .attr('tabindex', 0).attr('role', 'button').attr('aria-label', name).attr('data-key', `node:${id}`)
+    .attr('tabindex', 0)
+    .attr('role', 'button')
+    .attr('aria-label', name)
+    .attr('data-key', `node:${id}`)
     .on('click', () => update({selected: name}))
     .on('keydown', (/** @type {KeyboardEvent} */ {key}) => {
       if (key === 'Enter' || key === 'f') {
         update(key === 'f' ? {selected: name, focus: name} : {selected: name});
       }
     });
-  node.append('rect').attr('class', 'box').attr('rx', 6)
-    .attr('x', -width / 2).attr('y', -NODE_HEIGHT / 2).attr('width', width).attr('height', NODE_HEIGHT);
-  node.append('rect').attr('class', 'meter').attr('x', 5 - width / 2).attr('y', NODE_HEIGHT / 2 - 3)
-    .attr('width', total ? (width - 10) * slice.share(total) : 0).attr('height', 3);
+  node
+    .append('rect')
+    .attr('class', 'box')
+    .attr('rx', 6)
+    .attr('x', -width / 2)
+    .attr('y', -NODE_HEIGHT / 2)
+    .attr('width', width)
+    .attr('height', NODE_HEIGHT);
+  node
+    .append('rect')
+    .attr('class', 'meter')
+    .attr('x', 5 - width / 2)
+    .attr('y', NODE_HEIGHT / 2 - 3)
+    .attr('width', total ? (width - 10) * slice.share(total) : 0)
+    .attr('height', 3);
   const [className, methodName] = nodeLabels(id);
   node.append('text').attr('y', -12).text(className);
   node.append('text').attr('class', 'name').attr('y', 3).text(methodName);
-  node.append('text').attr('y', 18)
+  node
+    .append('text')
+    .attr('y', 18)
     .text((self ? `${slice.format(self.value)} of ` : '') + slice.format(total?.value ?? 0));
   attachTooltip(/** @type {Element} */ (node.node()), () => [
     name,
@@ -148,7 +188,8 @@ function fitTransform(places, [width, height], minScale) {
  */
 function makeNavigable(svg, canvas, places, viewport, slice) {
   const key = `${state.top} ${state.focus}`;
-  const kept = lastViewpoint?.slice === slice && lastViewpoint.key === key && lastViewpoint.transform;
+  const kept =
+    lastViewpoint?.slice === slice && lastViewpoint.key === key && lastViewpoint.transform;
   const zoom = /** @type {d3.ZoomBehavior<SVGSVGElement, undefined>} */ (d3.zoom())
     .extent([[0, 0], viewport])
     .scaleExtent([0.05, 4])
@@ -158,7 +199,8 @@ function makeNavigable(svg, canvas, places, viewport, slice) {
     });
   svg.call(zoom).call(zoom.transform, kept || fitTransform(places, viewport, MIN_OPENING_SCALE));
   const scaleBy = (/** @type {number} */ factor) => () => svg.call(zoom.scaleBy, factor);
-  const panBy = (/** @type {number} */ x, /** @type {number} */ y) => () => svg.call(zoom.translateBy, x, y);
+  const panBy = (/** @type {number} */ x, /** @type {number} */ y) => () =>
+    svg.call(zoom.translateBy, x, y);
   const fit = () => svg.call(zoom.transform, fitTransform(places, viewport, 0));
   /** @type {Record<string, () => void>} */
   const keys = {
@@ -170,6 +212,13 @@ function makeNavigable(svg, canvas, places, viewport, slice) {
     ArrowUp: panBy(0, PAN_PIXELS),
     ArrowDown: panBy(0, -PAN_PIXELS),
   };
+  canvas.on('keyup', (/** @type {KeyboardEvent} */ event) => {
+    // Tab may have led to a node that is out of sight.
+    if (event.key === 'Tab' && event.target instanceof SVGGElement) {
+      const {e: x, f: y} = event.target.transform.baseVal[0].matrix;
+      svg.call(zoom.translateTo, x, y);
+    }
+  });
   svg.on('keydown', (/** @type {KeyboardEvent} */ event) => {
     if (keys[event.key] && !event.ctrlKey && !event.metaKey && !event.altKey) {
       event.preventDefault();
@@ -198,14 +247,21 @@ export function graphView(slice, widthPixels) {
   const focus = wanted !== undefined && slice.functions.total.has(wanted) ? wanted : undefined;
   const graph = callGraphOf(slice, count, focus);
   const widths = new Map(graph.ids.map((id) => [id, nodeWidth(id)]));
-  const {placeOf, routes, all} = layOutGraph(widths, graph.calls, LAYER_HEIGHT, widthPixels);
+  const {placeOf, routes, all} = layOutGraph(widths, graph.calls, LAYER_HEIGHT, LAYER_WIDTH);
 
   const heightPixels = Math.max(520, innerHeight - 200);
-  const svg = d3.create('svg').attr('id', 'graph').attr('height', heightPixels).attr('tabindex', 0)
-    .attr('data-key', 'graph').attr('aria-label', 'Call graph. Arrow keys pan; plus and minus zoom.');
+  const svg = d3
+    .create('svg')
+    .attr('id', 'graph')
+    .attr('height', heightPixels)
+    .attr('tabindex', 0)
+    .attr('data-key', 'graph')
+    .attr('aria-label', 'Call graph. Arrow keys pan; plus and minus zoom.');
   const canvas = svg.append('g');
   drawEdges(canvas, graph, routes, slice);
-  d3.sort(graph.ids, (id) => placeOf(id).y).forEach((id) => drawNode(canvas, graph, id, placeOf(id), slice));
+  d3.sort(graph.ids, (id) => placeOf(id).y).forEach((id) =>
+    drawNode(canvas, graph, id, placeOf(id), slice),
+  );
 
   const topInput = el('input', {
     id: 'graph-top',
@@ -224,8 +280,10 @@ export function graphView(slice, widthPixels) {
       el('label', {}, 'Top', topInput, `of ${formatCount(graph.total.size)} functions`),
       makeNavigable(svg, canvas, all, [widthPixels, heightPixels], slice),
       focus === undefined
-        ? muted('Boxes show self of total. Drag to pan.')
-        : button('unfocus', `Focus: ${symbols[focus].shortName} ×`, () => update({focus: ''}), {title: 'Show all stacks'}),
+        ? muted('Boxes: self of total')
+        : button('unfocus', `Focus: ${symbols[focus].shortName} ×`, () => update({focus: ''}), {
+            title: 'Show all stacks',
+          }),
       colourLegend(false),
     ),
     svg.node() ?? undefined,

@@ -20,10 +20,20 @@ function sparkline(site) {
   if (points.length < 2) {
     return undefined;
   }
-  const x = d3.scaleLinear([secondsOf(points[0]), secondsOf(points[points.length - 1])], [0, SPARKLINE.width]);
-  const y = d3.scaleLinear([0, d3.max(points, ({liveBytes}) => liveBytes.high) || 1], [SPARKLINE.height, 0]);
-  const svg = d3.create('svg').attr('width', SPARKLINE.width).attr('height', SPARKLINE.height)
-    .attr('role', 'img').attr('aria-label', 'Live bytes over time');
+  const x = d3.scaleLinear(
+    [secondsOf(points[0]), secondsOf(points[points.length - 1])],
+    [0, SPARKLINE.width],
+  );
+  const y = d3.scaleLinear(
+    [0, d3.max(points, ({liveBytes}) => liveBytes.high) || 1],
+    [SPARKLINE.height, 0],
+  );
+  const svg = d3
+    .create('svg')
+    .attr('width', SPARKLINE.width)
+    .attr('height', SPARKLINE.height)
+    .attr('role', 'img')
+    .attr('aria-label', 'Live bytes over time');
   drawCurve(svg, points, ({liveBytes}) => liveBytes, x, y);
   return svg.node() ?? undefined;
 }
@@ -33,7 +43,11 @@ function holderPath({path, softlyHeld, liveBytes}) {
   return el(
     'div',
     {class: 'holder'},
-    el('span', {title: formatEstimate(liveBytes)}, `${formatBytes(liveBytes.value)} ${softlyHeld ? 'softly ' : ''}held by`),
+    el(
+      'span',
+      {title: formatEstimate(liveBytes)},
+      `${formatBytes(liveBytes.value)} ${softlyHeld ? 'softly ' : ''}held by`,
+    ),
     path.flatMap((link, i) => [i > 0 && muted('→'), el('code', {}, link)]),
   );
 }
@@ -44,7 +58,9 @@ function holderPath({path, softlyHeld, liveBytes}) {
  */
 function finding(site, growthBytes) {
   const frame = namingFrame(site);
-  const stack = report.stacks[site.stack].map((index) => el('code', {}, formatFrame(report.frames[index])));
+  const stack = report.stacks[site.stack].map((index) =>
+    el('code', {}, formatFrame(report.frames[index])),
+  );
   const facts = [
     site.resourceKind ? `resource ${site.resourceKind}` : site.type,
     growthBytes && `${formatEstimate(site.liveBytes)} live`,
@@ -58,7 +74,9 @@ function finding(site, growthBytes) {
       'div',
       {},
       el('strong', {class: 'figure'}, (growthBytes ? '+' : '') + formatBytes(figure.value)),
-      muted(`${formatMargin(figure)} ${growthBytes ? `per ${report.verdict.unit.toLowerCase()}` : 'live'}`),
+      muted(
+        `${formatMargin(figure)} ${growthBytes ? `per ${report.verdict.unit.toLowerCase()}` : 'live'}`,
+      ),
       sparkline(site),
     ),
     el(
@@ -67,7 +85,14 @@ function finding(site, growthBytes) {
       el('code', {class: 'site'}, frame ? formatFrame(frame) : site.type),
       el('p', {class: 'muted'}, facts.filter(Boolean).join(' · ')),
       site.holders?.map(holderPath),
-      stack.length > 0 && el('details', {}, el('summary', {}, 'Stack'), stack, site.truncated && el('code', {}, '(truncated)')),
+      stack.length > 0 &&
+        el(
+          'details',
+          {},
+          el('summary', {}, 'Stack'),
+          stack,
+          site.truncated && el('code', {}, '(truncated)'),
+        ),
     ),
   );
 }
@@ -88,14 +113,23 @@ export function growthView(slice) {
   const sites = (slice.scope.kind === 'heap' ? report.sites : slice.sites)
     .filter((site) => growth.has(site.id) || site.holders)
     .filter((site) => !state.search || siteMatchesSearch(site));
-  const growing = d3.sort(sites.filter(({id}) => growth.has(id)), ({id}) => -(growth.get(id)?.value ?? 0));
-  const held = d3.sort(sites.filter(({id}) => !growth.has(id)), ({liveBytes}) => -liveBytes.value);
+  const growing = d3.sort(
+    sites.filter(({id}) => growth.has(id)),
+    ({id}) => -(growth.get(id)?.value ?? 0),
+  );
+  const held = d3.sort(
+    sites.filter(({id}) => !growth.has(id)),
+    ({liveBytes}) => -liveBytes.value,
+  );
   const findings = (/** @type {Site[]} */ list) => [
     ...list.slice(0, MAX_FINDINGS).map((site) => finding(site, growth.get(site.id))),
-    list.length > MAX_FINDINGS && muted(`${formatCount(list.length - MAX_FINDINGS)} more left out. Search to find them.`),
+    list.length > MAX_FINDINGS &&
+      muted(`${formatCount(list.length - MAX_FINDINGS)} more left out. Search to find them.`),
   ];
   const noGrowth =
-    report.verdict.kind === 'INCONCLUSIVE' ? 'Too little is known to judge growth; the verdict says what to do.' : 'No site here was found to grow.';
+    report.verdict.kind === 'INCONCLUSIVE'
+      ? 'Too little is known to judge growth; the verdict says what to do.'
+      : 'No site here was found to grow.';
   const noHolders = report.sites.some(({holders}) => holders)
     ? 'No other site here has a known holder.'
     : 'This profile has no holders. Take it with snapshotWithHolders(), or give the agent holders=true.';

@@ -32,7 +32,8 @@ const RESIZE_DELAY_MILLIS = 150;
 
 function drawPage() {
   const focused = document.activeElement;
-  const focusKey = focused?.getAttribute('data-key') ?? (focused?.closest('#flame') ? 'flame' : undefined);
+  const focusKey =
+    focused?.getAttribute('data-key') ?? (focused?.closest('#flame') ? 'flame' : undefined);
   hideTooltip();
   showControls();
   assignOwners();

@@ -6,14 +6,47 @@ const RUNTIME_PACKAGES = ['java', 'javax', 'jdk', 'sun', 'com.sun', 'kotlin', 's
 
 /** Libraries that start threads or call main, and so would pass for own code in the guess below. */
 const FRAMEWORK_PACKAGES = [
-  'akka', 'ch.qos', 'com.fasterxml', 'com.google', 'com.intellij', 'com.mysql', 'com.zaxxer',
-  'dev.statmem.agent', 'dev.statmem.export', 'dev.statmem.internal', 'dev.statmem.junit',
-  'dev.statmem.sampler', 'dev.statmem.shaded', 'dev.statmem.PropagatingExecutorService',
-  'dev.statmem.RegionContext', 'dev.statmem.Statmem', 'io.grpc', 'io.micronaut', 'io.netty',
-  'io.quarkus', 'io.reactivex', 'io.undertow', 'io.vertx', 'jakarta', 'kotlinx', 'okhttp3',
-  'org.apache', 'org.codehaus', 'org.eclipse', 'org.glassfish', 'org.gradle', 'org.h2',
-  'org.hibernate', 'org.jboss', 'org.junit', 'org.openjdk', 'org.postgresql',
-  'org.springframework', 'org.testng', 'reactor', 'worker.org.gradle',
+  'akka',
+  'ch.qos',
+  'com.fasterxml',
+  'com.google',
+  'com.intellij',
+  'com.mysql',
+  'com.zaxxer',
+  'dev.statmem.agent',
+  'dev.statmem.export',
+  'dev.statmem.internal',
+  'dev.statmem.junit',
+  'dev.statmem.sampler',
+  'dev.statmem.shaded',
+  'dev.statmem.PropagatingExecutorService',
+  'dev.statmem.RegionContext',
+  'dev.statmem.Statmem',
+  'io.grpc',
+  'io.micronaut',
+  'io.netty',
+  'io.quarkus',
+  'io.reactivex',
+  'io.undertow',
+  'io.vertx',
+  'jakarta',
+  'kotlinx',
+  'okhttp3',
+  'org.apache',
+  'org.codehaus',
+  'org.eclipse',
+  'org.glassfish',
+  'org.gradle',
+  'org.h2',
+  'org.hibernate',
+  'org.jboss',
+  'org.junit',
+  'org.openjdk',
+  'org.postgresql',
+  'org.springframework',
+  'org.testng',
+  'reactor',
+  'worker.org.gradle',
 ];
 
 /** A reversed domain name, or else the first part of a package. */
@@ -51,12 +84,16 @@ export const guessedPackages = guessOwnPackages();
  * @returns {(className: string) => 'own' | 'library' | 'runtime'}
  */
 export function ownerOf(own) {
-  const typed = own.split(/[\s,]+/).map((name) => name.replace(/[.*]+$/, '')).filter(Boolean);
+  const typed = own
+    .split(/[\s,]+/)
+    .map((name) => name.replace(/[.*]+$/, ''))
+    .filter(Boolean);
   return (className) => {
     const isOwn =
       typed.length > 0
         ? isUnder(className, typed)
-        : !className.includes('.') || (isUnder(className, guessedPackages) && !isForeign(className));
+        : !className.includes('.') ||
+          (isUnder(className, guessedPackages) && !isForeign(className));
     return isOwn ? 'own' : isUnder(className, RUNTIME_PACKAGES) ? 'runtime' : 'library';
   };
 }

@@ -27,9 +27,11 @@
  * @property {Totals & {regions: (Totals & {name: string})[]}} totals
  * @property {{engine: string, jvm: string, intervalBytes: number, coverage?: number,
  *     liveTracking: boolean, liveBackedByCollection: boolean, biasAllowance: number,
+ *     resourceIntervals: {name: string, intervalBytes: number}[],
  *     counters: Record<string, number>, losses: string[], notes: string[]}} health
  * @property {(Usage & {name: string})[]} measurements
  * @property {{resourceKind?: string, allocated?: Tally}[]} lost
+ * @property {number} resolutionBytes
  * @property {Point[]} timeline
  * @property {{points: (Moment & {bySite: boolean})[], spans: Span[]}} history
  * @property {Site[]} sites

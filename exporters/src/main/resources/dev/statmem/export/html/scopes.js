@@ -32,20 +32,47 @@ function listScopes() {
   const parts = [];
   for (const {name, heap} of totals.regions) {
     const growthBytes = regionGrowth.get(name);
-    parts.push({id: `region:${name}`, kind: 'region', name, usage: heap, growthBytes, holds: inRegion(name)});
+    parts.push({
+      id: `region:${name}`,
+      kind: 'region',
+      name,
+      usage: heap,
+      growthBytes,
+      holds: inRegion(name),
+    });
   }
   measurements.forEach((usage, index) => {
-    parts.push({id: `task:${index}`, kind: 'task', name: usage.name, usage, holds: inRegion(usage.name)});
+    parts.push({
+      id: `task:${index}`,
+      kind: 'task',
+      name: usage.name,
+      usage,
+      holds: inRegion(usage.name),
+    });
   });
   for (const usage of totals.resources) {
     const name = usage.kind;
     const holds = (/** @type {Site} */ site) => site.resourceKind === name;
-    parts.push({id: `resource:${name}`, kind: 'resource', name, usage, growthBytes: kindGrowth.get(name), holds});
+    parts.push({
+      id: `resource:${name}`,
+      kind: 'resource',
+      name,
+      usage,
+      growthBytes: kindGrowth.get(name),
+      holds,
+    });
   }
   parts.sort((a, b) => b.usage.allocatedBytes.value - a.usage.allocatedBytes.value);
   const holds = (/** @type {Site} */ site) => !site.resourceKind;
   return [
-    {id: '', kind: 'heap', name: 'Everything', usage: totals.heap, growthBytes: verdict.growthBytes, holds},
+    {
+      id: '',
+      kind: 'heap',
+      name: 'Everything',
+      usage: totals.heap,
+      growthBytes: verdict.growthBytes,
+      holds,
+    },
     ...parts,
   ];
 }
@@ -58,11 +85,17 @@ export const currentScope = () => allScopes.find(({id}) => id === state.scope) ?
 /** @param {Scope} scope */
 function scopeButton({id, kind, name, usage}) {
   const live = `${formatBytes(usage.liveBytes.value)} ${kind === 'task' ? 'kept' : 'live'}`;
-  const figures = formatBytes(usage.allocatedBytes.value) + (report.health.liveTracking ? ` · ${live}` : '');
-  return button(`scope:${id}`, [el('span', {}, name), muted(figures)], () => update({scope: id, zoom: ''}), {
-    title: name,
-    'aria-current': String(id === currentScope().id),
-  });
+  const figures =
+    formatBytes(usage.allocatedBytes.value) + (report.health.liveTracking ? ` · ${live}` : '');
+  return button(
+    `scope:${id}`,
+    [el('span', {}, name), muted(figures)],
+    () => update({scope: id, zoom: ''}),
+    {
+      title: name,
+      'aria-current': String(id === currentScope().id),
+    },
+  );
 }
 
 export function drawScopes() {
@@ -70,7 +103,11 @@ export function drawScopes() {
   filter.hidden = allScopes.length <= SCOPES_WITHOUT_FILTER;
   filter.oninput = drawScopes;
   const wanted = filter.value.toLowerCase();
-  const groups = Object.entries({region: 'Regions', task: 'Tasks and tests', resource: 'Resources'});
+  const groups = Object.entries({
+    region: 'Regions',
+    task: 'Tasks and tests',
+    resource: 'Resources',
+  });
   fill(
     byId('scopes'),
     scopeButton(allScopes[0]),

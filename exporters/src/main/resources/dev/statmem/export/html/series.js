@@ -37,5 +37,7 @@ export function liveSeries(sites, resourceKind) {
 
 /** @param {Slice} slice */
 export function timelineOf(slice) {
-  return slice.scope.kind === 'heap' ? report.timeline : liveSeries(slice.sites, slice.resourceKind);
+  return slice.scope.kind === 'heap'
+    ? report.timeline
+    : liveSeries(slice.sites, slice.resourceKind);
 }

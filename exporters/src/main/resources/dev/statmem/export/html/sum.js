@@ -6,10 +6,13 @@ import {report} from './report.js';
 
 /**
  * What widens an interval beyond sampling noise. Any of the lost amount may belong in a sum.
- * @typedef {{biasAllowance: number, lost: number}} Doubt
+ * @typedef {{biasAllowance: number, lost: number, intervalBytes: number}} Doubt
  */
 
 const Z_95 = 1.959964;
+
+/** With no sample, this many intervals of bytes could have been missed one time in twenty. */
+const UNSEEN_INTERVALS = 2.995732;
 
 /**
  * The gamma quantile of docs/estimates.md.
@@ -29,7 +32,12 @@ function gammaQuantile(mean, variance, z) {
  */
 export function doubtOf(kind, objects = false) {
   const lost = report.lost.find(({resourceKind}) => resourceKind === kind)?.allocated;
-  return {biasAllowance: kind ? 0 : report.health.biasAllowance, lost: lost?.[objects ? 2 : 1] ?? 0};
+  const own = report.health.resourceIntervals.find(({name}) => name === kind);
+  return {
+    intervalBytes: own?.intervalBytes ?? report.resolutionBytes,
+    biasAllowance: kind ? 0 : report.health.biasAllowance,
+    lost: lost?.[objects ? 2 : 1] ?? 0,
+  };
 }
 
 /** The bytes or the objects of some sites. */
@@ -81,17 +89,21 @@ export class Sum {
    * @param {Doubt} doubt
    * @returns {Estimate}
    */
-  estimate({biasAllowance, lost}) {
+  estimate({biasAllowance, lost, intervalBytes}) {
     const {value, gross, variance, bytes} = this;
     if (gross <= 0 || bytes <= 0) {
-      return {value, low: value, high: value};
+      return {value, low: value, high: gross > 0 ? value : UNSEEN_INTERVALS * intervalBytes + lost};
     }
     const missed = Math.max(variance / gross, (this.intervalMoment / bytes) * (gross / bytes));
     const bias = variance > 0 ? biasAllowance * gross : 0;
     const below = gross - gammaQuantile(gross, variance, -Z_95);
     const above = gammaQuantile(gross + missed, variance + missed * missed, Z_95) - gross;
     const low = value - Math.hypot(below, bias);
-    return {value, low: value === gross ? Math.max(0, low) : low, high: value + Math.hypot(above, bias) + lost};
+    return {
+      value,
+      low: value === gross ? Math.max(0, low) : low,
+      high: value + Math.hypot(above, bias) + lost,
+    };
   }
 }
 

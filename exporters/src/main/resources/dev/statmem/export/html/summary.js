@@ -1,7 +1,15 @@
 // The top of the page: the run, the verdict, the totals and the profile's health.
 
 import {button, byId, el, fill, muted} from './dom.js';
-import {formatBytes, formatCount, formatEstimate, formatMargin, formatPercent, formatSeconds, plural} from './format.js';
+import {
+  formatBytes,
+  formatCount,
+  formatEstimate,
+  formatMargin,
+  formatPercent,
+  formatSeconds,
+  plural,
+} from './format.js';
 import {report} from './report.js';
 import {timelineOf} from './series.js';
 import {update} from './state.js';
@@ -13,7 +21,10 @@ import {update} from './state.js';
 export function drawHeading() {
   const {run, health, verdict} = report;
   const time = new Date(run.startEpochMillis + run.timeNanos / 1e6);
-  const interval = health.intervalBytes > 0 ? `a sample every ${formatBytes(health.intervalBytes)}` : 'every allocation';
+  const interval =
+    health.intervalBytes > 0
+      ? `a sample every ${formatBytes(health.intervalBytes)}`
+      : 'every allocation';
   byId('run').textContent = [
     `${formatSeconds(Math.round((run.timeNanos - run.fromNanos) / 1e7) / 100)} up to ${time.toLocaleString()}`,
     health.jvm,
@@ -26,7 +37,10 @@ export function drawHeading() {
     byId('verdict'),
     el('strong', {}, verdict.kind),
     verdict.text.slice(verdict.kind.length),
-    verdict.growingSites.length > 0 && button('verdict', 'See what grows', () => update({view: 'growth', scope: ''}), {class: 'link'}),
+    verdict.growingSites.length > 0 &&
+      button('verdict', 'See what grows', () => update({view: 'growth', scope: ''}), {
+        class: 'link',
+      }),
   );
   drawHealth();
 }
@@ -34,9 +48,11 @@ export function drawHeading() {
 function drawHealth() {
   const {counters, losses, notes, biasAllowance} = report.health;
   const lost = losses.map(
-    (key) => `${key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)} ${formatCount(counters[key])}`,
+    (key) =>
+      `${key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)} ${formatCount(counters[key])}`,
   );
-  const bias = biasAllowance > 0 ? `, which allows ${formatPercent(biasAllowance)} for the JVM's bias` : '';
+  const bias =
+    biasAllowance > 0 ? `, which allows ${formatPercent(biasAllowance)} for the JVM's bias` : '';
   fill(
     byId('health'),
     el(
@@ -52,7 +68,10 @@ function drawHealth() {
       el('li', {}, `The figure after ± reaches the farther end of the 95% interval${bias}.`),
     ),
   );
-  byId('health').toggleAttribute('open', notes.some((note) => /truncated/i.test(note)));
+  byId('health').toggleAttribute(
+    'open',
+    notes.some((note) => /truncated/i.test(note)),
+  );
 }
 
 /**
@@ -63,10 +82,23 @@ function errorBar({value, low, high}) {
   const x = d3.scaleLinear([Math.min(0, low), Math.max(0, high) * 1.1 || 1], [0, 100]);
   const svg = d3.create('svg').attr('class', 'error-bar').attr('role', 'img');
   svg.append('title').text(`95% interval: ${formatBytes(low)} to ${formatBytes(high)}`);
-  svg.append('rect').attr('y', 2).attr('height', 5)
-    .attr('x', `${x(Math.min(0, value))}%`).attr('width', `${Math.abs(x(value) - x(0))}%`);
-  for (const [x1, y1, x2, y2] of [[low, 4.5, high, 4.5], [low, 0, low, 9], [high, 0, high, 9]]) {
-    svg.append('line').attr('x1', `${x(x1)}%`).attr('y1', y1).attr('x2', `${x(x2)}%`).attr('y2', y2);
+  svg
+    .append('rect')
+    .attr('y', 2)
+    .attr('height', 5)
+    .attr('x', `${x(Math.min(0, value))}%`)
+    .attr('width', `${Math.abs(x(value) - x(0))}%`);
+  for (const [x1, y1, x2, y2] of [
+    [low, 4.5, high, 4.5],
+    [low, 0, low, 9],
+    [high, 0, high, 9],
+  ]) {
+    svg
+      .append('line')
+      .attr('x1', `${x(x1)}%`)
+      .attr('y1', y1)
+      .attr('x2', `${x(x2)}%`)
+      .attr('y2', y2);
   }
   return svg.node() ?? undefined;
 }
@@ -80,7 +112,12 @@ function totalCard(label, figure, note) {
   const content =
     typeof figure === 'string'
       ? [el('strong', {}, figure)]
-      : [el('strong', {}, formatBytes(figure.value)), ' ', muted(formatMargin(figure)), errorBar(figure)];
+      : [
+          el('strong', {}, formatBytes(figure.value)),
+          ' ',
+          muted(formatMargin(figure)),
+          errorBar(figure),
+        ];
   return el('div', {}, el('dt', {}, label), el('dd', {}, content), el('dd', {class: 'note'}, note));
 }
 
@@ -90,9 +127,14 @@ function liveCard({scope: {kind, usage}}) {
   if (!liveTracking) {
     return totalCard('Live', 'unknown', 'live tracking was off');
   }
-  const label = kind === 'task' ? 'Kept after' : report.run.fromNanos > 0 ? 'Change in live' : 'Live';
+  const label =
+    kind === 'task' ? 'Kept after' : report.run.fromNanos > 0 ? 'Change in live' : 'Live';
   const backed = liveBackedByCollection || kind === 'task' || kind === 'resource';
-  return totalCard(label, usage.liveBytes, backed ? countNote(usage.liveObjects, kind) : 'with garbage not yet collected');
+  return totalCard(
+    label,
+    usage.liveBytes,
+    backed ? countNote(usage.liveObjects, kind) : 'with garbage not yet collected',
+  );
 }
 
 /**
@@ -114,11 +156,24 @@ export function drawTotals(slice) {
     byId('totals'),
     totalCard('Allocated', usage.allocatedBytes, countNote(usage.allocatedObjects, kind)),
     liveCard(slice),
-    growthBytes && totalCard('Growth', growthBytes, `live bytes per ${report.verdict.unit.toLowerCase()}`),
+    growthBytes &&
+      totalCard('Growth', growthBytes, `live bytes per ${report.verdict.unit.toLowerCase()}`),
     highWaterBytes === undefined
       ? totalCard('High-water', 'unknown', 'no collection was seen')
-      : totalCard('High-water', peak?.liveBytes ?? formatBytes(highWaterBytes), 'most live after a collection'),
-    totalCard('Collections', formatCount(counters.collections ?? 0), `${plural(marks, 'mark')} on the timeline`),
-    totalCard('Coverage', coverage === undefined ? 'unknown' : formatPercent(coverage), 'of what the JVM counted'),
+      : totalCard(
+          'High-water',
+          peak?.liveBytes ?? formatBytes(highWaterBytes),
+          'most live after a collection',
+        ),
+    totalCard(
+      'Collections',
+      formatCount(counters.collections ?? 0),
+      `${plural(marks, 'mark')} on the timeline`,
+    ),
+    totalCard(
+      'Coverage',
+      coverage === undefined ? 'unknown' : formatPercent(coverage),
+      'of what the JVM counted',
+    ),
   );
 }

@@ -34,7 +34,8 @@ function intern(ids, name, className = '') {
   let id = ids.get(name);
   if (id === undefined) {
     const shortName = name.slice((className || name).lastIndexOf('.') + 1) || name;
-    id = symbols.push({name, shortName, className, owner: ids === typeIds ? 'type' : 'runtime'}) - 1;
+    id =
+      symbols.push({name, shortName, className, owner: ids === typeIds ? 'type' : 'runtime'}) - 1;
     ids.set(name, id);
   }
   return id;
@@ -121,7 +122,12 @@ export function paintOf(id) {
 
 /** @param {boolean} withTypes */
 export function colourLegend(withTypes) {
-  const entries = Object.entries({own: 'own code', library: 'library', runtime: 'runtime', type: 'allocated type'});
+  const entries = Object.entries({
+    own: 'own code',
+    library: 'library',
+    runtime: 'runtime',
+    type: 'allocated type',
+  });
   return el(
     'div',
     {class: 'legend'},

@@ -62,8 +62,12 @@ function nameColumn(title) {
       const {name, shortName, owner} = symbols[id];
       const label = el('span', {}, muted(name.slice(0, -shortName.length)), el('wbr'), shortName);
       const content =
-        owner === 'type' ? label : button(`function:${id}`, label, () => update({selected: name}), {class: 'link'});
-      return [el('td', {class: 'name'}, el('div', {}, el('i', {class: `swatch ${owner}`}), content))];
+        owner === 'type'
+          ? label
+          : button(`function:${id}`, label, () => update({selected: name}), {class: 'link'});
+      return [
+        el('td', {class: 'name'}, el('div', {}, el('i', {class: `swatch ${owner}`}), content)),
+      ];
     },
   };
 }
@@ -76,7 +80,10 @@ function sortableTable(columns, allIds) {
   const named = columns.find(({key}) => key === state.sort.replace('-', ''));
   const sorted = named ?? columns[1];
   const reversed = named !== undefined && state.sort.startsWith('-');
-  const ids = d3.sort(allIds.filter((id) => !state.search || matchesSearch(symbols[id].name)), sorted.order);
+  const ids = d3.sort(
+    allIds.filter((id) => !state.search || matchesSearch(symbols[id].name)),
+    sorted.order,
+  );
   if (ids.length === 0) {
     return [emptyNotice('No name matches the search.')];
   }
@@ -89,21 +96,38 @@ function sortableTable(columns, allIds) {
     const direction = isName === reversed ? 'descending' : 'ascending';
     return el(
       'th',
-      {scope: 'col', colspan: column.span, class: isName && 'name', 'aria-sort': column === sorted && direction},
-      button(`sort:${column.key}`, column.title, () => update({sort}, {replace: true}), {class: 'link'}),
+      {
+        scope: 'col',
+        colspan: column.span,
+        class: isName && 'name',
+        'aria-sort': column === sorted && direction,
+      },
+      button(`sort:${column.key}`, column.title, () => update({sort}, {replace: true}), {
+        class: 'link',
+      }),
     );
   });
   const rows = ids.slice(0, shownRows).map((id) =>
-    el('tr', {class: symbols[id].name === state.selected && 'selected'}, columns.flatMap(({cells}) => cells(id))),
+    el(
+      'tr',
+      {class: symbols[id].name === state.selected && 'selected'},
+      columns.flatMap(({cells}) => cells(id)),
+    ),
   );
   const showMore = () => {
     shownRows += 5 * PAGE_ROWS;
     update({});
   };
   return [
-    el('div', {class: 'scroller'}, el('table', {}, el('thead', {}, el('tr', {}, headings)), el('tbody', {}, rows))),
+    el(
+      'div',
+      {class: 'scroller'},
+      el('table', {}, el('thead', {}, el('tr', {}, headings)), el('tbody', {}, rows)),
+    ),
     ids.length > rows.length &&
-      button('more', `Show more (${formatCount(ids.length - rows.length)} left out)`, showMore, {class: 'more'}),
+      button('more', `Show more (${formatCount(ids.length - rows.length)} left out)`, showMore, {
+        class: 'more',
+      }),
   ];
 }
 
@@ -114,7 +138,11 @@ export function functionsView(slice) {
   }
   const {self, total} = slice.functions;
   return sortableTable(
-    [nameColumn('Function'), figureColumn('Self', self, slice), figureColumn('Total', total, slice)],
+    [
+      nameColumn('Function'),
+      figureColumn('Self', self, slice),
+      figureColumn('Total', total, slice),
+    ],
     [...total.keys()],
   );
 }
@@ -155,5 +183,8 @@ export function typesView(slice) {
   const sums = new Map();
   slice.rows.forEach(({path, sum}) => addTo(sums, path[path.length - 1], sum));
   const title = state.measure === 'live' ? 'Live' : 'Allocated';
-  return sortableTable([nameColumn('Type'), figureColumn(title, sums, slice), survivedColumn(slice)], [...sums.keys()]);
+  return sortableTable(
+    [nameColumn('Type'), figureColumn(title, sums, slice), survivedColumn(slice)],
+    [...sums.keys()],
+  );
 }

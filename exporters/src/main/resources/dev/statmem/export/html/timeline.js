@@ -28,8 +28,14 @@ export function drawCurve(svg, points, figure, x, y) {
   /** @type {(end: keyof Estimate) => (point: Point) => number} */
   const heightOf = (end) => (point) => y(figure(point)[end]);
   const xOf = (/** @type {Point} */ point) => x(secondsOf(point));
-  svg.append('path').attr('class', 'band').attr('d', d3.area(xOf, heightOf('low'), heightOf('high'))(points));
-  svg.append('path').attr('class', 'curve').attr('d', d3.line(xOf, heightOf('value'))(points));
+  svg
+    .append('path')
+    .attr('class', 'band')
+    .attr('d', d3.area(xOf, heightOf('low'), heightOf('high'))(points));
+  svg
+    .append('path')
+    .attr('class', 'curve')
+    .attr('d', d3.line(xOf, heightOf('value'))(points));
 }
 
 /**
@@ -45,15 +51,32 @@ function chartWithAxes(label, x, maxBytes, heightPixels) {
   const unit = 1024 ** power;
   const inUnits = d3.scaleLinear([0, Math.max(1, maxBytes) / unit], [0, 1]).nice(5);
   const y = d3.scaleLinear([0, inUnits.domain()[1] * unit], [heightPixels - bottom, top]);
-  const svg = d3.create('svg').attr('class', 'chart').attr('height', heightPixels)
-    .attr('role', 'img').attr('aria-label', label);
-  svg.append('g').attr('transform', `translate(${left},0)`).call(
-    d3.axisLeft(y).tickValues(inUnits.ticks(heightPixels / 55).map((tick) => tick * unit)).tickSize(left - x.range()[1])
-      .tickPadding(8).tickFormat((bytes) => `${Number(bytes) / unit} ${BYTE_UNITS[power]}`),
-  );
-  svg.append('g').attr('transform', `translate(0,${heightPixels - bottom})`).call(
-    d3.axisBottom(x).ticks(x.range()[1] / 130).tickFormat((seconds) => formatSeconds(Number(seconds))),
-  );
+  const svg = d3
+    .create('svg')
+    .attr('class', 'chart')
+    .attr('height', heightPixels)
+    .attr('role', 'img')
+    .attr('aria-label', label);
+  svg
+    .append('g')
+    .attr('transform', `translate(${left},0)`)
+    .call(
+      d3
+        .axisLeft(y)
+        .tickValues(inUnits.ticks(heightPixels / 55).map((tick) => tick * unit))
+        .tickSize(left - x.range()[1])
+        .tickPadding(8)
+        .tickFormat((bytes) => `${Number(bytes) / unit} ${BYTE_UNITS[power]}`),
+    );
+  svg
+    .append('g')
+    .attr('transform', `translate(0,${heightPixels - bottom})`)
+    .call(
+      d3
+        .axisBottom(x)
+        .ticks(x.range()[1] / 130)
+        .tickFormat((seconds) => formatSeconds(Number(seconds))),
+    );
   return {svg, y};
 }
 
@@ -68,7 +91,13 @@ function drawMarks(svg, points, x, y) {
   let freeFrom = 0;
   for (const point of points.filter(({label}) => label !== undefined)) {
     const at = x(secondsOf(point));
-    svg.append('line').attr('class', 'mark').attr('x1', at).attr('x2', at).attr('y1', y(0)).attr('y2', CHART_MARGIN.top - 5);
+    svg
+      .append('line')
+      .attr('class', 'mark')
+      .attr('x1', at)
+      .attr('x2', at)
+      .attr('y1', y(0))
+      .attr('y2', CHART_MARGIN.top - 5);
     const label = point.label ?? '';
     const text = label.length > MAX_MARK_CHARS ? `${label.slice(0, MAX_MARK_CHARS - 1)}…` : label;
     const halfWidth = 3.2 * text.length + 4;
@@ -82,27 +111,39 @@ function drawMarks(svg, points, x, y) {
 
 /** @param {Point} point */
 const eventOf = ({label, showsLiveness}) =>
-  (label === undefined ? 'Collection' : `Mark: ${label}`) + (showsLiveness ? '' : ' (not of the whole heap)');
+  (label === undefined ? 'Collection' : `Mark: ${label}`) +
+  (showsLiveness ? '' : ' (not of the whole heap)');
 
 /**
  * @param {Point[]} points
  * @param {Scale} x
  */
 function liveChart(points, x) {
-  const maxBytes = d3.max(points, (point) => Math.max(point.liveBytes.high, point.highWaterBytes)) ?? 0;
+  const maxBytes =
+    d3.max(points, (point) => Math.max(point.liveBytes.high, point.highWaterBytes)) ?? 0;
   const {svg, y} = chartWithAxes('Live bytes over time', x, maxBytes, 290);
   drawMarks(svg, points, x, y);
-  svg.append('path').attr('class', 'high-water')
+  svg
+    .append('path')
+    .attr('class', 'high-water')
     .attr('d', d3.line()(points.map((point) => [x(secondsOf(point)), y(point.highWaterBytes)])));
   drawCurve(svg, points, (point) => point.liveBytes, x, y);
   const xs = points.map((point) => x(secondsOf(point)));
   points.forEach((point, i) => {
-    svg.append('circle').attr('class', point.showsLiveness ? null : 'partial')
-      .attr('cx', xs[i]).attr('cy', y(point.liveBytes.value)).attr('r', points.length > 80 ? 2 : 3.5);
+    svg
+      .append('circle')
+      .attr('class', point.showsLiveness ? null : 'partial')
+      .attr('cx', xs[i])
+      .attr('cy', y(point.liveBytes.value))
+      .attr('r', points.length > 80 ? 2 : 3.5);
     const from = i === 0 ? x.range()[0] : (xs[i - 1] + xs[i]) / 2;
     const to = i === xs.length - 1 ? x.range()[1] : (xs[i] + xs[i + 1]) / 2;
-    const target = svg.append('rect').attr('class', 'target')
-      .attr('x', from).attr('width', Math.max(0, to - from)).attr('height', y(0));
+    const target = svg
+      .append('rect')
+      .attr('class', 'target')
+      .attr('x', from)
+      .attr('width', Math.max(0, to - from))
+      .attr('height', y(0));
     attachTooltip(/** @type {Element} */ (target.node()), () => [
       `${eventOf(point)}, after ${formatSeconds(secondsOf(point))}`,
       `Live: ${formatEstimate(point.liveBytes)}`,
@@ -123,15 +164,30 @@ function allocatedChart(x) {
 /** @param {Point[]} points */
 function pointTable(points) {
   /** @type {(tag: string, cells: string[]) => HTMLElement} */
-  const row = (tag, cells) => el('tr', {}, cells.map((cell, i) => el(tag, {class: i === 0 && 'name'}, cell)));
+  const row = (tag, cells) =>
+    el(
+      'tr',
+      {},
+      cells.map((cell, i) => el(tag, {class: i === 0 && 'name'}, cell)),
+    );
   const rows = points.map((point) =>
-    row('td', [eventOf(point), formatSeconds(secondsOf(point)), formatEstimate(point.liveBytes), formatBytes(point.highWaterBytes)]),
+    row('td', [
+      eventOf(point),
+      formatSeconds(secondsOf(point)),
+      formatEstimate(point.liveBytes),
+      formatBytes(point.highWaterBytes),
+    ]),
   );
   return el(
     'details',
     {},
     el('summary', {}, 'The points as a table'),
-    el('table', {}, el('thead', {}, row('th', ['Event', 'After', 'Live', 'High-water'])), el('tbody', {}, rows)),
+    el(
+      'table',
+      {},
+      el('thead', {}, row('th', ['Event', 'After', 'Live', 'High-water'])),
+      el('tbody', {}, rows),
+    ),
   );
 }
 
@@ -142,10 +198,17 @@ function pointTable(points) {
 export function timelineView(slice, widthPixels) {
   const points = timelineOf(slice);
   if (points.length === 0) {
-    return [emptyNotice('The timeline has no point. It gains one at each collection and at each Statmem.mark.')];
+    return [
+      emptyNotice(
+        'The timeline has no point. It gains one at each collection and at each Statmem.mark.',
+      ),
+    ];
   }
   const {fromNanos, timeNanos} = report.run;
-  const x = d3.scaleLinear([fromNanos / 1e9, timeNanos / 1e9], [CHART_MARGIN.left, widthPixels - CHART_MARGIN.right]);
+  const x = d3.scaleLinear(
+    [fromNanos / 1e9, timeNanos / 1e9],
+    [CHART_MARGIN.left, widthPixels - CHART_MARGIN.right],
+  );
   const partial = points.some(({showsLiveness}) => !showsLiveness);
   return [
     el('h2', {}, 'Live after each collection'),
@@ -154,7 +217,12 @@ export function timelineView(slice, widthPixels) {
         (partial ? ' Hollow points follow partial collections, and include old garbage.' : ''),
     ),
     liveChart(points, x),
-    el('h2', {}, 'Allocated so far ', slice.scope.kind !== 'heap' && muted('on the heap, by the whole program')),
+    el(
+      'h2',
+      {},
+      'Allocated so far ',
+      slice.scope.kind !== 'heap' && muted('on the heap, by the whole program'),
+    ),
     allocatedChart(x),
     pointTable(points),
   ];
