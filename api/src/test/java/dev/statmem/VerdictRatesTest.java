@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
 import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,21 +22,22 @@ class VerdictRatesTest {
 
   /** How the live bytes are spread over the sites, and what share of them each mark replaces. */
   enum Heap {
-    EVEN_ALL_REPLACED(0, 1),
-    SKEWED_THIRD_REPLACED(1, 1.0 / 3);
+    EVEN_ALL_REPLACED(false, 1),
+    SKEWED_THIRD_REPLACED(true, 1.0 / 3);
 
-    final double[] siteBytes = new double[SITES];
-    final double turnover;
+    private static final double HARMONIC_SUM =
+        IntStream.rangeClosed(1, SITES).mapToDouble(rank -> 1.0 / rank).sum();
 
-    Heap(double zipfExponent, double turnover) {
+    private final boolean zipf;
+    private final double turnover;
+
+    Heap(boolean zipf, double turnover) {
+      this.zipf = zipf;
       this.turnover = turnover;
-      double sum = 0;
-      for (int site = 0; site < SITES; site++) {
-        sum += Math.pow(site + 1, -zipfExponent);
-      }
-      for (int site = 0; site < SITES; site++) {
-        siteBytes[site] = LIVE_BYTES * Math.pow(site + 1, -zipfExponent) / sum;
-      }
+    }
+
+    private double siteBytes(int site) {
+      return LIVE_BYTES / (zipf ? (site + 1) * HARMONIC_SUM : SITES);
     }
 
     /** Leaks at one of the busy sites, which the seed picks. */
@@ -48,7 +50,7 @@ class VerdictRatesTest {
       for (int mark = 0; mark < MARKS; mark++) {
         for (int site = 0; site < SITES; site++) {
           program.free(site, turnover);
-          program.allocate(site, (long) (siteBytes[site] * (mark == 0 ? 1 : turnover)));
+          program.allocate(site, (long) (siteBytes(site) * (mark == 0 ? 1 : turnover)));
         }
         program.leak(leaky, leakBytes);
         program.mark();

@@ -3,6 +3,7 @@ package dev.statmem.sampler.gc;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 
 /**
@@ -81,7 +82,7 @@ public final class Epochs {
   }
 
   private Epoch refreshed() {
-    Epoch epoch = current.get();
+    Epoch epoch = Objects.requireNonNull(current.get());
     return epoch.refersTo(null) ? advance(epoch) : epoch;
   }
 
@@ -89,6 +90,6 @@ public final class Epochs {
     long number = epoch.number + 1;
     current.compareAndSet(
         epoch, new Epoch(number, epoch.refersTo(null) ? number : epoch.collectedBefore));
-    return current.get();
+    return Objects.requireNonNull(current.get());
   }
 }
