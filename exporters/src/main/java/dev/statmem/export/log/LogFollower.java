@@ -73,7 +73,7 @@ public final class LogFollower {
     if (first == null) {
       return false;
     }
-    long readBytes = HEADER_BYTES + LogFormat.RECORD_HEAD_BYTES + first.length;
+    long readBytes = (long) HEADER_BYTES + LogFormat.RECORD_HEAD_BYTES + first.length;
     Replay current = replay;
     boolean fresh = false;
     if (current == null || !Arrays.equals(first, firstRecord)) {
@@ -139,7 +139,7 @@ public final class LogFollower {
           return;
         }
         current.apply(events);
-        offsetBytes += LogFormat.RECORD_HEAD_BYTES + events.length;
+        offsetBytes += (long) LogFormat.RECORD_HEAD_BYTES + events.length;
       }
     } catch (DamagedLogException e) {
       damage = e.getMessage();
