@@ -210,6 +210,14 @@
   </build>
 
   <profiles>
+    <!-- Builds without tests; examples/pom.xml then profiles H2. -->
+    <profile>
+      <id>demo</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+    </profile>
+
     <!-- Sources and Javadoc jars. -->
     <profile>
       <id>release</id>

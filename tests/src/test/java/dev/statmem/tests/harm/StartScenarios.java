@@ -131,6 +131,7 @@ public final class StartScenarios {
     pool.shutdown();
   }
 
+  @SuppressWarnings("BanJNDI") // It connects to its own server, on loopback.
   static void jmxClientTunesTheRate() throws Exception {
     Sampler sampler = Kit.fresh(Scenarios.options());
     System.setProperty("java.rmi.server.hostname", "127.0.0.1");

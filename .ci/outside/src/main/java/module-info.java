@@ -1,0 +1,4 @@
+module com.shop {
+  requires dev.statmem;
+  requires dev.statmem.export;
+}
