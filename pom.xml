@@ -297,10 +297,11 @@
                 </configuration>
               </execution>
               <execution>
+                <!-- A failed test has no further use for a fence, so tests need none in a finally. -->
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne ${errorprone.options} -Xep:NullAway:OFF</arg>
+                    <arg>-Xplugin:ErrorProne ${errorprone.options} -Xep:NullAway:OFF -Xep:ReachabilityFenceUsage:OFF</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

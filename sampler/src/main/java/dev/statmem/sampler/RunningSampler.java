@@ -283,11 +283,10 @@ final class RunningSampler implements Sampler, Backend, UnsampledThreads {
     List<Mailbox<?>> mailboxes;
     try (Muted unused = mute()) {
       synchronized (lifecycle) {
-        if (closed) {
-          return;
-        }
         mailboxes = pipeline.listeners.mailboxes();
-        stop();
+        if (!closed) {
+          stop();
+        }
       }
     }
     // Outside every lock, since a listener's last calls may use the sampler.

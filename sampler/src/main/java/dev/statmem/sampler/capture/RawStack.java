@@ -1,5 +1,6 @@
 package dev.statmem.sampler.capture;
 
+import dev.statmem.sampler.jvm.AllocationCounters;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,6 @@ public final class RawStack extends Throwable implements Cloneable {
   public static final int DEFAULT_MAX_DEPTH = 1024;
 
   private static final int FRAME_BYTES = 22;
-  private static final int NAMED_FRAME_BYTES = 56;
 
   @SuppressWarnings("StaticAssignmentOfThrowable") // It holds no stack.
   private static final RawStack PROTOTYPE = new RawStack();
@@ -23,7 +23,7 @@ public final class RawStack extends Throwable implements Cloneable {
 
   // Written before the stack is queued.
   private StackTraceElement @Nullable [] walked;
-  private int depth = DEFAULT_MAX_DEPTH / 8;
+  private int heapBytes = DEFAULT_MAX_DEPTH * FRAME_BYTES;
 
   /** Serves under {@code -XX:-StackTraceInThrowable}. */
   private static final class Walker
@@ -62,9 +62,7 @@ public final class RawStack extends Throwable implements Cloneable {
     if (WALKER == null) {
       stack.fill();
     } else {
-      StackTraceElement[] frames = WALKER.walker.walk(WALKER);
-      stack.walked = frames;
-      stack.depth = frames.length;
+      stack.walked = WALKER.walker.walk(WALKER);
     }
     return stack;
   }
@@ -85,12 +83,22 @@ public final class RawStack extends Throwable implements Cloneable {
     return walked != null ? walked : getStackTrace();
   }
 
-  void setDepth(int frames) {
-    depth = frames;
+  /** As {@link #capture}, for a stack whose depth no hasher will note. */
+  static RawStack captureAndMeasure() {
+    long beforeBytes = AllocationCounters.currentThreadBytes();
+    RawStack stack = capture();
+    if (beforeBytes >= 0) {
+      stack.heapBytes = (int) (AllocationCounters.currentThreadBytes() - beforeBytes);
+    }
+    return stack;
   }
 
-  /** Returns roughly how much heap this holds. Where its depth is unknown, that is a guess. */
+  void setDepth(int frames) {
+    heapBytes = frames * FRAME_BYTES;
+  }
+
+  /** Returns roughly how much heap this holds, or the most it could where that is unknown. */
   int heapBytes() {
-    return depth * (walked == null ? FRAME_BYTES : NAMED_FRAME_BYTES);
+    return heapBytes;
   }
 }

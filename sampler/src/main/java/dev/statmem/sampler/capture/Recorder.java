@@ -42,7 +42,7 @@ public final class Recorder {
       RegionPath regions,
       long sizeBytes,
       long intervalBytes) {
-    RawStack stack = RawStack.capture();
+    RawStack stack = hasher.isEnabled() ? RawStack.capture() : RawStack.captureAndMeasure();
     long hash = hasher.hash(stack);
     int siteId = SiteCache.UNKNOWN;
     if (hash != 0) {

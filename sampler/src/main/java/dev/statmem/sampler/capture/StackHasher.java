@@ -31,6 +31,10 @@ public final class StackHasher {
     return !RawStack.isWalked() && hasher.tellsStacksApart() ? hasher : new StackHasher(false);
   }
 
+  boolean isEnabled() {
+    return enabled;
+  }
+
   /** Returns a hash of the stack, or 0 if there is none to be had. It also notes the depth. */
   long hash(RawStack stack) {
     long hash = 0;

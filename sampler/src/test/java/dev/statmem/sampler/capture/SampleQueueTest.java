@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.junit.jupiter.api.Test;
+import org.junit.platform.commons.support.HierarchyTraversalMode;
+import org.junit.platform.commons.support.ReflectionSupport;
 
 class SampleQueueTest {
   private static Capture capture(long sizeBytes) {
@@ -41,8 +43,11 @@ class SampleQueueTest {
     }
     Field ring = SampleQueue.class.getDeclaredField("ring");
     Field buffer =
-        Class.forName("org.jctools.queues.atomic.AtomicReferenceArrayQueue")
-            .getDeclaredField("buffer");
+        ReflectionSupport.findFields(
+                ring.getType(),
+                field -> field.getName().equals("buffer"),
+                HierarchyTraversalMode.TOP_DOWN)
+            .get(0);
     ring.setAccessible(true);
     buffer.setAccessible(true);
     var slots = (AtomicReferenceArray<Capture>) buffer.get(ring.get(queue));

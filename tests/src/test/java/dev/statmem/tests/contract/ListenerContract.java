@@ -28,6 +28,7 @@ public final class ListenerContract {
   private ListenerContract() {}
 
   /** Spells each sample's calls: born, survived, died, abandoned. */
+  @SuppressWarnings("JdkObsolete") // Two threads share each StringBuffer.
   static class Lives implements SampleListener<StringBuffer> {
     final ConcurrentLinkedQueue<StringBuffer> lives = new ConcurrentLinkedQueue<>();
     final Predicate<Sample> wanted;

@@ -88,6 +88,13 @@ class CallbackRulesTest {
 
   @ParameterizedTest
   @EnumSource
+  void threadThatIsStillBeingAttachedIsTolerated(Jdk jdk) {
+    var result = ChildJvm.on(jdk).engine(Engine.JVMTI).run(ReturnFromMain.class.getName()).ok();
+    assertEquals("0 failures", result.out().strip());
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void exitUnderLoadNeitherHangsNorCrashes(Jdk jdk) {
     var result =
         ChildJvm.on(jdk).engine(Engine.JVMTI).flags("-Xmx64m").run(ExitUnderLoad.class.getName());

@@ -126,6 +126,7 @@ public final class HostScenarios {
   }
 
   /** Allocates at every distance from the stack's end. */
+  @SuppressWarnings("InfiniteRecursion")
   private static boolean allocateOnTheWayBack() {
     boolean deeper;
     try {

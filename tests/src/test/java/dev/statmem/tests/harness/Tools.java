@@ -44,6 +44,7 @@ public final class Tools {
   }
 
   /** Skips the test with a reason, or fails it under CI=true. */
+  @SuppressWarnings("TypeParameterUnusedInFormals") // It never returns.
   public static <T> T missing(String what) {
     String reason = "This test needs " + what;
     return "true".equals(System.getenv("CI")) ? fail(reason) : abort(reason);
