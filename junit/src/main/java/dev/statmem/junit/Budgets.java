@@ -57,7 +57,10 @@ final class Budgets {
       }
     }
     if (!failures.isEmpty()) {
-      throw new AssertionError(String.join("\n", failures));
+      AssertionError error = new AssertionError(String.join("\n", failures));
+      // Printed below the message, our own frames would seem to be part of the last site.
+      error.setStackTrace(new StackTraceElement[0]);
+      throw error;
     }
   }
 

@@ -39,6 +39,7 @@ final class FirstUse {
           "java.lang.ClassLoader.loadClass",
           "java.lang.ClassLoader.findNative",
           "java.lang.ClassLoader.checkPackageAccess",
+          "java.lang.invoke.DirectMethodHandle.ensureInitialized",
           "java.lang.invoke.MethodHandle.customize",
           "java.lang.invoke.VarForm.resolveMemberName");
 

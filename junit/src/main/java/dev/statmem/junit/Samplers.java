@@ -18,10 +18,16 @@ final class Samplers {
   private static final int MAX_OWN_NAMES = 5_000;
 
   /** Snapshots take longer as sites pile up, so our own sampler is replaced past this many. */
-  private static final int RENEWAL_SITES = 20_000;
+  private static final int RENEWAL_SITES = 1_500;
+
+  /** The same for the bytecode engine, which takes seconds to start. */
+  private static final int WOVEN_RENEWAL_SITES = 20_000;
 
   private static final int MAX_SITES = 1 << 18;
-  private static final int MAX_LIVE_SAMPLES = 1 << 20;
+
+  /** Kept bytes are exact up to this many samples, which take about a tenth of a small heap. */
+  private static final int MAX_LIVE_SAMPLES =
+      (int) Math.min(1 << 18, Runtime.getRuntime().maxMemory() / 2048);
 
   /** One test's use of a sampler. */
   final class Lease implements AutoCloseable {
@@ -56,7 +62,7 @@ final class Samplers {
   private @Nullable Sampler own;
   private @Nullable IllegalStateException startFailure;
   private int nameCount;
-  private int siteCount;
+  private boolean renewalDue;
 
   Samplers(Engine engine) {
     this.engine = engine;
@@ -68,7 +74,7 @@ final class Samplers {
    * @throws IllegalStateException if none can start
    */
   synchronized Lease lease(String testName) {
-    if (openRegions.isEmpty() && siteCount > RENEWAL_SITES) {
+    if (openRegions.isEmpty() && renewalDue) {
       close();
     }
     Sampler sampler = Statmem.current().orElseGet(this::start);
@@ -80,8 +86,9 @@ final class Samplers {
     return new Lease(sampler, region);
   }
 
-  synchronized void noteSites(int count) {
-    siteCount = count;
+  synchronized void noteSize(Outcome outcome) {
+    boolean woven = outcome.profile().health().engine() == Engine.BYTECODE;
+    renewalDue = outcome.samplerSiteCount() > (woven ? WOVEN_RENEWAL_SITES : RENEWAL_SITES);
   }
 
   /** Closes the sampler that we started, if any. */
@@ -109,7 +116,7 @@ final class Samplers {
       throw e;
     }
     nameCount = 0;
-    siteCount = 0;
+    renewalDue = false;
     return own;
   }
 }

@@ -66,7 +66,7 @@ public final class StatmemExtension implements InvocationInterceptor {
     Outcome outcome;
     try (lease) {
       outcome = Trial.run(lease.sampler(), lease.region(), body, plan);
-      run.samplers().noteSites(outcome.samplerSiteCount());
+      run.samplers().noteSize(outcome);
     }
     if (plan.reported()) {
       run.page().add(plan.name(), outcome.profile());

@@ -138,6 +138,13 @@ public final class ExtensionScenarios {
     }
   }
 
+  static void aLongRunRenewsItsSamplerAndStaysExact() {
+    Launch launch = Launch.of(Fixtures.Many.class).passed(700);
+    launch.all().forEach(each -> assertEquals(1024, each.bytes("allocated")));
+    assertTrue(Fixtures.Many.SAMPLERS.size() > 1);
+    assertEquals(Optional.empty(), Statmem.current());
+  }
+
   static void hotCodeAllocatesNothing() {
     Launch.of(Fixtures.Hot.class).passed(20);
   }

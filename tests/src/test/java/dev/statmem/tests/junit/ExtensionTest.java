@@ -46,6 +46,7 @@ class ExtensionTest {
             .passes(
                 ExtensionScenarios.class,
                 "aBudgetThatCannotBeCheckedFails",
+                "aLongRunRenewsItsSamplerAndStaysExact",
                 "collectionsRunOnlyForKeptAfter",
                 "badSettingsAreNamedAndAMissingPageFailsNoTest")
             .err();

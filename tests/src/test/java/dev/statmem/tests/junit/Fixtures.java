@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import dev.statmem.Sampler;
 import dev.statmem.Statmem;
 import dev.statmem.junit.AllocatesAtMost;
 import dev.statmem.junit.AllocatesNothing;
@@ -12,7 +13,9 @@ import dev.statmem.junit.KeepsAtMost;
 import dev.statmem.junit.ProfileAllocations;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -20,6 +23,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Nested;
@@ -48,6 +52,8 @@ final class Fixtures {
     sink = null;
   }
 
+  record Point(int x) {}
+
   static final class Table {
     static final int[] SQUARES = {0, 1, 4, 9};
 
@@ -58,6 +64,8 @@ final class Fixtures {
   static class WithinBudget {
     private static final AtomicInteger RUNS = new AtomicInteger();
     private static final List<byte[]> KEPT = new ArrayList<>(100);
+    private static final Point ONE = new Point(1);
+    private static final Point SAME = new Point(1);
     private static Object lazy;
 
     @BeforeEach
@@ -74,6 +82,7 @@ final class Fixtures {
       assertEquals(4, four.getAsInt(), "a literal that no code has used");
       assertTrue(java.util.zip.Deflater.class.isInstance(sink) || StrictMath.max(1, 2) == 2);
       sink = java.time.Month.MAY;
+      assertEquals(ONE, SAME);
     }
 
     @Test
@@ -184,6 +193,21 @@ final class Fixtures {
     @Test
     @AllocatesNothing(warmUps = -1)
     void badWarmUps() {}
+  }
+
+  static class Many {
+    static final Set<Sampler> SAMPLERS = new HashSet<>();
+
+    @AfterEach
+    void noteSampler() {
+      SAMPLERS.add(Statmem.current().orElseThrow());
+    }
+
+    @RepeatedTest(700)
+    @AllocatesAtMost("1 KiB")
+    void repeats() {
+      churn(1);
+    }
   }
 
   static class Hot {
