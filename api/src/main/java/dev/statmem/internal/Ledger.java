@@ -212,7 +212,8 @@ public final class Ledger {
    */
   public void collected(long timeNanos, int count, boolean showsLiveness, @Nullable String label) {
     Tally live = survivorsAdded.build().minus(survivorsRemoved.build());
-    timeline.addPoint(timeNanos, showsLiveness, label, live, heap.allocated.build());
+    timeline.addPoint(
+        timeNanos, showsLiveness, label == null ? null : own(label), live, heap.allocated.build());
     collections += count;
     journal.collected(timeNanos, count, showsLiveness, label);
   }
@@ -221,7 +222,12 @@ public final class Ledger {
     if (measurements.size() == MAX_MEASUREMENTS) {
       measurements.removeFirst();
     }
-    measurements.addLast(measurement);
+    measurements.addLast(
+        new MeasurementData(
+            own(measurement.name()),
+            measurement.timeNanos(),
+            measurement.usage(),
+            measurement.resolutionBytes()));
     journal.measured(measurement);
   }
 
@@ -341,6 +347,11 @@ public final class Ledger {
     }
     timeline.restore(state.timeline());
     measurements.addAll(state.measurements());
+  }
+
+  /** Copies a string of the program's. Keeping the original would show up as a leak of its own. */
+  private static String own(String text) {
+    return new String(text.toCharArray());
   }
 
   private SiteData siteData(int id, List<LiveSample> samples) {

@@ -125,6 +125,17 @@ final class LeakScenarios {
     }
   }
 
+  static void labelsAreNoLeak() {
+    try (Sampler sampler = start()) {
+      sampler.setIntervalBytes(0);
+      for (int mark = 0; mark < 8; mark++) {
+        Statmem.mark("x".repeat(200 + mark));
+      }
+      Verdict verdict = sampler.snapshot().verdict();
+      assertEquals(Verdict.Kind.STEADY, verdict.kind(), verdict.toString());
+    }
+  }
+
   static void lostLeasesAreALeak() {
     try (Sampler sampler = start()) {
       sampler.setResourceIntervalBytes("connections", 0);

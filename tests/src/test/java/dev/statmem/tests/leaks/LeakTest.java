@@ -58,7 +58,11 @@ class LeakTest {
   void memoryThatWasDroppedButNotCollectedIsNoLeak(Jdk jdk) {
     child(jdk)
         .flags("-XX:+UseG1GC", "-Xms1g", "-Xmx1g")
-        .passes(LeakScenarios.class, "droppedMemoryIsInconclusive", "lostLeasesAreALeak");
+        .passes(
+            LeakScenarios.class,
+            "droppedMemoryIsInconclusive",
+            "lostLeasesAreALeak",
+            "labelsAreNoLeak");
     child(jdk)
         .flags("-XX:+UnlockExperimentalVMOptions", "-XX:+UseEpsilonGC", "-Xmx1g")
         .passes(LeakScenarios.class, "droppedMemoryIsInconclusive", "marksUnderEpsilonSaySo");
