@@ -2,10 +2,16 @@ package dev.statmem.jmh;
 
 import dev.statmem.jmh.accuracy.Accuracy;
 import dev.statmem.jmh.compare.Compare;
+import dev.statmem.jmh.export.ExportCost;
 import dev.statmem.jmh.holders.HolderCost;
+import dev.statmem.jmh.leaks.ReplayCost;
+import dev.statmem.jmh.soak.Soak;
+import dev.statmem.jmh.targets.Targets;
 import dev.statmem.jmh.weaving.WeavingBenchmark;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Lists the commands, or runs the one named by the first argument. */
 public final class Benchmarks {
@@ -18,10 +24,17 @@ public final class Benchmarks {
   private static final List<Command> COMMANDS =
       List.of(
           new Command("compare", "[--help]  cost and error beside other profilers", Compare::main),
+          new Command(
+              "targets", "[--help]  start-up, memory, export, regions, the budget", Targets::main),
+          new Command("micro", "[-h]  single calls, under JMH", Benchmarks::jmh),
+          new Command(
+              "soak", "[--help]  minutes of churn; fails on a crash, hang or leak", Soak::main),
           new Command("accuracy", "[GIB_PER_SITE [MIX...]]  each site's error", Accuracy::main),
           new Command("holders", "SHAPE  the holder search beside a heap dump", HolderCost::main),
           new Command(
-              "weaving", "AGENT_JAR [RUNS]  the weaver beside Google's", WeavingBenchmark::main));
+              "weaving", "AGENT_JAR [RUNS]  the weaver beside Google's", WeavingBenchmark::main),
+          new Command("export", "[FOLDER]  large profiles in each format", ExportCost::main),
+          new Command("replay", "the event log's size and replay time", ReplayCost::main));
 
   private Benchmarks() {}
 
@@ -39,5 +52,11 @@ public final class Benchmarks {
       System.err.println("There is no command '" + name + "'.");
       System.exit(2);
     }
+  }
+
+  private static void jmh(String[] args) throws IOException {
+    org.openjdk.jmh.Main.main(
+        Stream.concat(Stream.of("-prof", "gc", "-foe", "true"), Arrays.stream(args))
+            .toArray(String[]::new));
   }
 }

@@ -14,9 +14,19 @@ import java.util.stream.Collectors;
 
 /** A JVM with our class path, which takes lines of text and replies with lines of numbers. */
 public final class ChildJvm implements AutoCloseable {
-  /** A heap whose size and page faults don't change during a measurement. */
-  public static final List<String> STEADY_HEAP =
-      List.of("-Xms1g", "-Xmx1g", "-Xmn256m", "-XX:+AlwaysPreTouch");
+  /**
+   * Flags for a heap whose size and page faults don't change during a measurement, real frames in
+   * {@link Stacks}, and real arrays in {@link SmallObjects}.
+   */
+  public static final List<String> STEADY =
+      List.of(
+          "-Xms1g",
+          "-Xmx1g",
+          "-Xmn256m",
+          "-XX:+AlwaysPreTouch",
+          "-XX:CompileCommand=quiet",
+          "-XX:CompileCommand=dontinline," + Stacks.class.getName() + "::descend",
+          "-XX:CompileCommand=dontinline," + SmallObjects.class.getName() + "::site*");
 
   private static final String REPLY_PREFIX = "reply:";
   private static final int EXIT_SECONDS = 10;

@@ -31,6 +31,10 @@ public record Figure(double value, double margin) {
         mean, new TDistribution(kept - 1).inverseCumulativeProbability(0.975) * standardError);
   }
 
+  public static double median(double... readings) {
+    return StatUtils.percentile(readings, 50);
+  }
+
   /** Adds an independent figure. */
   public Figure plus(Figure other) {
     return new Figure(value + other.value, Math.hypot(margin, other.margin));

@@ -88,13 +88,24 @@ public final class SiteTotals {
   public Figure worstSiteError(long[] trueBytes) {
     Figure worst = new Figure(0, 0);
     for (int site = 0; site < trueBytes.length; site++) {
-      Sum sum = byMethod.getOrDefault(Mix.methodOf(site), Sum.ZERO);
-      Figure error = sum.errorAgainst(trueBytes[site]);
+      Figure error = siteError(site, trueBytes[site]);
       if (Math.abs(error.value()) >= Math.abs(worst.value())) {
         worst = error;
       }
     }
     return worst;
+  }
+
+  public Figure siteError(int site, long trueBytes) {
+    return site(site).errorAgainst(trueBytes);
+  }
+
+  public long siteSamples(int site) {
+    return site(site).samples;
+  }
+
+  private Sum site(int site) {
+    return byMethod.getOrDefault(Mix.methodOf(site), Sum.ZERO);
   }
 
   private Sum total() {

@@ -1,10 +1,11 @@
 package dev.statmem.jmh.common;
 
 /**
- * Four sites that allocate equal bytes in arrays of 32 to 256 bytes. Needs {@link Stacks#FLAGS}.
+ * Four sites that allocate equal bytes in arrays of 32 to 256 bytes. Needs {@link ChildJvm#STEADY}.
  */
 public final class SmallObjects {
   public static final int SITES = 4;
+  public static final int OBJECTS_PER_KIB = 15;
 
   private static final int ARRAY_HEADER_BYTES = 16;
   private static final int SITE_BYTES_PER_ROUND = 256;
@@ -24,6 +25,18 @@ public final class SmallObjects {
         site2();
       }
       site3();
+    }
+  }
+
+  /** Allocates exactly this much, which must be a multiple of 256 bytes, at one site. */
+  public static void allocateAt(int site, long totalBytes) {
+    for (long left = totalBytes; left > 0; left -= 32 << site) {
+      switch (site) {
+        case 0 -> site0();
+        case 1 -> site1();
+        case 2 -> site2();
+        default -> site3();
+      }
     }
   }
 

@@ -1,15 +1,7 @@
 package dev.statmem.jmh.common;
 
-import java.util.List;
-
 /** Runs work under a stack of a chosen depth. */
 public final class Stacks {
-  /** Keeps the padding frames real, and the arrays of {@link SmallObjects} on the heap. */
-  public static final List<String> FLAGS =
-      List.of(
-          "-XX:CompileCommand=quiet",
-          "-XX:CompileCommand=dontinline," + Stacks.class.getName() + "::descend",
-          "-XX:CompileCommand=dontinline," + SmallObjects.class.getName() + "::site*");
 
   private Stacks() {}
 

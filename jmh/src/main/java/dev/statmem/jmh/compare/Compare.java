@@ -46,9 +46,6 @@ public final class Compare implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     checkOptions();
-    if (profilers.contains(Profiler.BYTECODE)) {
-      profilers.add(Profiler.NONE);
-    }
     Markdown.table(
         "Cost and error at " + settings.intervalBytes + " bytes a sample, with 95% intervals",
         "workload",

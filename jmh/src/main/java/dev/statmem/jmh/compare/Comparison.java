@@ -2,7 +2,6 @@ package dev.statmem.jmh.compare;
 
 import dev.statmem.jmh.common.ChildJvm;
 import dev.statmem.jmh.common.Figure;
-import dev.statmem.jmh.common.Stacks;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -39,7 +38,7 @@ public final class Comparison {
     this.workload = workload;
   }
 
-  /** Runs the profilers, which must include NONE if they include BYTECODE. */
+  /** Runs the profilers, and NONE too if BYTECODE needs it as a baseline. */
   public static Map<Profiler, Result> run(
       Settings settings, String workload, Set<Profiler> profilers)
       throws IOException, InterruptedException {
@@ -47,6 +46,9 @@ public final class Comparison {
     try {
       for (Profiler profiler : profilers) {
         comparison.enter(profiler);
+      }
+      if (profilers.contains(Profiler.BYTECODE) && !profilers.contains(Profiler.NONE)) {
+        comparison.enter(Profiler.NONE);
       }
       comparison.warmUp();
       comparison.alternate();
@@ -59,8 +61,7 @@ public final class Comparison {
   }
 
   private void enter(Profiler profiler) throws IOException {
-    List<String> flags = new ArrayList<>(ChildJvm.STEADY_HEAP);
-    flags.addAll(Stacks.FLAGS);
+    List<String> flags = new ArrayList<>(ChildJvm.STEADY);
     // The clock would miss the last work of a compiler thread that ends.
     flags.add("-XX:-UseDynamicNumberOfCompilerThreads");
     flags.addAll(settings.jvmFlags);

@@ -47,7 +47,7 @@ interface Workload {
         int count = Integer.parseInt(name.substring(name.indexOf('-') + 1));
         yield name.startsWith("depth-")
             ? new AtDepth(count, 1 << 20)
-            : tasks(Executors.newFixedThreadPool(count), count, (16 << 10) / count << 10);
+            : tasks(Executors.newFixedThreadPool(count), count, 16_384 / count * 1_024);
       }
     };
   }

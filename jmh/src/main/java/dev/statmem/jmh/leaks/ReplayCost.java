@@ -66,10 +66,12 @@ public final class ReplayCost {
   private static long heldBytes(Path log) throws IOException {
     long beforeBytes = usedBytes();
     LogFollower follower = new LogFollower(log);
-    follower.poll();
-    long heldBytes = usedBytes() - beforeBytes;
-    Reference.reachabilityFence(follower);
-    return heldBytes;
+    try {
+      follower.poll();
+      return usedBytes() - beforeBytes;
+    } finally {
+      Reference.reachabilityFence(follower);
+    }
   }
 
   private static long usedBytes() {

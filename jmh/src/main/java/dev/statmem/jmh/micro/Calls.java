@@ -1,0 +1,49 @@
+package dev.statmem.jmh.micro;
+
+import dev.statmem.Statmem;
+import dev.statmem.Usage;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.State;
+
+/** The calls that a program makes on each request. */
+@State(Scope.Thread)
+public class Calls extends Defaults {
+  // Not constants, so that the JIT can't fold the checks on them.
+  String region = "request";
+  String finerRegion = Running.FINER_REGION;
+  String kind = "buffer";
+
+  /** At the default interval, one in half a million is picked. */
+  long sizeBytes = 1;
+
+  @Benchmark
+  public void region(Running running) {
+    Statmem.region(region).close();
+  }
+
+  @Benchmark
+  public void regionWithOwnInterval(Running running) {
+    Statmem.region(finerRegion).close();
+  }
+
+  @Benchmark
+  public void regionWithNoSampler() {
+    Statmem.region(region).close();
+  }
+
+  @Benchmark
+  public void acquire(Running running) {
+    Statmem.acquire(kind, sizeBytes).close();
+  }
+
+  @Benchmark
+  public void acquireWithNoSampler() {
+    Statmem.acquire(kind, sizeBytes).close();
+  }
+
+  @Benchmark
+  public Usage totals(Running running) {
+    return running.sampler.totals();
+  }
+}

@@ -1,0 +1,40 @@
+package dev.statmem.jmh.compare;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.statmem.jmh.compare.Comparison.Accuracy;
+import dev.statmem.jmh.compare.Comparison.Result;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+
+@EnabledOnOs(OS.LINUX)
+class ComparisonTest {
+  /** Shows that the machinery works. It asserts nothing about speed. */
+  @Test
+  void measuresAndJudgesEachProfiler() throws Exception {
+    Settings settings = new Settings(/* seconds= */ 0.5, /* intervalBytes= */ 4 << 10);
+    settings.warmUpFactor = 0;
+    settings.jvmFlags.add("-Xms64m");
+    settings.jvmFlags.add("-Xmx64m");
+    settings.jvmFlags.add("-Xmn32m");
+    Set<Profiler> profilers = EnumSet.of(Profiler.JVMTI, Profiler.ASYNC_PROFILER);
+
+    Map<Profiler, Result> results = Comparison.run(settings, "depth-10", profilers);
+
+    assertEquals(profilers, results.keySet());
+    results.forEach(
+        (profiler, result) -> {
+          Accuracy accuracy = result.accuracy().orElseThrow();
+          String message = profiler + ": " + result;
+          assertTrue(result.pairs() >= 2 && result.cost().baseMillisPerGb() > 0, message);
+          assertTrue(accuracy.perSite(), message);
+          // Three margins are about six sigma. The tenth allows for the bias of JDK 17's sampler.
+          assertEquals(0, accuracy.error().value(), 3 * accuracy.error().margin() + 0.1, message);
+        });
+  }
+}
