@@ -30,6 +30,8 @@ final class LeakScenarios {
   private static final List<Object> leaked = new ArrayList<>();
   private static final List<Object> buffers = new ArrayList<>();
   private static final Deque<Object> cache = new ArrayDeque<>();
+
+  @SuppressWarnings("UnusedVariable") // The write keeps the allocation from being optimised away.
   private static volatile Object garbage;
 
   private LeakScenarios() {}

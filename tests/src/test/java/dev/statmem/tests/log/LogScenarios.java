@@ -23,6 +23,8 @@ final class LogScenarios {
   static final int MARKS = 6;
 
   private static final List<Object> leaked = new ArrayList<>();
+
+  @SuppressWarnings("UnusedVariable") // The write keeps the allocation from being optimised away.
   private static volatile Object garbage;
 
   private LogScenarios() {}
