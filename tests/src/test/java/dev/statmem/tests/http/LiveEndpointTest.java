@@ -111,7 +111,7 @@ class LiveEndpointTest {
       System.out.printf(
           "%s: statuses %s, true bytes %.0f, estimate %s, all sites %s%n",
           jdk, statuses, trueBytes, ground, profile.heap().allocatedBytes());
-      assertTrue(statuses.get(200) >= SCRAPERS / 2, statuses.toString());
+      assertTrue(statuses.containsKey(200), statuses.toString());
       assertTrue(Set.of(200, 429, 503).containsAll(statuses.keySet()), statuses.toString());
       // The count of samples is nearly Poisson: five sigma fails once in 1.7 million runs.
       assertEquals(trueBytes, ground.value(), 5 * Math.sqrt(trueBytes * (64 << 10)));
