@@ -253,13 +253,18 @@ final class RunningSampler implements Sampler, Backend, UnsampledThreads {
       before = snapshots.afterGc();
       pipeline.control.prime();
     }
-    boolean named;
-    try (Region unused = region(regionName)) {
-      named = pipeline.regions.current().names().contains(regionName);
-      task.run();
-    }
-    try (Muted unused = mute()) {
-      return snapshots.measured(regionName, before, named);
+    pipeline.measuring.incrementAndGet();
+    try {
+      boolean named;
+      try (Region unused = region(regionName)) {
+        named = pipeline.regions.current().names().contains(regionName);
+        task.run();
+      }
+      try (Muted unused = mute()) {
+        return snapshots.measured(regionName, before, named);
+      }
+    } finally {
+      pipeline.measuring.decrementAndGet();
     }
   }
 

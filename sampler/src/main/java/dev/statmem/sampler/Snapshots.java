@@ -42,7 +42,9 @@ final class Snapshots {
   /** Adds what is still queued, taken as live, to the collector's last totals. */
   Usage totals() {
     UsageData counted = collector.heapTotals();
-    Amount queued = Amount.of(pipeline.heap.recorded().minus(counted.allocated().added()));
+    // A callback that was under way at close may have queued a sample that nobody will count.
+    Tally recorded = collector.hasEnded() ? Tally.ZERO : pipeline.heap.recorded();
+    Amount queued = Amount.of(recorded.minus(counted.allocated().added()));
     Amount queuedLive = pipeline.options.maxLiveSamples() > 0 ? queued : Amount.of(Tally.ZERO);
     UsageData totals = counted.plus(new UsageData(queued, queuedLive, Amount.ZERO, Amount.ZERO, 0));
     return Model.get()

@@ -36,6 +36,7 @@ final class LiveTable {
   private long pinLimitBytes;
   private long nextPinCheckBytes;
   private boolean thinnedForPins;
+  private boolean pinsExactSamples;
 
   LiveTable(
       Ledger ledger, int maxSamples, PinLimit pins, LongSupplier pinLimit, RandomGenerator random) {
@@ -65,7 +66,8 @@ final class LiveTable {
       bury(sample);
       return;
     }
-    if (capture.channel().resourceKind() == null) {
+    if (capture.channel().resourceKind() == null
+        && !(pinsExactSamples && capture.intervalBytes() == 0)) {
       sample.pinnedBytes = pins.pinnedBytes(capture.sizeBytes());
       pinnedBytes += sample.pinnedBytes;
     }
@@ -75,6 +77,11 @@ final class LiveTable {
     if (pinnedBytes > Math.max(pinLimitBytes, nextPinCheckBytes)) {
       unpin();
     }
+  }
+
+  /** Lets new samples taken at interval 0 pin without limit, so that they stay exact. */
+  void setPinsExactSamples(boolean pins) {
+    pinsExactSamples = pins;
   }
 
   void release(Capture capture) {

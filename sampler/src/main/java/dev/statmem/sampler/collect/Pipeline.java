@@ -16,6 +16,7 @@ import dev.statmem.sampler.rate.SampleBudget;
 import dev.statmem.sampler.region.Regions;
 import dev.statmem.sampler.region.ThreadCells;
 import dev.statmem.sampler.resource.Resources;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** The parts of one run that the program's threads and the collector share, wired together. */
 public final class Pipeline {
@@ -29,6 +30,10 @@ public final class Pipeline {
   public final ThreadCells cells = new ThreadCells(counters);
   public final Listeners listeners = new Listeners(counters);
   public final CollectionWatch collections = new CollectionWatch();
+
+  /** How many calls of {@code measure} are under way. */
+  public final AtomicInteger measuring = new AtomicInteger();
+
   public final IntervalControl control;
   public final Regions regions;
   public final HeapIntake heap;

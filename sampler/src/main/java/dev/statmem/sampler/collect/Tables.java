@@ -12,6 +12,7 @@ import dev.statmem.sampler.capture.Capture;
 import dev.statmem.sampler.capture.Channel;
 import dev.statmem.sampler.capture.Origin;
 import dev.statmem.sampler.gc.CollectionWatch.Collections;
+import dev.statmem.sampler.jvm.Jvm;
 import dev.statmem.sampler.listen.Mailbox;
 import dev.statmem.sampler.listen.Ticket;
 import dev.statmem.sampler.log.EventLog;
@@ -57,6 +58,8 @@ public final class Tables {
 
   /** Takes in all that was queued, released or lost before this call. */
   void drain() {
+    // Under G1 a pin can only cost a full collection, and measure() is about to run one anyway.
+    live.setPinsExactSamples(pipeline.measuring.get() > 0 && !Jvm.hasGenerationalZgc());
     pipeline.queue.drain(this::admit);
     pipeline.releases.drain(live::release);
     sites.countLost(pipeline.heap.channel());
