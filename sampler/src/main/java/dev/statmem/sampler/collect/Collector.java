@@ -87,6 +87,10 @@ public final class Collector {
     return heapTotals;
   }
 
+  public boolean hasEnded() {
+    return ended;
+  }
+
   /**
    * Has the collector catch up and do some work. Null means that it has ended or the work failed.
    */

@@ -64,13 +64,23 @@ public final class HolderTargets {
             .addSample(sample.sizeBytes(), sample.chance(), sample.intervalBytes());
       }
     }
-    return byPath.entrySet().stream()
-        .map(
-            held ->
-                new HolderData(
-                    held.getKey().links(), held.getKey().soft(), held.getValue().build()))
-        .sorted(Comparator.comparingDouble(holder -> -holder.live().bytes()))
-        .limit(MAX_HOLDERS_PER_SITE)
-        .toList();
+    List<HolderData> holders =
+        byPath.entrySet().stream()
+            .map(
+                held ->
+                    new HolderData(
+                        held.getKey().links(), held.getKey().soft(), held.getValue().build()))
+            .sorted(Comparator.comparingDouble(holder -> -holder.live().bytes()))
+            .toList();
+    if (holders.size() <= MAX_HOLDERS_PER_SITE) {
+      return holders;
+    }
+    TallyBuilder rest = new TallyBuilder();
+    holders
+        .subList(MAX_HOLDERS_PER_SITE, holders.size())
+        .forEach(holder -> rest.add(holder.live()));
+    List<HolderData> largest = new ArrayList<>(holders.subList(0, MAX_HOLDERS_PER_SITE));
+    largest.add(new HolderData(List.of("(other holders)"), false, rest.build()));
+    return List.copyOf(largest);
   }
 }
