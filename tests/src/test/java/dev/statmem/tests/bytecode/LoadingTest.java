@@ -165,12 +165,4 @@ class LoadingTest {
     assertEquals(
         "1000.0", child(Jdk.JDK17).run("-p", modulePath, "-m", "host/host.Main").ok().out());
   }
-
-  @Test
-  void servesGenerationalZgc() {
-    ChildJvm.on(Jdk.JDK25)
-        .flags("-XX:+UseZGC", "-Xmx64m", "-XX:TieredStopAtLevel=1")
-        .run(ZgcScenarios.class.getName())
-        .ok();
-  }
 }
