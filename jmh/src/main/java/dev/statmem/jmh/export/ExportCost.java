@@ -23,7 +23,7 @@ import java.util.SplittableRandom;
  * that is its argument, with a page of 50,000 sites to time in a browser.
  */
 public final class ExportCost {
-  private static final int RUNS = 5;
+  private static final int RUNS = 3;
   private static final int FRAMES = 50_000;
   private static final long INTERVAL_BYTES = 512 << 10;
   private static final HealthData HEALTH =
