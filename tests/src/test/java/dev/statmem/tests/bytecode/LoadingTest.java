@@ -165,4 +165,13 @@ class LoadingTest {
     assertEquals(
         "1000.0", child(Jdk.JDK17).run("-p", modulePath, "-m", "host/host.Main").ok().out());
   }
+
+  @ParameterizedTest
+  @EnumSource
+  void takesOverWhenAsyncProfilerCameFirst(Jdk jdk) {
+    Tools.requireShim();
+    Command.Result result =
+        ChildJvm.on(jdk).flags("-XX:TieredStopAtLevel=1").passes(CapabilityScenarios.class);
+    assertEquals(1, result.err().lines().filter(line -> line.contains("Falling back")).count());
+  }
 }

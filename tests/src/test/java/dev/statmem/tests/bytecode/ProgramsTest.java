@@ -28,6 +28,9 @@ class ProgramsTest {
   @ParameterizedTest
   @CsvSource({"JDK17, jvmti", "JDK17, bytecode", "JDK25, jvmti", "JDK25, bytecode"})
   void giveTheSameOutputAndTrueTotals(Jdk jdk, String engine, @TempDir Path folder) {
+    if (engine.equals("jvmti")) {
+      Tools.requireShim();
+    }
     String options = "engine=" + engine + ",interval=16k,out=" + folder.resolve("app.collapsed");
     Command.Result profiled =
         run(jdk, "-Xverify:all", "-javaagent:" + Tools.agentJar() + "=" + options);
