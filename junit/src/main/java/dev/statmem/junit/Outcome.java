@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param profile what its body allocated and, as live, kept; stacks start at the test
  * @param doubt why allocations may be missing from a count that was meant to be exact
- * @param samplerSiteCount the size of the sampler's whole table afterwards
+ * @param samplerSiteCount the size of the sampler's whole table
  */
 record Outcome(
     Profile profile, @Nullable Throwable thrown, @Nullable String doubt, int samplerSiteCount) {}

@@ -1,6 +1,7 @@
 package dev.statmem.junit;
 
 import dev.statmem.Frame;
+import dev.statmem.Profile;
 import dev.statmem.Region;
 import dev.statmem.Sampler;
 import dev.statmem.Statmem;
@@ -13,11 +14,12 @@ import dev.statmem.internal.SiteKey;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.function.Executable;
 
 /**
- * Runs a test's body in a region, between two snapshots. {@code Sampler.measure} would cost two
- * collections, and count what JUnit allocates on its way to the test.
+ * Runs a test's body in a region, between two snapshots, and picks out what the body itself did.
+ *
+ * <p>Only a budget on kept bytes pays for the two collections of {@code Sampler.measure}, under
+ * which large arrays are followed exactly.
  */
 final class Trial {
   /** Made just before and after the body. If the sampler misses one, it may have missed more. */
@@ -29,57 +31,77 @@ final class Trial {
 
   private static final String CALLER_METHOD = "callBody";
 
-  private Trial() {}
+  // One thread owns a trial.
+  private final Sampler sampler;
+  private final String region;
+  private final Body body;
+  private @Nullable Throwable thrown;
+
+  private Trial(Sampler sampler, String region, Body body) {
+    this.sampler = sampler;
+    this.region = region;
+    this.body = body;
+  }
 
   static Outcome run(Sampler sampler, String region, Body body, TestPlan plan) {
-    Model model = Model.get();
     sampler.setRegionIntervalBytes(region, plan.intervalBytes());
     try {
-      ProfileData before = model.data(sampler.snapshot());
-      Throwable thrown = runInRegion(region, body.measured());
-      ProfileData after = model.data(sampler.snapshot());
-      ProfileData all = between(before, after, region);
-      List<SiteData> sites = ownSites(all, body);
-      // Where nothing is left to collect, the figures are final already.
-      boolean anyLive = sites.stream().anyMatch(site -> site.usage().live().samples() > 0);
-      boolean backed = !anyLive;
-      if (plan.keptAfter() && anyLive) {
-        after = model.data(sampler.snapshotAfterGc());
-        backed = after.health().liveBackedByCollection();
-        all = between(before, after, region);
-        sites = ownSites(all, body);
-      }
-      ProfileData own =
-          all.withSites(sites)
-              .withHealth(all.health().withTotals(0, 0, backed, all.health().counters()));
-      return new Outcome(model.profile(own), thrown, doubt(before, all, own), after.sites().size());
+      return new Trial(sampler, region, body).run(plan);
     } finally {
       sampler.clearRegionInterval(region);
     }
   }
 
-  private static ProfileData between(ProfileData before, ProfileData after, String region) {
-    return Differences.bornBetween(before.inRegion(region), after.inRegion(region));
+  private Outcome run(TestPlan plan) {
+    Model model = Model.get();
+    ProfileData before = model.data(sampler.snapshot());
+    ProfileData all = record(before, plan.keeps() != null);
+    List<SiteData> sites = ownSites(all, body);
+    // Where nothing is left to collect, the figures are final already.
+    boolean backed = sites.stream().allMatch(site -> site.usage().live().samples() == 0);
+    if (!backed && plan.keeps() != null) {
+      backed = all.health().liveBackedByCollection();
+    } else if (!backed && plan.keptAfter()) {
+      Profile collected = sampler.snapshotAfterGc();
+      backed = collected.health().liveBackedByCollection();
+      all = since(before, collected);
+      sites = ownSites(all, body);
+    }
+    ProfileData own =
+        all.withSites(sites)
+            .withHealth(all.health().withTotals(0, 0, backed, all.health().counters()));
+    return new Outcome(model.profile(own), thrown, doubt(before, all, own), before.sites().size());
   }
 
-  @SuppressWarnings("try")
-  private static @Nullable Throwable runInRegion(String name, Executable body) {
-    try (Region all = Statmem.region(Samplers.ALL_TESTS);
-        Region own = Statmem.region(name)) {
-      perch = new Canary();
-      Throwable thrown = callBody(body);
-      perch = new Canary();
-      return thrown;
+  private ProfileData record(ProfileData before, boolean betweenCollections) {
+    try (Region unused = Statmem.region(Samplers.ALL_TESTS)) {
+      if (betweenCollections) {
+        return Model.get().data(sampler.measure(region, this::runBody));
+      }
+      try (Region unusedToo = Statmem.region(region)) {
+        runBody();
+      }
     }
+    return since(before, sampler.snapshot());
+  }
+
+  private ProfileData since(ProfileData before, Profile after) {
+    return Differences.bornBetween(
+        before.inRegion(region), Model.get().data(after).inRegion(region));
+  }
+
+  private void runBody() {
+    perch = new Canary();
+    callBody();
+    perch = new Canary();
   }
 
   /** Its frame parts the body's stacks from ours. */
-  private static @Nullable Throwable callBody(Executable body) {
+  private void callBody() {
     try {
-      body.execute();
-      return null;
-    } catch (Throwable thrown) {
-      return thrown;
+      body.measured().execute();
+    } catch (Throwable failure) {
+      thrown = failure;
     }
   }
 

@@ -110,7 +110,7 @@ public final class CrowdScenarios {
     Roots.first =
         new Owners(maps.get(0), maps.get(1), maps.get(2), maps.get(3), lists.get(0), lists.get(1));
     Roots.second = null;
-    targets.check(count * 27 * BYTES_PER_OBJECT);
+    targets.check(count * 27L * BYTES_PER_OBJECT);
   }
 
   public static void softCacheBesideALeakThatSharesItsObjects() {

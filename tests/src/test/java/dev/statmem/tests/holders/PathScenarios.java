@@ -35,7 +35,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
 /** Small heaps, whose paths are known exactly. */
-@SuppressWarnings({"JdkObsolete", "UnusedVariable"})
+@SuppressWarnings({"JdkObsolete", "UnusedVariable", "ArrayRecordComponent"})
 public final class PathScenarios {
   private static final String ROOT = "static Roots.first";
   private static final ThreadLocal<Object> LOCAL = new ThreadLocal<>();
@@ -271,7 +271,8 @@ public final class PathScenarios {
   public static void statmemIsNoHolder() {
     Targets targets = new Targets();
     Roots.first = Statmem.propagate(new Pool(targets.at(ROOT + " -> Pool.queue")));
-    Roots.second = new OwnThread("unstarted", new Box(targets.at(Targets.NONE))::hashCode);
+    byte[] captured = targets.at(Targets.NONE);
+    Roots.second = new OwnThread("unstarted", () -> Reference.reachabilityFence(captured));
     targets.check();
   }
 

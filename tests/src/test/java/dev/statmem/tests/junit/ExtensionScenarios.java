@@ -31,11 +31,12 @@ public final class ExtensionScenarios {
 
   /** It runs first, while the JVM has most to load. */
   public static void aColdTestWithinItsBudgetPasses() {
-    Launch launch = Launch.of(Fixtures.WithinBudget.class).passed(205);
+    Launch launch = Launch.of(Fixtures.WithinBudget.class).passed(206);
     assertEquals(2048, launch.one("toTheByte").bytes("allocated"));
     assertEquals(0, launch.one("inheritsTheBudget").bytes("allocated"));
     assertEquals(503 << 10, launch.one("keepsLittle").bytes("allocated"));
     assertEquals(3 << 10, launch.one("keepsLittle").bytes("kept"));
+    assertEquals(0, launch.one("keepsNoneOfItsHumongousArrays").bytes("kept"));
     assertFalse(Files.exists(PAGE));
   }
 
@@ -96,18 +97,23 @@ public final class ExtensionScenarios {
     assertEquals(2, profile.measurements().size());
     for (Measurement test : profile.measurements()) {
       Ending ending = launch.one(test.name().replaceAll(".* > |\\(\\)", ""));
-      assertEquals(ending.bytes("allocated"), test.usage().allocatedBytes().value(), 1);
+      assertEquals((double) ending.bytes("allocated"), test.usage().allocatedBytes().value(), 1);
       assertEquals(
-          ending.bytes("kept"), profile.inRegion(test.name()).heap().liveBytes().value(), 1);
+          (double) ending.bytes("kept"),
+          profile.inRegion(test.name()).heap().liveBytes().value(),
+          1);
     }
   }
 
   /** At 4 KiB, the standard error of B bytes is at most the root of 4096 B. Six of them pass. */
   private static void checkFigures(Launch launch) {
     assertEquals(
-        8 << 20, launch.one("churns").bytes("allocated"), 6 * Math.sqrt(4096.0 * (8 << 20)));
+        8 << 20,
+        (double) launch.one("churns").bytes("allocated"),
+        6 * Math.sqrt(4096.0 * (8 << 20)));
     assertEquals(0, launch.one("churns").bytes("kept"));
-    assertEquals(4 << 20, launch.one("keeps").bytes("kept"), 6 * Math.sqrt(4096.0 * (4 << 20)));
+    assertEquals(
+        4 << 20, (double) launch.one("keeps").bytes("kept"), 6 * Math.sqrt(4096.0 * (4 << 20)));
   }
 
   public static void aRunningSamplerIsSharedAndLeftAsItWas() {
@@ -173,7 +179,7 @@ public final class ExtensionScenarios {
     assertFalse(launch.passed(2).one("keeps").entry().containsKey("statmem.keptBytes"));
     assertEquals(before, fullCollections());
     Launch.of(Fixtures.Budgeted.class).passed(2);
-    assertEquals(before + 1, fullCollections());
+    assertEquals(before + 2, fullCollections());
   }
 
   private static long fullCollections() {

@@ -18,7 +18,7 @@ class ExtensionTest {
     return ChildJvm.on(jdk)
         .engine(engine)
         .in(folder)
-        .flags("-XX:+UseG1GC", "-XX:TieredStopAtLevel=1");
+        .flags("-Xmx256m", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1");
   }
 
   @ParameterizedTest

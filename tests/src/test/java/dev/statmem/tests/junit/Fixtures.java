@@ -111,6 +111,16 @@ final class Fixtures {
       }
     }
 
+    @Test
+    @AllocatesAtMost("101 MB")
+    @KeepsAtMost("0")
+    void keepsNoneOfItsHumongousArrays() {
+      for (int i = 0; i < 100; i++) {
+        sink = new byte[1 << 20];
+      }
+      sink = null;
+    }
+
     @Nested
     class Inner {
       @Test
