@@ -19,9 +19,12 @@ final class FirstUse {
   private static final String BYTES = "byte[]";
   private static final long MAX_EMPTY_ARRAY_BYTES = 24;
 
-  /** Types that only the JVM makes. */
+  /** Types that only linking makes. The last relinks a method handle that has run often. */
   private static final Set<String> JVM_TYPES =
-      Set.of("java.lang.Class", "java.lang.invoke.ResolvedMethodName");
+      Set.of(
+          "java.lang.Class",
+          "java.lang.invoke.ResolvedMethodName",
+          "java.lang.invoke.MethodHandleImpl$CountingWrapper$1");
 
   /** Types of the tables of constants and of the arguments for linking. */
   private static final Set<String> LINKING_TYPES =
@@ -41,6 +44,7 @@ final class FirstUse {
           "java.lang.ClassLoader.checkPackageAccess",
           "java.lang.invoke.DirectMethodHandle.ensureInitialized",
           "java.lang.invoke.MethodHandle.customize",
+          "java.lang.invoke.MethodHandle.updateForm",
           "java.lang.invoke.VarForm.resolveMemberName");
 
   private final Map<SiteKey, Long> counts = new HashMap<>();

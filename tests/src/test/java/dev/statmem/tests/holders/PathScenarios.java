@@ -80,6 +80,8 @@ public final class PathScenarios {
         Editor.cache.put(i, edit);
       }
     }
+    // Else the last edit would be as near by the list's tail as by the cache.
+    Editor.history.undoStack.add(new Edit(null));
     targets.check();
   }
 
@@ -271,9 +273,12 @@ public final class PathScenarios {
   public static void statmemIsNoHolder() {
     Targets targets = new Targets();
     Roots.first = Statmem.propagate(new Pool(targets.at(ROOT + " -> Pool.queue")));
-    byte[] captured = targets.at(Targets.NONE);
-    Roots.second = new OwnThread("unstarted", () -> Reference.reachabilityFence(captured));
+    Roots.second = new OwnThread("unstarted", holding(targets.at(Targets.NONE)));
     targets.check();
+  }
+
+  private static Runnable holding(Object captured) {
+    return () -> Reference.reachabilityFence(captured);
   }
 
   static final class Sleeper {

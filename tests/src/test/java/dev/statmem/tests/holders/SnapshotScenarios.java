@@ -32,8 +32,7 @@ public final class SnapshotScenarios {
       Profile profile = sampler.snapshotWithHolders();
       Map<String, Double> held = new TreeMap<>();
       profile.inRegion("edits").sites().stream()
-          .filter(site -> site.type().equals("byte[]"))
-          .filter(site -> site.usage().allocatedObjects().value() == 300)
+          .filter(site -> site.stack().get(0).methodName().equals("text"))
           .flatMap(site -> site.holders().stream())
           .forEach(holder -> held.put(holder.toString(), holder.liveBytes().value()));
       assertEquals(
@@ -45,18 +44,24 @@ public final class SnapshotScenarios {
               "static Roots.first -> ArrayList -> SoftReference.referent -> Edit.text (softly held)",
               50.0 * TEXT_BYTES),
           held);
-      assertTrue(profile.health().notes().stream().noneMatch(note -> note.contains("holder")));
+      assertEquals(
+          List.of(),
+          profile.health().notes().stream().filter(note -> note.contains("holder")).toList());
       // The search leaves the sampler at work.
       assertTrue(
           sampler.measure("edits", SnapshotScenarios::edit).heap().allocatedBytes().value() > 0);
     }
   }
 
+  private static byte[] text() {
+    return new byte[TEXT_BYTES - 16];
+  }
+
   /** Of 300 edits, the undo list has the first 250, the cache 50 of those, and a soft cache all. */
   private static void edit() {
     List<Object> softCache = new ArrayList<>();
     for (int i = 0; i < 300; i++) {
-      Edit edit = new Edit(new byte[TEXT_BYTES - 16]);
+      Edit edit = new Edit(text());
       softCache.add(new SoftReference<>(edit));
       if (i < 250) {
         Editor.history.undoStack.add(edit);
