@@ -176,16 +176,19 @@ public final class BytecodeEngine implements AllocationEngine {
     }
     failuresAtClose = countdown.failures();
     enabled = false;
+    boolean wasWeaving = weaving;
     weaving = false;
+    transformer.stopWeaving();
     try {
       countdown.setIntervalBytes(MAX_INTERVAL_BYTES);
-      if (instrumentation.removeTransformer(transformer) && !isJvmExiting()) {
+      if (wasWeaving && !isJvmExiting()) {
         Retransformer retransformer = new Retransformer(instrumentation);
         List<Class<?>> woven = retransformer.loadedClasses();
         woven.removeIf(type -> !transformer.mayHaveWoven(type));
         retransformer.retransform(woven, new Omissions());
       }
     } finally {
+      instrumentation.removeTransformer(transformer);
       // Last, so that no other copy of Statmem weaves while we unweave.
       countdown.close();
     }

@@ -38,6 +38,9 @@ final class Transformer implements ClassFileTransformer {
   private final ClassWeaver weaver;
   private final Countdown countdown;
 
+  // Cleared once, by the thread that closes the engine.
+  private volatile boolean weaving = true;
+
   Transformer(ClassWeaver weaver, Countdown countdown) {
     this.weaver = weaver;
     this.countdown = countdown;
@@ -50,7 +53,7 @@ final class Transformer implements ClassFileTransformer {
       Class.forName(className, true, ClassReader.class.getClassLoader());
     }
     weave("sample", null, JavaBase.classFile(JavaBase.class));
-    weaveGenerated(JavaBase.classFile(JavaBase.Key.class));
+    weaveGenerated(mergeNans(JavaBase.classFile(JavaBase.Key.class)));
     weaver.cloneOverrides().test(Object.class, null);
   }
 
@@ -75,7 +78,23 @@ final class Transformer implements ClassFileTransformer {
       @Nullable Class<?> redefined,
       @Nullable ProtectionDomain domain,
       byte[] classFile) {
-    return weave(className, loader, classFile);
+    byte[] merged = redefined == null ? classFile : mergeNans(classFile);
+    byte[] woven = weaving ? weave(className, loader, merged) : null;
+    return woven != null || merged == classFile ? woven : merged;
+  }
+
+  /** From now on classes are left unwoven, so a retransformation takes the weaving out. */
+  void stopWeaving() {
+    weaving = false;
+  }
+
+  private byte[] mergeNans(byte[] classFile) {
+    int token = countdown.suspend();
+    try {
+      return NanConstants.merged(classFile);
+    } finally {
+      countdown.resume(token);
+    }
   }
 
   /** Weaves a hidden class of the JDK's making. */

@@ -11,6 +11,7 @@ import dev.statmem.sampler.engine.AllocationEngine;
 import dev.statmem.sampler.engine.EngineUnavailableException;
 import java.io.File;
 import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
 import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -89,6 +90,23 @@ public final class LifecycleScenarios {
     assertNull(otherLoader.get(), "The closed copy's class loader is pinned");
   }
 
+  /** The JVM finds no NaN equal to another, so each retransformation appends all that it gets. */
+  public static void restartsDoNotMultiplyNanConstants() throws Exception {
+    Instrumentation instrumentation = ByteBuddyAgent.install();
+    Spy spy = new Spy();
+    instrumentation.addTransformer(spy, true);
+    for (int doubling = 0; doubling < 8; doubling++) {
+      instrumentation.retransformClasses(Double.class);
+    }
+    int bytesBefore = spy.doubleClassBytes;
+    instrumentation.removeTransformer(spy);
+    new Copy().close();
+    instrumentation.addTransformer(spy, true);
+    instrumentation.retransformClasses(Double.class);
+    // The last doubling adds 128 constants of 9 bytes. Another would add 256 more.
+    assertTrue(spy.doubleClassBytes - bytesBefore < 256 * 9, spy.doubleClassBytes + " bytes");
+  }
+
   private static WeakReference<ClassLoader> runOtherCopy() throws Exception {
     List<URL> classPath = new ArrayList<>();
     for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
@@ -109,11 +127,14 @@ public final class LifecycleScenarios {
   /** Comes after the engine's transformer, and notes how the JVM last received each class. */
   private static final class Spy implements ClassFileTransformer {
     final Map<String, Boolean> woven = new ConcurrentHashMap<>();
+    volatile int doubleClassBytes;
 
     @Override
     public byte[] transform(
         ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] file) {
-      if (old == ArrayList.class || old == Copy.class) {
+      if (old == Double.class) {
+        doubleClassBytes = file.length;
+      } else if (old == ArrayList.class || old == Copy.class) {
         // Writing it anew drops the constants that the JVM keeps from earlier versions.
         ClassWriter used = new ClassWriter(0);
         new ClassReader(file).accept(used, 0);

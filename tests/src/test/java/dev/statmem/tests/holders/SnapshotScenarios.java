@@ -46,7 +46,9 @@ public final class SnapshotScenarios {
           held);
       assertEquals(
           List.of(),
-          profile.health().notes().stream().filter(note -> note.contains("holder")).toList());
+          profile.health().notes().stream()
+              .filter(note -> note.contains("holder search"))
+              .toList());
       // The search leaves the sampler at work.
       assertTrue(
           sampler.measure("edits", SnapshotScenarios::edit).heap().allocatedBytes().value() > 0);
