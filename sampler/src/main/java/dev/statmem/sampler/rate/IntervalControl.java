@@ -41,6 +41,11 @@ public final class IntervalControl {
     return budget == null ? setBytes : Math.max(setBytes, budget.intervalBytes());
   }
 
+  /** Returns the engine's interval. No open region asks for a finer one. */
+  public long engineIntervalBytes() {
+    return engineBytes;
+  }
+
   public boolean isSampling() {
     return sampling;
   }

@@ -28,9 +28,16 @@ public final class Resources {
   private static final String OVERFLOW_KIND = "(other kinds)";
   private static final int MAX_KINDS = 256;
   private static final int MAX_TUNED_KINDS = 256;
+  private static final int HASH_SLOTS = 1024;
 
   /** Each kind, as the stateless handle that its unpicked acquisitions share. */
   private final ConcurrentHashMap<String, Lease> kinds = new ConcurrentHashMap<>();
+
+  /**
+   * The first kind for each hash, since the map's look-up would be half the cost of a call. Written
+   * under the lock. A racy read finds nothing, or a handle whose final fields are set.
+   */
+  private final @Nullable Lease[] byHash = new Lease[HASH_SLOTS];
 
   private final ThreadCells cells;
   private final Regions regions;
@@ -56,11 +63,31 @@ public final class Resources {
 
   /** Takes a virtual size. One that has no owner and is not picked allocates nothing. */
   public Resource take(@Nullable Object owner, String kind, long sizeBytes) {
+    Lease shared = byHash[kind.hashCode() & (HASH_SLOTS - 1)];
+    if (shared == null || !kind.equals(shared.channel.resourceKind())) {
+      shared = lookUp(kind);
+    }
+    return take(owner, shared, sizeBytes);
+  }
+
+  private Lease lookUp(String kind) {
     Lease shared = kinds.get(kind);
-    return take(owner, shared != null ? shared : unknownKind(kind), sizeBytes);
+    return shared != null ? shared : unknownKind(kind);
   }
 
   Resource take(@Nullable Object owner, Lease shared, long sizeBytes) {
+    long ownBytes = shared.channel.intervalBytes();
+    long finestBytes = ownBytes != IntervalControl.NONE ? ownBytes : control.engineIntervalBytes();
+    long fraction = ThreadLocalRandom.current().nextLong() >>> 1;
+    // The chance is never above size / interval, so most calls end here, with one multiplication.
+    if (Math.multiplyHigh(fraction, finestBytes) > sizeBytes >> 1) {
+      return owner == null ? shared : new Lease(shared, owner, null);
+    }
+    return decide(owner, shared, sizeBytes, finestBytes, (fraction >>> 10) * 0x1p-53);
+  }
+
+  private Resource decide(
+      @Nullable Object owner, Lease shared, long sizeBytes, long finestBytes, double uniform) {
     long intervalBytes = shared.channel.intervalBytes();
     if (intervalBytes == IntervalControl.NONE) {
       intervalBytes = regions.currentIntervalBytes();
@@ -68,11 +95,12 @@ public final class Resources {
     if (intervalBytes == IntervalControl.NONE) {
       intervalBytes = control.intervalBytes();
     }
-    double uniform = ThreadLocalRandom.current().nextDouble();
-    // The chance is never above size / interval, so most calls need no exponential.
-    boolean picked =
-        uniform * intervalBytes <= sizeBytes && uniform < Poisson.chance(sizeBytes, intervalBytes);
-    Capture capture = picked ? record(owner, shared.channel, sizeBytes, intervalBytes) : null;
+    // If the interval has just got finer, this call was already thinned to the old one.
+    intervalBytes = Math.max(intervalBytes, finestBytes);
+    Capture capture =
+        uniform < Poisson.chance(sizeBytes, intervalBytes)
+            ? record(owner, shared.channel, sizeBytes, intervalBytes)
+            : null;
     return capture == null && owner == null ? shared : new Lease(shared, owner, capture);
   }
 
@@ -112,6 +140,10 @@ public final class Resources {
     if (shared == null) {
       shared = new Lease(this, new Channel(kinds.size() + 1, name));
       kinds.put(name, shared);
+      int slot = name.hashCode() & (HASH_SLOTS - 1);
+      if (byHash[slot] == null) {
+        byHash[slot] = shared;
+      }
     }
     return shared;
   }
