@@ -9,9 +9,9 @@ package dev.statmem.sampler.rate;
  */
 public final class SampleBudget {
   /** Aims below the budget, to leave room for noise and for the start of a burst. */
-  private static final double TARGET_SHARE = 0.85;
+  private static final double TARGET_SHARE = 0.8;
 
-  private static final double SHORTEST_MEMORY_SECONDS = 0.1;
+  private static final double SHORTEST_MEMORY_SECONDS = 0.03;
   private static final double FEWEST_REMEMBERED_SAMPLES = 4;
 
   private final double memoryNanos;

@@ -117,11 +117,11 @@ public final class CapsContract {
     Profile profile = sampler.snapshot();
     for (var site : Map.of("calm", 4.0 * 10 * 256 * KIB, "burst", 4.0 * 256 * MIB).entrySet()) {
       Estimate bytes = arraysUnder(profile, site.getKey()).heap().allocatedBytes();
-      // The calm phases begin at the burst's interval, which is at most its bytes over 170.
-      assertNear(site.getValue(), bytes, 256 * MIB / 100);
+      // The calm phases begin at the burst's interval, which is at most its bytes over 48.
+      assertNear(site.getValue(), bytes, 256 * MIB / 48);
     }
-    // Each burst may add 170 * ln(1,500) samples while the interval climbs.
-    double allowed = 2000 * profile.duration().toMillis() / 1000.0 + 4 * 1300;
+    // Each burst may add 48 * ln(1,500) samples while the interval climbs.
+    double allowed = 2000 * profile.duration().toMillis() / 1000.0 + 4 * 400;
     assertTrue(profile.heap().allocatedBytes().sampleCount() < allowed, profile::toString);
     Kit.await("the interval falls back", () -> sampler.intervalBytes() == KIB);
   }
