@@ -4,6 +4,7 @@ import dev.statmem.SamplerOptions;
 import dev.statmem.internal.Backend;
 import dev.statmem.internal.SamplerProvider;
 import dev.statmem.internal.Version;
+import dev.statmem.sampler.jvm.ManagementWarmUp;
 import java.util.Optional;
 
 /** What {@code Statmem.start} finds through {@code ServiceLoader}. */
@@ -22,6 +23,8 @@ public final class Provider implements SamplerProvider {
       throw new IllegalStateException(
           "Statmem needs the module jdk.management. Add it to this runtime.");
     }
-    return RunningSampler.start(options);
+    try (ManagementWarmUp unused = ManagementWarmUp.begin()) {
+      return RunningSampler.start(options);
+    }
   }
 }

@@ -21,7 +21,7 @@ public final class Rehearsal {
 
   public static void run(StackHasher hasher) {
     Counters counters = new Counters();
-    ThreadCells cells = new ThreadCells(counters);
+    ThreadCells cells = new ThreadCells(counters, 1);
     IntervalControl control = new IntervalControl(0, new SampleBudget(1, System.nanoTime()), cells);
     Regions regions = new Regions(cells, control, counters, Set.of());
     SampleQueue queue = new SampleQueue(CAPACITY, Long.MAX_VALUE, 0);

@@ -29,7 +29,7 @@ public final class Pipeline {
   public final Counters counters = new Counters();
   public final ThreadCells cells = new ThreadCells(counters);
   public final Listeners listeners = new Listeners(counters);
-  public final CollectionWatch collections = new CollectionWatch();
+  public final CollectionWatch collections;
 
   /** How many calls of {@code measure} are under way. */
   public final AtomicInteger measuring = new AtomicInteger();
@@ -58,5 +58,7 @@ public final class Pipeline {
         new Recorder(queue, siteCache, hasher, epochs, counters, options.maxLiveSamples() > 0);
     this.heap = new HeapIntake(cells, regions, control, recorder);
     this.resources = new Resources(cells, regions, control, recorder, releases, counters);
+    // Last, since it waits for ManagementWarmUp.
+    this.collections = new CollectionWatch();
   }
 }

@@ -25,12 +25,18 @@ public final class ThreadCells implements LongSupplier {
   /** Chains are immutable, so a reader needs only the one volatile read of the bucket. */
   private record Link(ThreadCell cell, @Nullable Link next) implements Unsampled {}
 
-  private final AtomicReferenceArray<@Nullable Link> buckets = new AtomicReferenceArray<>(BUCKETS);
+  private final AtomicReferenceArray<@Nullable Link> buckets;
   private final AtomicInteger size = new AtomicInteger();
   private final Counters counters;
 
   public ThreadCells(Counters counters) {
+    this(counters, BUCKETS);
+  }
+
+  /** The number of buckets is a power of two. */
+  public ThreadCells(Counters counters, int bucketCount) {
     this.counters = counters;
+    this.buckets = new AtomicReferenceArray<>(bucketCount);
   }
 
   /** Returns the thread's cell, if it has one. It is safe inside a callback. */
@@ -69,7 +75,7 @@ public final class ThreadCells implements LongSupplier {
 
   /** Drops the cells of threads that have ended, and counts the regions that they left open. */
   public void sweep() {
-    for (int bucket = 0; bucket < BUCKETS && size.get() > 0; bucket++) {
+    for (int bucket = 0; bucket < buckets.length() && size.get() > 0; bucket++) {
       for (Link link = buckets.get(bucket); link != null; link = link.next) {
         if (!link.cell.thread.isAlive() && remove(link.cell) && link.cell.open() != null) {
           counters.increment(Counter.REGION_MISUSES);
@@ -82,7 +88,7 @@ public final class ThreadCells implements LongSupplier {
   @Override
   public long getAsLong() {
     long finest = IntervalControl.NONE;
-    for (int bucket = 0; bucket < BUCKETS && finest > 0; bucket++) {
+    for (int bucket = 0; bucket < buckets.length() && finest > 0; bucket++) {
       for (Link link = buckets.get(bucket); link != null; link = link.next) {
         for (OpenRegion open = link.cell.open(); open != null; open = open.outer) {
           finest = Math.min(finest, open.path.finestIntervalBytes());
@@ -95,7 +101,7 @@ public final class ThreadCells implements LongSupplier {
   /** Lets go of every thread, for good. */
   public void clear() {
     size.set(2 * MAX_CELLS);
-    for (int bucket = 0; bucket < BUCKETS; bucket++) {
+    for (int bucket = 0; bucket < buckets.length(); bucket++) {
       if (buckets.get(bucket) != null) {
         buckets.set(bucket, null);
       }
@@ -135,7 +141,7 @@ public final class ThreadCells implements LongSupplier {
     }
   }
 
-  private static int bucket(Thread thread) {
-    return Threads.hash(thread) & (BUCKETS - 1);
+  private int bucket(Thread thread) {
+    return Threads.hash(thread) & (buckets.length() - 1);
   }
 }
