@@ -17,10 +17,12 @@ import java.util.Set;
  * <p>The effects are smaller than the difference between two JVMs that run the same code, or
  * between two seconds on a shared machine. So each JVM is its own baseline: it runs short slices
  * with its profiler off, on, on, off, and so on, and neighbouring slices are compared. The JVMs
- * take turns, so all meet the same conditions.
+ * take turns, so all meet the same conditions. Slices give the CPU time. Throughput comes from
+ * still shorter laps, except for the bytecode engine, which can't be switched that fast.
  */
 public final class Comparison {
-  private static final double JUDGING_SHARE = 0.15;
+  private static final double RACING_SHARE = 0.35;
+  private static final double JUDGING_SHARE = 0.1;
 
   /** The error of the worst site, or else of the total. */
   public record Accuracy(Figure error, boolean perSite, double samplesPerGb) {}
@@ -32,6 +34,7 @@ public final class Comparison {
   private final String workload;
   private final List<ChildJvm> jvms = new ArrayList<>();
   private final Map<Profiler, Contestant> contestants = new EnumMap<>(Profiler.class);
+  private final Map<Profiler, Figure> slowdowns = new EnumMap<>(Profiler.class);
 
   private Comparison(Settings settings, String workload) {
     this.settings = settings;
@@ -52,6 +55,7 @@ public final class Comparison {
       }
       comparison.warmUp();
       comparison.alternate();
+      comparison.race();
       return comparison.results();
     } finally {
       for (ChildJvm jvm : comparison.jvms) {
@@ -93,7 +97,8 @@ public final class Comparison {
   }
 
   private void alternate() throws IOException, InterruptedException {
-    long endNanos = System.nanoTime() + (long) (settings.seconds * (1 - JUDGING_SHARE) * 1e9);
+    double seconds = settings.seconds * (1 - RACING_SHARE - JUDGING_SHARE);
+    long endNanos = System.nanoTime() + (long) (seconds * 1e9);
     do {
       for (boolean on : List.of(true, false, false, true)) {
         for (Map.Entry<Profiler, Contestant> entry : contestants.entrySet()) {
@@ -105,6 +110,15 @@ public final class Comparison {
     } while (System.nanoTime() < endNanos);
     for (Contestant contestant : contestants.values()) {
       contestant.settle();
+    }
+  }
+
+  private void race() throws IOException, InterruptedException {
+    List<Profiler> racers = new ArrayList<>(contestants.keySet());
+    racers.remove(Profiler.BYTECODE);
+    for (Profiler profiler : racers) {
+      double seconds = settings.seconds * RACING_SHARE / racers.size();
+      slowdowns.put(profiler, contestant(profiler).race(seconds));
     }
   }
 
@@ -128,6 +142,7 @@ public final class Comparison {
             ? contestant(Profiler.NONE).slices(true)
             : contestant(profiler).slices(false);
     Cost cost = Cost.of(contestant(profiler).slices(true), baseline, settings.trimmedShare);
+    cost = cost.withSlowdown(slowdowns.getOrDefault(profiler, cost.slowdown()));
     return profiler == Profiler.JVMTI && contestants.containsKey(Profiler.PAUSED)
         ? cost.onTopOf(cost(Profiler.PAUSED))
         : cost;

@@ -69,6 +69,13 @@ final class Contestant {
     return profiled ? onSlices : offSlices;
   }
 
+  /** Returns the share of time that the profiler adds, from short laps with it on and off. */
+  Figure race(double seconds) throws IOException, InterruptedException {
+    switchTo(false);
+    double[] result = jvm.ask("race " + (long) (seconds * 1e9));
+    return new Figure(result[0], result[1]);
+  }
+
   /** Profiles one unbroken run, and compares the profile with the truth. */
   Comparison.Accuracy judge(double seconds) throws IOException, InterruptedException {
     switchTo(false);

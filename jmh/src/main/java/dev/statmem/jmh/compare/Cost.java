@@ -24,6 +24,10 @@ public record Cost(double baseMillisPerGb, Figure addedMillisPerGb, Figure slowd
             .times(steps / sum(off, Slice::wallNanos)));
   }
 
+  Cost withSlowdown(Figure measured) {
+    return new Cost(baseMillisPerGb, addedMillisPerGb, measured);
+  }
+
   /** Adds the cost that this one's baseline has over no profiler at all. */
   Cost onTopOf(Cost baseline) {
     return new Cost(

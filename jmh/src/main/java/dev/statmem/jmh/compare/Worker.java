@@ -9,10 +9,13 @@ import dev.statmem.jmh.common.SiteTotals;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.util.Arrays;
+import java.util.stream.DoubleStream;
 
 /** The measured JVM: runs a workload under one profiler, whenever a {@link Contestant} asks. */
 final class Worker {
   private static final long MIN_SLICE_NANOS = 40_000_000;
+  private static final long MIN_LAP_NANOS = 20_000_000;
+  private static final double TRIMMED_SHARE_OF_LAPS = 0.2;
 
   private final Control control;
   private final Workload workload;
@@ -48,6 +51,7 @@ final class Worker {
         }
         case "warm" -> warmUp(Long.parseLong(words[1]));
         case "slice" -> slice();
+        case "race" -> race(Long.parseLong(words[1]));
         case "judge" -> judge(Long.parseLong(words[1]));
         default -> throw new IllegalArgumentException("Unknown request: " + line);
       }
@@ -77,6 +81,37 @@ final class Worker {
     } while (Meters.collections() == collections
         || System.nanoTime() - startNanos < MIN_SLICE_NANOS);
     ChildJvm.reply((double) steps, (double) bytes, (double) (System.nanoTime() - startNanos));
+  }
+
+  /**
+   * Replies with the share of time that the profiler, which is off, adds to the work. Laps are too
+   * short for the machine's speed to drift between two, and those with a collection are trimmed.
+   */
+  private void race(long nanos) throws Exception {
+    long endNanos = System.nanoTime() + nanos;
+    int steps = 1;
+    while (lapNanos(steps) < MIN_LAP_NANOS) {
+      steps *= 2;
+    }
+    DoubleStream.Builder slowdowns = DoubleStream.builder();
+    do {
+      double offNanos = lapNanos(steps);
+      control.switchTo(true);
+      slowdowns.add(lapNanos(steps) / offNanos - 1);
+      double onNanos = lapNanos(steps);
+      control.switchTo(false);
+      slowdowns.add(onNanos / lapNanos(steps) - 1);
+    } while (System.nanoTime() < endNanos);
+    Figure slowdown = Figure.trimmedMean(TRIMMED_SHARE_OF_LAPS, slowdowns.build().toArray());
+    ChildJvm.reply(slowdown.value(), slowdown.margin());
+  }
+
+  private double lapNanos(int steps) throws Exception {
+    long startNanos = System.nanoTime();
+    for (int step = 0; step < steps; step++) {
+      workload.step();
+    }
+    return (double) (System.nanoTime() - startNanos);
   }
 
   private void judge(long nanos) throws Exception {
