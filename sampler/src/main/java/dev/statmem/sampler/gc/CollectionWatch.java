@@ -5,6 +5,7 @@ import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +19,11 @@ public final class CollectionWatch {
    */
   public record Collections(int count, boolean showsLiveness) {}
 
-  /** A request is dropped while a thread is in a JNI critical section, which is over quickly. */
-  private static final int ATTEMPTS = 3;
+  /**
+   * A request is dropped while a thread is in a JNI critical section, as when it inflates a class.
+   * That thread may be waiting for a core, so the pauses between attempts double, to 255 ms in all.
+   */
+  private static final int ATTEMPTS = 9;
 
   /** Remark and cleanup. Any two in a row include a remark, which clears the weak references. */
   private static final int PAUSES_PER_G1_CYCLE = 2;
@@ -88,6 +92,9 @@ public final class CollectionWatch {
     List<GarbageCollectorMXBean> witnesses = uncounted ? partial : wholeHeap;
     long before = count(witnesses);
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+      if (attempt > 0) {
+        LockSupport.parkNanos(500_000L << attempt);
+      }
       if (!request()) {
         return false;
       }
