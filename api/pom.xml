@@ -13,6 +13,11 @@
   <artifactId>statmem-api</artifactId>
   <description>What programs call, and the profile model.</description>
 
+  <properties>
+    <!-- The simulations allocate much and keep little. -->
+    <argLine>-XX:+UseSerialGC</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>net.jqwik</groupId>

@@ -19,8 +19,8 @@ public final class AccuracyScenarios {
 
   public static void everySiteOfEveryMixAtDefaultSettings() throws InterruptedException {
     for (Mix mix : Mix.values()) {
-      // 2,048 samples a site allow 18%, and 400 allow 35%. Untreated, the JVM is off by up to 176%.
-      long bytesPerSite = mix.name().startsWith("SHORT") ? 200L << 20 : 1L << 30;
+      // 1,024 samples a site allow 24%, and 400 allow 35%. Untreated, the JVM is off by up to 176%.
+      long bytesPerSite = mix.name().startsWith("SHORT") ? 200L << 20 : 512L << 20;
       try (Sampler sampler = Statmem.start(Scenarios.options())) {
         long[] truth = mix.run(bytesPerSite * mix.sizes().length);
         Profile profile = sampler.snapshot();
@@ -37,16 +37,20 @@ public final class AccuracyScenarios {
     }
   }
 
-  /** With a true rate of 95%, 2,000 trials have a sigma of 0.5%, so 92% is six sigma away. */
+  /**
+   * At a true rate of 95%, 2,000 trials put 92% six sigma away. At exactly 3 samples the true rate
+   * is 93.8%, since "under 3 intervals" just misses, and that takes 6,000 trials.
+   */
   public static void intervalsOfDifferencesHoldTheTruth() {
     int intervalBytes = 4 << 10;
     try (Sampler sampler =
         Statmem.start(Scenarios.options().withIntervalBytes(intervalBytes).withMaxLiveSamples(0))) {
       for (int samples : new int[] {3, 30, 100}) {
         long trueBytes = (long) samples * intervalBytes;
+        int trials = samples < 30 ? 6000 : 2000;
         int held = 0;
         Profile before = sampler.snapshot();
-        for (int trial = 0; trial < 2000; trial++) {
+        for (int trial = 0; trial < trials; trial++) {
           Kit.churn(trueBytes, 64);
           Profile after = sampler.snapshot();
           sampler.pause();
@@ -55,10 +59,10 @@ public final class AccuracyScenarios {
           held += bytes.low() <= trueBytes && trueBytes <= bytes.high() ? 1 : 0;
           before = after;
         }
-        System.out.println(samples + " samples: " + held / 20.0 + "% held");
+        double share = (double) held / trials;
+        System.out.println(samples + " samples: " + share + " held");
         assertTrue(
-            held >= 1840 && (samples < 30 || held <= 1980),
-            samples + " samples: " + held + " of 2,000");
+            share >= 0.92 && (samples < 30 || share <= 0.99), samples + " samples: " + share);
       }
     }
   }

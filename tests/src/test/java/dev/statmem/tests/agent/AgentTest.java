@@ -68,7 +68,8 @@ class AgentTest {
     assertEquals(new Result(0, "open\n", ""), jvm(jdk, folder).flags(flag(options)).run(SHOP));
     assertEquals(List.of("a.json", "a.pb.gz", "a.smlog", "a.txt"), files(".*"));
     Profile orders = orders("a.json");
-    assertEquals(Shop.ORDER_BYTES, orders.heap().liveBytes().value(), 1000);
+    assertEquals(
+        Shop.ORDER_BYTES, orders.heap().liveBytes().value(), 1000, orders.health()::toString);
     assertEquals(64 << 10, orders.health().intervalBytes());
     assertTrue(Files.readString(folder.resolve("a.txt")).contains("Shop.ORDERS"));
     assertFalse(Files.readString(folder.resolve("a.json")).contains("dev.statmem.agent."));

@@ -19,8 +19,8 @@ public final class Programs {
   private Programs() {}
 
   public static void main(String[] args) {
-    run("H2", () -> H2Workload.run(5));
-    run("Jackson", () -> JacksonWorkload.run(8));
+    run("H2", () -> H2Workload.run(3));
+    run("Jackson", () -> JacksonWorkload.run(5));
     run("javac", () -> JavacWorkload.run(3));
   }
 

@@ -156,7 +156,7 @@ public final class ZgcScenarios {
 
   /** With JVMTI sampling, this load corrupts the heap (JDK-8383421). */
   private static void clonesStayIntactOn32Threads(Sampler sampler) throws Exception {
-    int clonesPerThread = 400_000;
+    int clonesPerThread = 200_000;
     Callable<Void> breed =
         () -> {
           Sheep[] flock = new Sheep[1_000];

@@ -1,5 +1,7 @@
 package dev.statmem.tests.contract;
 
+import static org.junit.jupiter.api.Assertions.assertFalse;
+
 import dev.statmem.Engine;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Jdk;
@@ -31,7 +33,7 @@ class ContractTest {
   void holdsUnderOtherCollectors(Jdk jdk, Engine engine, String collector) {
     ChildJvm.on(jdk)
         .engine(engine)
-        .flags("-Xms512m", "-Xmx512m", "-XX:+Use" + collector + "GC")
+        .flags("-Xms512m", "-Xmx512m", "-XX:+Use" + collector + "GC", "-XX:TieredStopAtLevel=1")
         .passesAll(SamplingContract.class, ListenerContract.class);
   }
 
@@ -46,6 +48,6 @@ class ContractTest {
                 SamplingContract.class,
                 "countsExactlyAtIntervalZero",
                 "staysUnbiasedWhileTheIntervalChanges");
-    org.junit.jupiter.api.Assertions.assertFalse(result.out().contains("WARNING"), result.out());
+    assertFalse(result.out().contains("WARNING"), result.out());
   }
 }

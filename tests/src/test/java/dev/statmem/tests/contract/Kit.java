@@ -10,6 +10,7 @@ import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
 import dev.statmem.tests.harness.Scenarios;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -118,7 +119,7 @@ public final class Kit {
 
   /** Runs the work on that many new threads at once, and rethrows a failure. */
   public static void onThreads(int count, Runnable work) throws InterruptedException {
-    List<Throwable> failures = java.util.Collections.synchronizedList(new ArrayList<>());
+    List<Throwable> failures = Collections.synchronizedList(new ArrayList<>());
     List<Thread> threads = new ArrayList<>();
     for (int i = 0; i < count; i++) {
       Thread thread = new Thread(work);

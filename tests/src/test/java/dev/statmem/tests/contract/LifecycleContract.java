@@ -16,6 +16,8 @@ import dev.statmem.Sampler;
 import dev.statmem.Statmem;
 import dev.statmem.tests.harness.Scenarios;
 import java.lang.ref.Reference;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -72,7 +74,7 @@ public final class LifecycleContract {
 
   public static void countsOnlyWhatFollowsEachStart() {
     Statmem.current().ifPresent(Sampler::close);
-    Map<String, Boolean> runs = new java.util.HashMap<>();
+    Map<String, Boolean> runs = new HashMap<>();
     for (int run = 0; run < 2; run++) {
       Kit.churn(1024L * MIB, 4 * KIB);
       try (Sampler sampler = Statmem.start(Scenarios.options().withIntervalBytes(32 * KIB))) {
@@ -87,7 +89,7 @@ public final class LifecycleContract {
 
   public static void failedStartLeavesNothingRunning() {
     Statmem.current().ifPresent(Sampler::close);
-    var options = Scenarios.options().withLog(java.nio.file.Path.of("/dev/null/run.smlog"));
+    var options = Scenarios.options().withLog(Path.of("/dev/null/run.smlog"));
     assertTrue(
         assertThrows(RuntimeException.class, () -> Statmem.start(options))
             .getMessage()

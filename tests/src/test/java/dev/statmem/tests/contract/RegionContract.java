@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -162,8 +163,7 @@ public final class RegionContract {
       assertEquals(
           List.of("request"),
           CompletableFuture.supplyAsync(
-                  RegionContract::openRegions,
-                  Statmem.propagate((java.util.concurrent.Executor) pool))
+                  RegionContract::openRegions, Statmem.propagate((Executor) pool))
               .get());
       following.execute(() -> Statmem.region("left open"));
       assertEquals(List.of(), pool.submit(look).get());

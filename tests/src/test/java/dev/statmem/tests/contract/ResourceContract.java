@@ -15,6 +15,7 @@ import dev.statmem.Statmem;
 import dev.statmem.Subscription;
 import dev.statmem.Usage;
 import java.lang.ref.Reference;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
@@ -93,7 +94,7 @@ public final class ResourceContract {
     Profile profile = sampler.snapshotAfterGc();
     assertEquals(1000.0 * 64 * MIB, profile.resource("grown").liveBytes().value(), 1);
     assertEquals(0, profile.resource("shrunk").liveBytes().value());
-    java.util.Arrays.fill(owners, 0, 500, null);
+    Arrays.fill(owners, 0, 500, null);
     assertEquals(
         500.0 * 64 * MIB, sampler.snapshotAfterGc().resource("grown").liveBytes().value(), 1);
     Reference.reachabilityFence(owners);

@@ -17,6 +17,7 @@ import dev.statmem.Profile;
 import dev.statmem.Sampler;
 import dev.statmem.Site;
 import dev.statmem.Usage;
+import java.io.IOException;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -234,12 +235,12 @@ public final class SamplingContract {
         task.heap().liveBytes().value(),
         sampler.snapshot().measurements().get(0).usage().liveBytes().value());
     assertThrows(
-        java.io.IOException.class,
+        IOException.class,
         () ->
             sampler.measure(
                 "failing",
                 () -> {
-                  throw new java.io.IOException();
+                  throw new IOException();
                 }));
     assertEquals(100, kept.size());
   }

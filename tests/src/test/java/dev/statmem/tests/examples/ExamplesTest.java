@@ -26,7 +26,7 @@ class ExamplesTest {
   @ParameterizedTest
   @EnumSource
   void examplesPrintWhatTheDocsShow(Jdk jdk, @TempDir Path folder) throws IOException {
-    ChildJvm child = ChildJvm.on(jdk).in(folder);
+    ChildJvm child = ChildJvm.on(jdk).in(folder).flags("-XX:TieredStopAtLevel=1");
     assertPrints(child, CountLifetimes.class, "1000 born, 400 survived, 600 died");
     assertPrints(
         child,

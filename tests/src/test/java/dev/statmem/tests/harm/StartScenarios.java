@@ -26,6 +26,7 @@ import java.rmi.server.RMIServerSocketFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -95,8 +96,7 @@ public final class StartScenarios {
       first.close();
       starts.invoke(null);
       var current =
-          (java.util.Optional<?>)
-              loader.loadClass(Statmem.class.getName()).getMethod("current").invoke(null);
+          (Optional<?>) loader.loadClass(Statmem.class.getName()).getMethod("current").invoke(null);
       ((AutoCloseable) current.orElseThrow()).close();
       Kit.sampler(512 * KIB);
       return new WeakReference<>(loader);

@@ -42,6 +42,9 @@ public final class ChildJvm {
   public ChildJvm engine(Engine engine) {
     if (engine == Engine.JVMTI) {
       Tools.requireShim();
+    } else if (engine == Engine.BYTECODE) {
+      // Each start and close discards compiled code, and C2 would spend the test's time redoing it.
+      flags("-XX:TieredStopAtLevel=1");
     }
     return flags("-D" + Scenarios.ENGINE_PROPERTY + "=" + engine);
   }

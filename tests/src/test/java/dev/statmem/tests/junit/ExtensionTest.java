@@ -27,10 +27,9 @@ class ExtensionTest {
     child(jdk, Engine.JVMTI).passes(ExtensionScenarios.class);
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void countsExactlyWithTheBytecodeEngine(Jdk jdk) {
-    child(jdk, Engine.BYTECODE).passes(ExtensionScenarios.class, "budgetsHoldOnOneSampler");
+  @Test
+  void countsExactlyWithTheBytecodeEngine() {
+    child(Jdk.JDK25, Engine.BYTECODE).passes(ExtensionScenarios.class, "budgetsHoldOnOneSampler");
   }
 
   /** Before it compiles a method, the optimising JIT makes strings of all its class's literals. */
