@@ -2,9 +2,11 @@ package dev.statmem.jmh.compare;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.statmem.jmh.compare.Comparison.Accuracy;
 import dev.statmem.jmh.compare.Comparison.Result;
+import dev.statmem.sampler.shim.Shim;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
@@ -14,9 +16,13 @@ import org.junit.jupiter.api.condition.OS;
 
 @EnabledOnOs(OS.LINUX)
 class ComparisonTest {
+  private static final String SHIM = "statmem-linux-" + System.getProperty("os.arch") + ".so";
+
   /** Shows that the machinery works. It asserts nothing about speed. */
   @Test
   void measuresAndJudgesEachProfiler() throws Exception {
+    assumeTrue(
+        System.getenv("CI") != null || Shim.class.getResource(SHIM) != null, "Needs the shim.");
     Settings settings = new Settings(/* seconds= */ 0.5, /* intervalBytes= */ 4 << 10);
     settings.warmUpFactor = 0;
     settings.jvmFlags.add("-Xms64m");

@@ -16,6 +16,7 @@ final class Agents {
 
   /** Returns a JVM whose class path has the tests and JUnit's assertions, but none of our jars. */
   static ChildJvm jvm(Jdk jdk, Path folder, Object... moreClassPath) {
+    Tools.requireShim();
     List<Object> classPath = new ArrayList<>(List.of(moreClassPath));
     classPath.add(testClasses());
     Stream.of("junit-jupiter-api", "junit-platform-commons", "opentest4j")

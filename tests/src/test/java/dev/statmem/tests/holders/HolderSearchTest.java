@@ -7,6 +7,7 @@ import dev.statmem.Engine;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.Tools;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class HolderSearchTest {
   /** The fixed heap is roomy, so that no soft reference is cleared. */
   private static ChildJvm child(Jdk jdk) {
+    Tools.requireShim();
     return ChildJvm.on(jdk)
         .flags("-Xms512m", "-Xmx512m", "-XX:TieredStopAtLevel=1")
         .flags("--enable-native-access=ALL-UNNAMED");

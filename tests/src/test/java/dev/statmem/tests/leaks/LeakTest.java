@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.statmem.examples.FindALeak;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.Tools;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -13,6 +14,7 @@ class LeakTest {
   @ParameterizedTest
   @EnumSource
   void theExampleNamesTheUndoListAndIsSteadyOnceItIsCapped(Jdk jdk) {
+    Tools.requireShim();
     String report = child(jdk).flags("-Xmx512m").run(FindALeak.class.getName()).ok().out();
     String verdict = report.lines().findFirst().orElseThrow();
     assertTrue(verdict.matches("GROWING: .* per mark .*History.remember[^,]*"), report);
