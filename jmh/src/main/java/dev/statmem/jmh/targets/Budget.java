@@ -57,8 +57,10 @@ final class Budget {
         "burst",
         "just after",
         "later");
-    double samples = row(engine.name(), SAMPLES_PER_SECOND);
-    row(JFR, Math.round(samples * 1e3 / (CYCLES * Phase.values().length * PHASE_MILLIS)));
+    double ours = row(engine.name(), SAMPLES_PER_SECOND);
+    double theirs = row(JFR, SAMPLES_PER_SECOND);
+    // JFR can't fill its budget in the calm, so equal counts need a lower budget of ours.
+    row(engine.name(), Math.max(1, Math.round(SAMPLES_PER_SECOND * theirs / ours)));
   }
 
   /** Returns the number of samples. */
