@@ -17,11 +17,12 @@ import java.util.Set;
  * <p>The effects are smaller than the difference between two JVMs that run the same code, or
  * between two seconds on a shared machine. So each JVM is its own baseline: it runs short slices
  * with its profiler off, on, on, off, and so on, and neighbouring slices are compared. The JVMs
- * take turns, so all meet the same conditions. Slices give the CPU time. Throughput comes from
- * still shorter laps, except for the bytecode engine, which can't be switched that fast.
+ * take turns, so all meet the same conditions. Slices give the CPU time of the GC and other
+ * background threads. The workload's own comes from still shorter laps, except under the bytecode
+ * engine, which can't be switched that fast.
  */
 public final class Comparison {
-  private static final double RACING_SHARE = 0.35;
+  private static final double RACING_SHARE = 0.5;
   private static final double JUDGING_SHARE = 0.1;
 
   /** The error of the worst site, or else of the total. */
@@ -141,8 +142,12 @@ public final class Comparison {
         profiler == Profiler.BYTECODE
             ? contestant(Profiler.NONE).slices(true)
             : contestant(profiler).slices(false);
-    Cost cost = Cost.of(contestant(profiler).slices(true), baseline, settings.trimmedShare);
-    cost = cost.withSlowdown(slowdowns.getOrDefault(profiler, cost.slowdown()));
+    List<Slice> profiled = contestant(profiler).slices(true);
+    Figure slowdown = slowdowns.get(profiler);
+    Cost cost =
+        slowdown == null
+            ? Cost.of(profiled, baseline, settings.trimmedShare)
+            : Cost.of(profiled, baseline, settings.trimmedShare, slowdown);
     return profiler == Profiler.JVMTI && contestants.containsKey(Profiler.PAUSED)
         ? cost.onTopOf(cost(Profiler.PAUSED))
         : cost;

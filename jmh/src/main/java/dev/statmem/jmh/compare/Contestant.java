@@ -24,7 +24,7 @@ final class Contestant {
 
   // The slice that has run but not yet settled, if the reply is not empty.
   private double[] reply = {};
-  private long startCpuNanos;
+  private ProcessClock.Reading start = new ProcessClock.Reading(0, 0);
   private long endNanos;
 
   Contestant(ChildJvm jvm) throws IOException {
@@ -50,7 +50,7 @@ final class Contestant {
   void runSlice(boolean profiled) throws IOException, InterruptedException {
     settle();
     switchTo(profiled);
-    startCpuNanos = clock.cpuNanos();
+    start = clock.read();
     reply = jvm.ask("slice");
     endNanos = System.nanoTime();
   }
@@ -59,8 +59,10 @@ final class Contestant {
   void settle() throws IOException, InterruptedException {
     if (reply.length > 0) {
       TimeUnit.NANOSECONDS.sleep(endNanos + SETTLE_NANOS - System.nanoTime());
-      double cpuNanos = (double) (clock.cpuNanos() - startCpuNanos);
-      slices(on).add(new Slice(reply[0], reply[1], reply[2], cpuNanos));
+      ProcessClock.Reading end = clock.read();
+      double cpuNanos = (double) (end.allNanos() - start.allNanos());
+      double backgroundNanos = (double) (end.backgroundNanos() - start.backgroundNanos());
+      slices(on).add(new Slice(reply[0], reply[1], reply[2], cpuNanos, backgroundNanos));
       reply = new double[0];
     }
   }

@@ -24,8 +24,15 @@ public record Cost(double baseMillisPerGb, Figure addedMillisPerGb, Figure slowd
             .times(steps / sum(off, Slice::wallNanos)));
   }
 
-  Cost withSlowdown(Figure measured) {
-    return new Cost(baseMillisPerGb, addedMillisPerGb, measured);
+  /** As {@link #of}, but the workload's own threads go by a slowdown that was measured in laps. */
+  static Cost of(List<Slice> on, List<Slice> off, double trimmedShare, Figure slowdown) {
+    double bytes = sum(off, Slice::bytes);
+    double baseMillisPerGb = 1e3 * sum(off, Slice::cpuNanos) / bytes;
+    double workMillisPerGb = baseMillisPerGb - 1e3 * sum(off, Slice::backgroundNanos) / bytes;
+    Figure background =
+        difference(on, off, trimmedShare, Slice::backgroundNanosPerStep)
+            .times(1e3 * sum(off, Slice::steps) / bytes);
+    return new Cost(baseMillisPerGb, slowdown.times(workMillisPerGb).plus(background), slowdown);
   }
 
   /** Adds the cost that this one's baseline has over no profiler at all. */

@@ -6,14 +6,20 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /**
  * The CPU time of all threads of a Linux process, in nanoseconds where the usual clocks tick at 10
  * ms. A thread that ends keeps the time that it had when last seen.
  */
 final class ProcessClock {
+  private static final Pattern WORKLOAD_THREAD = Pattern.compile("java|pool-|ForkJoinPool");
+
+  /** The background is every thread but the workload's: the GC, the JIT and the profiler's own. */
+  record Reading(long allNanos, long backgroundNanos) {}
+
   private final Path threads;
-  private final Map<Path, Long> nanosByThread = new HashMap<>();
+  private final Map<Path, Reading> byThread = new HashMap<>();
 
   ProcessClock(long pid) throws IOException {
     Path process = Path.of("/proc", Long.toString(pid));
@@ -23,19 +29,23 @@ final class ProcessClock {
     threads = process.resolve("task");
   }
 
-  long cpuNanos() throws IOException {
+  Reading read() throws IOException {
     try (DirectoryStream<Path> running = Files.newDirectoryStream(threads)) {
       for (Path thread : running) {
         read(thread);
       }
     }
-    return nanosByThread.values().stream().mapToLong(Long::longValue).sum();
+    return new Reading(
+        byThread.values().stream().mapToLong(Reading::allNanos).sum(),
+        byThread.values().stream().mapToLong(Reading::backgroundNanos).sum());
   }
 
   private void read(Path thread) throws IOException {
     try {
       String fields = Files.readString(thread.resolve("schedstat"));
-      nanosByThread.put(thread, Long.parseLong(fields.substring(0, fields.indexOf(' '))));
+      long nanos = Long.parseLong(fields.substring(0, fields.indexOf(' ')));
+      boolean works = WORKLOAD_THREAD.matcher(Files.readString(thread.resolve("comm"))).lookingAt();
+      byThread.put(thread, new Reading(nanos, works ? 0 : nanos));
     } catch (IOException e) {
       if (Files.exists(thread)) {
         throw e;

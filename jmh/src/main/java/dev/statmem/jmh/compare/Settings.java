@@ -25,9 +25,9 @@ public final class Settings {
   @Option(
       names = "--trim",
       description =
-          "Share of pairs to leave out at each end. Steadier, but hides rare costs"
+          "Share of slices to leave out at each end, which hides rare costs such as the JIT's"
               + " (${DEFAULT-VALUE}).")
-  double trimmedShare;
+  double trimmedShare = 0.2;
 
   @Option(
       names = "--jfr-throttle",

@@ -10,13 +10,25 @@ class CostTest {
   @Test
   void pairsCancelDriftAndCostGoesByTheBytesWithoutTheProfiler() {
     // A step is 1 GB, or 3 with the profiler, which adds 50 ms. The machine slows down meanwhile.
-    List<Slice> off = List.of(new Slice(1, 1e9, 100e6, 100e6), new Slice(1, 1e9, 300e6, 300e6));
-    List<Slice> on = List.of(new Slice(2, 6e9, 300e6, 300e6), new Slice(1, 3e9, 350e6, 350e6));
+    List<Slice> off =
+        List.of(new Slice(1, 1e9, 100e6, 100e6, 0), new Slice(1, 1e9, 300e6, 300e6, 0));
+    List<Slice> on =
+        List.of(new Slice(2, 6e9, 300e6, 300e6, 0), new Slice(1, 3e9, 350e6, 350e6, 0));
     Cost cost = Cost.of(on, off, 0);
     assertEquals(200, cost.baseMillisPerGb(), 1e-9);
     assertEquals(50, cost.addedMillisPerGb().value(), 1e-9);
     assertEquals(0, cost.addedMillisPerGb().margin(), 1e-9);
     assertEquals(1 - 200 / 250.0, cost.throughputLost().value(), 1e-9);
+  }
+
+  @Test
+  void lapsGiveTheWorkloadsPartAndSlicesTheBackgrounds() {
+    Slice off = new Slice(1, 1e9, 100e6, 110e6, 10e6);
+    Slice on = new Slice(1, 1e9, 900e6, 915e6, 15e6);
+    Cost cost = Cost.of(List.of(on, on), List.of(off, off), 0, new Figure(0.2, 0.01));
+    assertEquals(110, cost.baseMillisPerGb(), 1e-9);
+    assertEquals(0.2 * 100 + 5, cost.addedMillisPerGb().value(), 1e-9);
+    assertEquals(1, cost.addedMillisPerGb().margin(), 1e-9);
   }
 
   @Test
