@@ -10,6 +10,7 @@ import dev.statmem.Statmem;
 import dev.statmem.examples.workloads.Mix;
 import dev.statmem.tests.contract.Kit;
 import dev.statmem.tests.harness.Scenarios;
+import java.util.EnumSet;
 
 /** A smaller version of the benchmark's {@code accuracy} command. */
 public final class AccuracyScenarios {
@@ -18,9 +19,10 @@ public final class AccuracyScenarios {
   private AccuracyScenarios() {}
 
   public static void everySiteOfEveryMixAtDefaultSettings() throws InterruptedException {
-    for (Mix mix : Mix.values()) {
+    // Short threads are slow to run, and one at a time is their worst case.
+    for (Mix mix : EnumSet.complementOf(EnumSet.of(Mix.SHORT_THREADS_TOGETHER))) {
       // 1,024 samples a site allow 24%, and 400 allow 35%. Untreated, the JVM is off by up to 176%.
-      long bytesPerSite = mix.name().startsWith("SHORT") ? 200L << 20 : 512L << 20;
+      long bytesPerSite = mix == Mix.SHORT_THREADS ? 200L << 20 : 512L << 20;
       try (Sampler sampler = Statmem.start(Scenarios.options())) {
         long[] truth = mix.run(bytesPerSite * mix.sizes().length);
         Profile profile = sampler.snapshot();

@@ -43,7 +43,7 @@ class ContractTest {
     var result =
         ChildJvm.on(jdk)
             .engine(Engine.JVMTI)
-            .flags("-Xcheck:jni")
+            .flags("-Xcheck:jni", "-XX:TieredStopAtLevel=1")
             .passes(
                 SamplingContract.class,
                 "countsExactlyAtIntervalZero",

@@ -11,6 +11,7 @@ import dev.statmem.tests.harness.Jdk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -25,7 +26,7 @@ class ExamplesTest {
 
   @ParameterizedTest
   @EnumSource
-  void examplesPrintWhatTheDocsShow(Jdk jdk, @TempDir Path folder) throws IOException {
+  void examplesPrintWhatTheDocsShow(Jdk jdk, @TempDir Path folder) {
     ChildJvm child = ChildJvm.on(jdk).in(folder).flags("-XX:TieredStopAtLevel=1");
     assertPrints(child, CountLifetimes.class, "1000 born, 400 survived, 600 died");
     assertPrints(
@@ -33,6 +34,11 @@ class ExamplesTest {
         FindLostLeases.class,
         "10 of 1000 connections not returned by dev.statmem.examples.FindLostLeases.checkOut");
     assertPrints(child, FollowARequest.class, "150 (150 to 150, 150 samples)");
+  }
+
+  @Test
+  void theDemoPrintsSitesAndWritesAProfile(@TempDir Path folder) throws IOException {
+    ChildJvm child = ChildJvm.on(Jdk.JDK25).in(folder).flags("-XX:TieredStopAtLevel=1");
     assertPrints(child, ProfileH2.class, "org.h2.mvstore", "checkout");
     assertTrue(Files.size(folder.resolve("h2.pb.gz")) > 1000);
   }

@@ -51,6 +51,7 @@ class CallbackRulesTest {
   void stacksAreWholeOrMarkedAndJfrSeesNoException(Jdk jdk) {
     ChildJvm.on(jdk)
         .engine(Engine.JVMTI)
+        .flags("-XX:TieredStopAtLevel=1")
         .passes(
             StackScenarios.class,
             "cutStacksAreMarked",

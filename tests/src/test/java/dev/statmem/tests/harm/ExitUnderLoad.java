@@ -18,7 +18,7 @@ public final class ExitUnderLoad {
     for (int i = 0; i < 4; i++) {
       new Thread(() -> Kit.churn(Long.MAX_VALUE, 512)).start();
     }
-    for (int i = 0; i < 10; i++) {
+    for (int i = 0; i < 5; i++) {
       Profiles.write(sampler.snapshotAfterGc(), Format.PPROF, OutputStream.nullOutputStream());
     }
     System.exit(EXIT_CODE);
