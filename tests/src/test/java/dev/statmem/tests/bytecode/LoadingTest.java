@@ -110,7 +110,7 @@ class LoadingTest {
     assertFalse(result.err().contains("Sharing is only supported"), result.err());
     Profile profile = Profiles.read(folder.resolve("out.json"));
     assertEquals(Engine.BYTECODE, profile.health().engine());
-    assertEquals(1_000, objects(profile, "shop.Main$Gift"));
+    assertEquals(1_000, objects(profile, "shop.Main$Gift"), profile.health()::toString);
     assertEquals(1_500, objects(profile, "shop.Main$Cart"));
     assertEquals(0, profile.health().failures());
     assertFalse(profile.health().counters().containsKey("unwovenClasses"));
