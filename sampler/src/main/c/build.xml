@@ -31,7 +31,7 @@
       <arg value="-o"/>
       <arg value="${shim.file}"/>
       <arg line="'${shim.files}'"/>
-      <arg value="-lm"/>
+      <arg line="-lm -ldl"/>
     </exec>
     <available property="shim.built" file="${shim.file}"/>
     <fail message="The shim did not compile.">

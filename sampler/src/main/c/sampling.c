@@ -1,44 +1,69 @@
 /*
- * The native half of the JVMTI engine: takes the JVM's allocation events, thins them to the wanted
- * interval, and calls NativeSampler.onSample.
+ * The native half of the JVMTI engine: turns the JVM's allocation events into calls of
+ * NativeSampler.onSample.
+ *
+ * When aiming, each thread has a target on its stream of bytes, drawn here, and the JVM's countdown
+ * only says when to look. Otherwise the JVM draws the gaps, and each event is a sample.
+ * docs/estimates.md has the reasoning.
  */
 #include <jvmti.h>
 #include <math.h>
 #include <stdatomic.h>
 #include <string.h>
 
-#include "calibration.h"
-#include "engine.h"
-#include "gaps.h"
-#include "policy.h"
+#include "hotspot.h"
+#include "proof.h"
 
 #define NATIVE(type, name) \
   JNIEXPORT type JNICALL Java_dev_statmem_sampler_jvmti_NativeSampler_##name
 
-#define MAX_SKIPPED_DRAWS 256
+#define PAUSED (-1)
+#define DEFAULT_INTERVAL_BYTES (512 * 1024)
+#define JUNK_PIECE_BYTES 2048
+#define MAX_PRIMING_BYTES (256 * 1024 * 1024)
+#define ARRAY_HEADER_BYTES 16
+/* No gap is longer: 37 times the coarsest interval that IntervalControl asks for. */
+#define MAX_GAP_BYTES (37 * 4 * 1024 * 1024)
+/* A gap drawn at some interval is shorter than this many of them, 399 times in 400. */
+#define LONG_GAP_INTERVALS 6
 
-/* Belongs to one OS thread, so to the carrier of a virtual one. It outlives a run, as gaps do. */
+/* In the order of NativeSampler.Statistic. */
+enum { EVENTS, AIMED, LATE, FAILURES, SKIPPED_CLONES, JUNK_BYTES, THREAD_STARTS, COUNTERS };
+
+/* Belongs to one OS thread, so to the carrier of a virtual one. */
 typedef struct {
+  int run;                 /* in which the rest was set, or 0 */
+  bool ignored, proving, priming;
+  int64_t interval_bytes;  /* that drew the gap now running */
+  int64_t finer_bytes;     /* a finer one that the thread had before, */
+  int64_t coarser_from;    /* and the position at which it left that, or 0 */
+  int64_t target;          /* the first object to end past this position is a sample */
+  int64_t event_position;  /* of the last event */
   uint64_t random;
-  int run;
-  bool known;
-  bool ignored;
-  bool may_be_overdue;
-  thread_gaps gaps;
-  calibration_account account;
-  policy_thread policy;
 } thread_state;
 
 static _Thread_local thread_state current_thread;
 
-/* Written by start, before it enables events. Weak, so that our class loader can go after close. */
-static jweak own_thread_class;
-static jmethodID on_sample, clone_method;
+/* Written by open, before it enables events. Weak, so that our class loader can go after close. */
+static jvmtiEnv *jvmti;
+static jweak sampler_class, own_thread_class, thread_death_class;
+static jmethodID on_sample, allocated_bytes, clone_method;
 static jfieldID thread_id_field, backtrace_field;
 static bool skip_clones;
 
-static _Atomic int run;
+/* Written by begin, while paused. A new run makes every thread start afresh. */
+static _Atomic bool aiming, counts_from_last_event;
+static _Atomic int run = 1;
+
+static _Atomic bool running;
+/* The interval of new threads, or PAUSED; and our copy of the JVM's own. */
+static _Atomic int64_t wanted_bytes = PAUSED, jvm_bytes = DEFAULT_INTERVAL_BYTES;
 static _Atomic uint64_t seeds;
+static _Atomic int64_t counters[COUNTERS];
+
+static void count(int counter, int64_t amount) {
+  atomic_fetch_add_explicit(&counters[counter], amount, memory_order_relaxed);
+}
 
 /* SplitMix64. */
 static uint64_t next_random(uint64_t *state) {
@@ -48,48 +73,45 @@ static uint64_t next_random(uint64_t *state) {
   return z ^ (z >> 31);
 }
 
-static double chance(int64_t size_bytes, int64_t interval_bytes) {
-  return interval_bytes == 0 ? 1 : -expm1(-(double)size_bytes / (double)interval_bytes);
-}
-
-static thread_state *state_of(JNIEnv *jni, jthread thread) {
-  thread_state *self = &current_thread;
-  if (self->run != run) {
-    self->run = run;
-    uint64_t seed = atomic_fetch_add(&seeds, 1);
-    self->random = next_random(&seed);
-    self->gaps.armed_bytes = self->known ? self->gaps.armed_bytes : COARSEST_BYTES;
-    self->known = true;
-    self->gaps.doubt_position = 0;
-    self->account.open = false;
-    self->may_be_overdue = exact_counting;
-    self->ignored = thread != NULL && (*jni)->IsInstanceOf(jni, thread, own_thread_class);
-    memset(&self->policy, 0, sizeof self->policy);
-  }
-  return self;
-}
-
-/* Closes a young thread's account, which needs the JVM's count to be switched on. */
-static void close_account(JNIEnv *jni, thread_state *self) {
-  int64_t position = thread_position(jni);
-  calibration_close(&self->account, position > 0 ? position - self->gaps.own_bytes : INT64_MIN);
-}
-
-/* Returns false if the call left an exception. */
-static bool take_sample(JNIEnv *jni, thread_state *self, const jvalue *arguments) {
-  int64_t before = self->account.open ? thread_position(jni) : 0;
-  if (!self->account.open || !(*jni)->ExceptionCheck(jni)) {
-    (*jni)->CallStaticVoidMethodA(jni, sampler_class, on_sample, arguments);
-  }
-  if (contain_exception(jni)) {
-    self->account.open = false;
+/* An exception left pending would be thrown at the application's `new`. Only its own may stay. */
+static bool contain_exception(JNIEnv *jni) {
+  if (!(*jni)->ExceptionCheck(jni)) {
     return false;
   }
-  if (before > 0) {
-    int64_t after = thread_position(jni);
-    self->gaps.own_bytes += after > before ? after - before : 0;
+  jthrowable thrown = (*jni)->ExceptionOccurred(jni);
+  (*jni)->ExceptionClear(jni);
+  if (thread_death_class != NULL && (*jni)->IsInstanceOf(jni, thrown, thread_death_class)) {
+    (*jni)->Throw(jni, thrown);
+  } else {
+    count(FAILURES, 1);
   }
   return true;
+}
+
+static bool allocate_junk(JNIEnv *jni, jsize length) {
+  jbyteArray junk = (*jni)->NewByteArray(jni, length);
+  if (contain_exception(jni)) {
+    return false;
+  }
+  (*jni)->DeleteLocalRef(jni, junk);
+  count(JUNK_BYTES, length + ARRAY_HEADER_BYTES);
+  return true;
+}
+
+static void start_afresh(JNIEnv *jni, thread_state *self, jthread thread) {
+  uint64_t seed = atomic_fetch_add(&seeds, 1);
+  *self = (thread_state){
+      .run = run,
+      .ignored = thread != NULL && (*jni)->IsInstanceOf(jni, thread, own_thread_class),
+      .interval_bytes = DEFAULT_INTERVAL_BYTES,
+      .finer_bytes = -1,
+      .random = next_random(&seed)};
+}
+
+/* Returns the interval of a thread that Java has not been asked about. */
+static int64_t usual_interval(thread_state *self) {
+  int64_t wanted = wanted_bytes;
+  return wanted == PAUSED || self->ignored ? DEFAULT_INTERVAL_BYTES : wanted;
 }
 
 static bool is_cloned_instance(jclass type) {
@@ -102,101 +124,194 @@ static bool is_cloned_instance(jclass type) {
          method == clone_method;
 }
 
-static void JNICALL on_event(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object,
-                             jclass type, jlong size_bytes) {
-  (void)env;
-  int64_t drawn_bytes = jvm_bytes;
-  thread_state *self = state_of(jni, thread);
-  bool may_be_overdue = self->may_be_overdue;
-  self->may_be_overdue = false;
-  bool skipped = skip_clones && is_cloned_instance(type);
-  if (skipped || self->gaps.priming || self->ignored || thread == NULL ||
-      (*jni)->ExceptionCheck(jni)) {
-    if (skipped) {
-      count(SKIPPED_CLONES, 1);
-    }
-    self->gaps.primed_events++;
-    self->gaps.armed_bytes = drawn_bytes;
-    self->gaps.doubt_position = 0;
+typedef struct {
+  jthread thread;
+  jobject object;
+  jclass type;
+  int64_t size_bytes;
+  bool first_ever; /* the gap that it ends was drawn before we knew the thread */
+} event;
+
+/* Hands a picked object to Java, and returns the interval for the thread's next gap. */
+static int64_t take_sample(JNIEnv *jni, thread_state *self, event *picked, int64_t interval_bytes) {
+  if (picked->thread == NULL || (*jni)->ExceptionCheck(jni)) {
+    return interval_bytes;
+  }
+  if (skip_clones && is_cloned_instance(picked->type)) {
+    count(SKIPPED_CLONES, 1);
+    return interval_bytes;
+  }
+  jvalue arguments[] = {
+      {.l = picked->object},
+      {.l = picked->type},
+      {.j = picked->size_bytes},
+      {.j = interval_bytes},
+      {.j = picked->first_ever ? (*jni)->GetLongField(jni, picked->thread, thread_id_field) : -1}};
+  int64_t next_bytes = (*jni)->CallStaticLongMethodA(jni, sampler_class, on_sample, arguments);
+  /* After a failure the old interval stands, so that an exact region stays exact. */
+  return contain_exception(jni) ? self->interval_bytes : next_bytes;
+}
+
+static void draw_target(thread_state *self, int64_t position, int64_t interval_bytes) {
+  if (self->interval_bytes == self->finer_bytes && interval_bytes > self->finer_bytes) {
+    self->coarser_from = position;
+  }
+  double uniform = (double)((next_random(&self->random) >> 11) + 1) * 0x1p-53;
+  self->target = position + (int64_t)(-log(uniform) * (double)interval_bytes);
+  self->interval_bytes = interval_bytes;
+}
+
+static void aim(JNIEnv *jni, thread_state *self, int64_t position) {
+  int64_t distance_bytes = self->target - position;
+  if (counts_from_last_event) {
+    hotspot_set_countdown(jni, self->target - self->event_position);
     return;
   }
-  int64_t ended_bytes = gaps_ended_interval(jni, &self->gaps, size_bytes);
-  self->gaps.armed_bytes = drawn_bytes;
-  int64_t wanted = wanted_bytes;
-  int64_t picked_bytes = self->account.open ? calibration_correct(ended_bytes) : ended_bytes;
-  bool kept = false;
-  bool grown_up = false;
-  if (wanted != PAUSED && !(*jni)->ExceptionCheck(jni)) {
-    double picked = chance(size_bytes, ended_bytes);
-    int64_t estimated_bytes = (int64_t)((double)size_bytes / picked);
-    if (self->account.open) {
-      grown_up = calibration_book(&self->account, estimated_bytes);
-      picked = chance(size_bytes, picked_bytes);
+  if (self->coarser_from > 0) {
+    /*
+     * The thread has left a finer region, and to enter it again it must allocate junk up to the
+     * TLAB's mark. Keeping the mark near bounds that by a share of what it has allocated since.
+     */
+    int64_t leash_bytes = 2 * JUNK_PIECE_BYTES + (position - self->coarser_from) / 4;
+    distance_bytes = distance_bytes < leash_bytes ? distance_bytes : leash_bytes;
+  }
+  hotspot_set_countdown(jni, hotspot_short_aim(jni, distance_bytes));
+}
+
+static void on_aimed_event(JNIEnv *jni, thread_state *self, event *seen, bool fresh, bool wanted) {
+  int64_t position = hotspot_position(jni);
+  /* A native thread that attaches again begins at 0. A target that far off would never be met. */
+  fresh |= position < self->event_position || self->target - position > MAX_GAP_BYTES;
+  self->event_position = position;
+  if (self->priming) {
+    draw_target(self, position, self->interval_bytes);
+  } else if (wanted && (fresh ? seen->first_ever : position > self->target)) {
+    if (!fresh) {
+      count(AIMED, 1);
+      if (self->target < position - seen->size_bytes) {
+        count(LATE, 1);
+      }
     }
-    double uniform = (double)(next_random(&self->random) >> 11) * 0x1p-53;
-    kept = wanted <= picked_bytes || uniform * picked < chance(size_bytes, wanted);
-    count(EVENTS, 1);
-    if (ended_bytes < wanted && ended_bytes < COARSEST_BYTES) {
-      count(FINE_EVENTS, 1);
-    }
-    policy_on_event(&self->policy, size_bytes, estimated_bytes);
+    hotspot_set_countdown(jni, OUT_OF_REACH);
+    int64_t next_bytes = take_sample(jni, self, seen, self->interval_bytes);
+    position = hotspot_position(jni);
+    draw_target(self, position, next_bytes);
+  } else if (fresh || position > self->target) {
+    draw_target(self, position, usual_interval(self));
   }
-  if (kept) {
-    jlong overdue_id = may_be_overdue ? (*jni)->GetLongField(jni, thread, thread_id_field) : 0;
-    jvalue arguments[] = {{.l = object},
-                          {.l = type},
-                          {.j = size_bytes},
-                          {.j = wanted > picked_bytes ? wanted : picked_bytes},
-                          {.j = overdue_id}};
-    if (!take_sample(jni, self, arguments)) {
-      return;
-    }
+  aim(jni, self, position);
+}
+
+/* Returns the JVM's public count of this thread's bytes, or at most 0 if it has none. */
+static int64_t public_position(JNIEnv *jni) {
+  if ((*jni)->ExceptionCheck(jni)) {
+    return 0;
   }
-  if (grown_up && !(*jni)->ExceptionCheck(jni)) {
-    close_account(jni, self);
-  }
-  if (!(*jni)->ExceptionCheck(jni)) {
-    update_interval();
-    int64_t finest_bytes = ended_bytes < drawn_bytes ? ended_bytes : drawn_bytes;
-    gaps_settle(jni, &self->gaps, self->policy.tlab_bytes, finest_bytes, kept);
-  }
+  jlong position = (*jni)->CallStaticLongMethod(jni, sampler_class, allocated_bytes);
+  return contain_exception(jni) ? 0 : position;
 }
 
 /*
- * Each new thread reseeds the JVM's one generator from its address, and addresses are reused, so
- * short threads would all get the same few gaps. Skipping a random number of draws scatters them.
+ * The JVM draws a thread's next gap just before it posts an event, so each event is weighed by the
+ * interval that was noted one event earlier. If that had just got coarser, the draw may have come
+ * first, and a short gap weighed as a long one would invent bytes. The gap's length then tells.
  */
-static void JNICALL on_thread_start(jvmtiEnv *env, JNIEnv *jni, jthread thread) {
-  (void)env;
-  thread_state *self = state_of(jni, thread);
-  self->gaps.armed_bytes = jvm_bytes;
-  self->may_be_overdue = false;
-  if (self->ignored || wanted_bytes == PAUSED) {
-    return;
+static void on_plain_event(JNIEnv *jni, thread_state *self, event *seen, bool fresh, bool wanted) {
+  int64_t drawn_bytes = jvm_bytes;
+  int64_t ended_bytes = self->interval_bytes;
+  if (wanted && self->coarser_from > 0 &&
+      public_position(jni) - seen->size_bytes - self->coarser_from <=
+          LONG_GAP_INTERVALS * self->finer_bytes) {
+    ended_bytes = self->finer_bytes;
   }
-  if (wanted_bytes == 0) {
-    gaps_prime(jni, &self->gaps);
-  } else if (policy_on_thread_start()) {
-    update_interval();
-    int64_t draws = 1 + (int64_t)(next_random(&self->random) % MAX_SKIPPED_DRAWS);
-    gaps_skip(jni, &self->gaps, draws);
-    if (!(*jni)->ExceptionCheck(jni)) {
-      calibration_open(&self->account, thread_position(jni) - self->gaps.own_bytes);
+  if (wanted && (!fresh || seen->first_ever)) {
+    take_sample(jni, self, seen, ended_bytes);
+    /* If the callback's bytes ended the gap, this takes the event that the program would get. */
+    if (drawn_bytes > 0 && !(*jni)->ExceptionCheck(jni)) {
+      allocate_junk(jni, 0);
     }
   }
+  self->finer_bytes = ended_bytes;
+  self->coarser_from = wanted && drawn_bytes > 8 * ended_bytes ? public_position(jni) : 0;
+  self->interval_bytes = drawn_bytes;
 }
 
-static void JNICALL on_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread thread) {
-  (void)env, (void)thread;
+static void JNICALL on_event(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object,
+                             jclass type, jlong size_bytes) {
+  (void)env;
   thread_state *self = &current_thread;
-  if (self->run == run && self->account.open && !(*jni)->ExceptionCheck(jni)) {
-    close_account(jni, self);
+  if (self->proving) {
+    proof_on_event(jni);
+    return;
+  }
+  event seen = {thread, object, type, size_bytes, .first_ever = self->run == 0};
+  bool fresh = self->run != run;
+  if (fresh) {
+    start_afresh(jni, self, thread);
+  }
+  bool wanted = wanted_bytes != PAUSED && !self->ignored && !self->priming;
+  if (wanted) {
+    count(EVENTS, 1);
+  }
+  (aiming ? on_aimed_event : on_plain_event)(jni, self, &seen, fresh, wanted);
+  self->priming = false;
+}
+
+static void JNICALL on_thread_start(jvmtiEnv *env, JNIEnv *jni, jthread thread) {
+  (void)env;
+  thread_state *self = &current_thread;
+  start_afresh(jni, self, thread);
+  if (!aiming) {
+    self->interval_bytes = jvm_bytes;
+    count(THREAD_STARTS, wanted_bytes != PAUSED && !self->ignored);
+    return;
+  }
+  int64_t position = hotspot_position(jni);
+  self->interval_bytes = usual_interval(self);
+  draw_target(self, position, self->interval_bytes);
+  if (position == 0) {
+    aim(jni, self, position);
+  } else {
+    /* It has attached itself, and may have had events that we missed. The next one aims. */
+    hotspot_set_countdown(jni, 0);
   }
 }
 
-static void JNICALL on_collection(jvmtiEnv *env) {
-  (void)env;
-  policy_on_collection();
+static void run_to_event(JNIEnv *jni, thread_state *self, jsize piece_bytes) {
+  self->priming = true;
+  /* An empty array is enough where the JVM checks each of JNI's, as JDK 25 does. */
+  for (int64_t spent_bytes = 0;
+       self->priming && spent_bytes < MAX_PRIMING_BYTES && running &&
+       allocate_junk(jni, spent_bytes == 0 ? 0 : piece_bytes);
+       spent_bytes += piece_bytes + ARRAY_HEADER_BYTES) {
+  }
+  self->priming = false;
+}
+
+/* Makes an interval hold from this thread's next object on, unless one as fine does already. */
+NATIVE(void, prime)(JNIEnv *jni, jclass sampler, jthread thread, jlong interval_bytes) {
+  (void)sampler;
+  thread_state *self = &current_thread;
+  if (self->run != run) {
+    start_afresh(jni, self, thread);
+  } else if (self->interval_bytes <= interval_bytes && (aiming || self->coarser_from == 0)) {
+    return;
+  }
+  if (self->ignored) {
+    return;
+  }
+  if (aiming) {
+    self->coarser_from = 0;
+    self->finer_bytes = interval_bytes < DEFAULT_INTERVAL_BYTES ? interval_bytes : -1;
+    /* Stands if no event comes. */
+    draw_target(self, hotspot_position(jni), interval_bytes);
+    hotspot_set_countdown(jni, 0);
+  }
+  run_to_event(jni, self, JUNK_PIECE_BYTES);
+  if (!aiming && interval_bytes < DEFAULT_INTERVAL_BYTES / 8) {
+    /* Before JDK 25 an event outside the TLAB leaves its old mark. Empty arrays land inside. */
+    run_to_event(jni, self, 0);
+  }
 }
 
 static jweak weak_class(JNIEnv *jni, const char *name) {
@@ -215,102 +330,85 @@ static bool look_up(JNIEnv *jni, jclass sampler) {
          (clone_method = (*jni)->GetMethodID(jni, object, "clone", "()Ljava/lang/Object;")) &&
          (allocated_bytes = (*jni)->GetStaticMethodID(jni, sampler, "allocatedBytes", "()J")) &&
          (on_sample = (*jni)->GetStaticMethodID(jni, sampler, "onSample",
-                                                "(Ljava/lang/Object;Ljava/lang/Class;JJJ)V"));
+                                                "(Ljava/lang/Object;Ljava/lang/Class;JJJ)J"));
 }
 
-static jvmtiCapabilities capabilities(void) {
-  jvmtiCapabilities needed;
-  memset(&needed, 0, sizeof needed);
-  needed.can_generate_sampled_object_alloc_events = 1;
-  needed.can_generate_garbage_collection_events = 1;
-  return needed;
-}
+static const jvmtiCapabilities CAPABILITIES = {.can_generate_sampled_object_alloc_events = 1};
 
 static jvmtiError set_events(jvmtiEventMode mode) {
-  jvmtiError error =
-      (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, NULL);
   (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_START, NULL);
-  (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_END, NULL);
-  if (!exact_counting) {
-    (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, NULL);
-  }
-  return error;
+  return (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, NULL);
 }
 
-NATIVE(void, setWantedInterval)(JNIEnv *jni, jclass sampler, jlong interval_bytes) {
+NATIVE(void, setIntervals)(JNIEnv *jni, jclass sampler, jlong wanted, jint jvm) {
   (void)jni, (void)sampler;
-  wanted_bytes = interval_bytes;
-  if (interval_bytes == PAUSED) {
-    calibration_on_pause();
-  }
-  while (!update_interval()) {
-    /* The other thread holds the flag for one JVMTI call. */
+  wanted_bytes = wanted;
+  if (jvm != jvm_bytes) {
+    (*jvmti)->SetHeapSamplingInterval(jvmti, jvm);
+    jvm_bytes = jvm;
   }
 }
 
 /* The environment stays, since a callback on another thread may still be using it. */
-NATIVE(void, stop)(JNIEnv *jni, jclass sampler) {
+NATIVE(void, close)(JNIEnv *jni, jclass sampler) {
   running = false;
-  Java_dev_statmem_sampler_jvmti_NativeSampler_setWantedInterval(jni, sampler, PAUSED);
+  Java_dev_statmem_sampler_jvmti_NativeSampler_setIntervals(jni, sampler, PAUSED,
+                                                            DEFAULT_INTERVAL_BYTES);
   set_events(JVMTI_DISABLE);
-  jvmtiCapabilities held = capabilities();
-  (*jvmti)->RelinquishCapabilities(jvmti, &held);
+  (*jvmti)->RelinquishCapabilities(jvmti, &CAPABILITIES);
 }
 
-NATIVE(jint, start)(JNIEnv *jni, jclass sampler, jlong max_tlab_bytes, jboolean skip, jlong seed) {
+NATIVE(jint, open)(JNIEnv *jni, jclass sampler, jboolean skip, jlong seed) {
   JavaVM *vm;
   if (jvmti == NULL && (!look_up(jni, sampler) || (*jni)->GetJavaVM(jni, &vm) != JNI_OK ||
                         (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_11) != JNI_OK)) {
     (*jni)->ExceptionClear(jni);
     return JVMTI_ERROR_INVALID_ENVIRONMENT;
   }
-  jvmtiCapabilities needed = capabilities();
-  jvmtiError error = (*jvmti)->AddCapabilities(jvmti, &needed);
+  jvmtiError error = (*jvmti)->AddCapabilities(jvmti, &CAPABILITIES);
   if (error != JVMTI_ERROR_NONE) {
     return error;
   }
-  exact_counting = max_tlab_bytes == 0;
   skip_clones = skip;
   seeds = (uint64_t)seed;
-  for (int counter = 0; counter < COUNTERS; counter++) {
-    counters[counter] = 0;
-  }
-  policy_reset(max_tlab_bytes);
-  calibration_reset();
-  run++;
+  aiming = false;
   running = true;
-  (*jvmti)->SetHeapSamplingInterval(jvmti, COARSEST_BYTES);
-  jvmtiEventCallbacks callbacks = {.SampledObjectAlloc = on_event,
-                                   .ThreadStart = on_thread_start,
-                                   .ThreadEnd = on_thread_end,
-                                   .GarbageCollectionFinish = on_collection};
+  (*jvmti)->SetHeapSamplingInterval(jvmti, DEFAULT_INTERVAL_BYTES);
+  jvmtiEventCallbacks callbacks = {.SampledObjectAlloc = on_event, .ThreadStart = on_thread_start};
   error = (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
   error = error != JVMTI_ERROR_NONE ? error : set_events(JVMTI_ENABLE);
   if (error != JVMTI_ERROR_NONE) {
-    Java_dev_statmem_sampler_jvmti_NativeSampler_stop(jni, sampler);
+    Java_dev_statmem_sampler_jvmti_NativeSampler_close(jni, sampler);
   }
   return error;
 }
 
-NATIVE(void, prime)(JNIEnv *jni, jclass sampler, jthread thread) {
+NATIVE(jint, prove)(JNIEnv *jni, jclass sampler, jthread thread, jlong skew_bytes) {
   (void)sampler;
-  bool unseen = current_thread.run != run;
-  thread_state *self = state_of(jni, thread);
-  int64_t wanted = wanted_bytes;
-  if (!self->ignored && (unseen || (wanted != PAUSED && self->gaps.armed_bytes > wanted))) {
-    gaps_prime(jni, &self->gaps);
+  current_thread.proving = true;
+  proof_outcome outcome = proof_run(jni, thread, skew_bytes);
+  current_thread.proving = false;
+  return outcome;
+}
+
+NATIVE(void, begin)(JNIEnv *jni, jclass sampler, jint outcome) {
+  (void)jni, (void)sampler;
+  for (int counter = 0; counter < COUNTERS; counter++) {
+    counters[counter] = 0;
   }
+  counts_from_last_event = outcome == COUNTS_FROM_LAST_EVENT;
+  aiming = outcome == COUNTS_FROM_LAST_EVENT || outcome == COUNTS_FROM_CALLBACK_END;
+  /* After aiming is set, so that no thread that was set up for the plain sampler looks current. */
+  run++;
 }
 
 NATIVE(void, readStatistics)(JNIEnv *jni, jclass sampler, jlongArray into) {
   (void)sampler;
-  jlong values[COUNTERS + 3] = {[COUNTERS] = jvm_bytes,
-                                [COUNTERS + 1] = policy_suspect_bytes(),
-                                [COUNTERS + 2] = policy_thread_starts()};
+  jlong values[COUNTERS];
   for (int counter = 0; counter < COUNTERS; counter++) {
     values[counter] = counters[counter];
   }
-  (*jni)->SetLongArrayRegion(jni, into, 0, COUNTERS + 3, values);
+  (*jni)->SetLongArrayRegion(jni, into, 0, COUNTERS, values);
 }
 
 /* Returns a Throwable's private backtrace, or null where this JVM has no such field. */

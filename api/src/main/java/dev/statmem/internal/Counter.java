@@ -21,7 +21,8 @@ public enum Counter {
   FAILURES("failures", true),
   COLLECTIONS("collections", false),
   ENGINE_EVENTS("engineEvents", false),
-  FINE_ENGINE_EVENTS("fineEngineEvents", false);
+  AIMED_SAMPLES("aimedSamples", false),
+  LATE_SAMPLES("lateSamples", false);
 
   private final String key;
   private final boolean loss;

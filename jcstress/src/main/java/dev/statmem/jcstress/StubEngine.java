@@ -17,6 +17,11 @@ public final class StubEngine implements AllocationEngine {
   }
 
   @Override
+  public boolean sharesGaps(boolean virtualThread) {
+    return true;
+  }
+
+  @Override
   public void setIntervalBytes(long meanBytes) {
     intervalBytes = meanBytes;
   }

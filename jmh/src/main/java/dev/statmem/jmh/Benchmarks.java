@@ -29,7 +29,7 @@ public final class Benchmarks {
           new Command("micro", "[-h]  single calls, under JMH", Benchmarks::jmh),
           new Command(
               "soak", "[--help]  minutes of churn; fails on a crash, hang or leak", Soak::main),
-          new Command("accuracy", "[GIB_PER_SITE [MIX...]]  each site's error", Accuracy::main),
+          new Command("accuracy", "[--help]  each site's error", Accuracy::main),
           new Command("holders", "SHAPE  the holder search beside a heap dump", HolderCost::main),
           new Command(
               "weaving", "AGENT_JAR [RUNS]  the weaver beside Google's", WeavingBenchmark::main),

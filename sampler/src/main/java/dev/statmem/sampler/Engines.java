@@ -16,27 +16,26 @@ final class Engines {
   /** Starts an engine, paused. A fallback prints one warning, and adds it to {@code notes}. */
   static AllocationEngine start(SamplerOptions options, AllocationSink sink, List<String> notes) {
     if (options.engine() == Engine.BYTECODE) {
-      return bytecode(sink, options.intervalBytes());
+      return bytecode(sink);
     }
     boolean byName = options.engine() == Engine.JVMTI;
     try {
-      return JvmtiEngine.start(sink, options.intervalBytes(), byName);
+      return JvmtiEngine.start(sink, byName);
     } catch (EngineUnavailableException noJvmti) {
       if (byName) {
         throw new IllegalStateException(noJvmti.getMessage(), noJvmti);
       }
-      return fallBack(sink, options.intervalBytes(), noJvmti, notes);
+      return fallBack(sink, noJvmti, notes);
     }
   }
 
   private static AllocationEngine fallBack(
       AllocationSink sink,
-      long intervalBytes,
       EngineUnavailableException noJvmti,
       List<String> notes) {
     AllocationEngine engine;
     try {
-      engine = bytecode(sink, intervalBytes);
+      engine = bytecode(sink);
     } catch (IllegalStateException noBytecode) {
       throw new IllegalStateException(
           "No engine can start. JVMTI: "
@@ -54,9 +53,9 @@ final class Engines {
     return engine;
   }
 
-  private static AllocationEngine bytecode(AllocationSink sink, long intervalBytes) {
+  private static AllocationEngine bytecode(AllocationSink sink) {
     try {
-      return BytecodeEngine.start(sink, intervalBytes);
+      return BytecodeEngine.start(sink);
     } catch (EngineUnavailableException e) {
       throw new IllegalStateException(e.getMessage(), e);
     } catch (NoClassDefFoundError e) {

@@ -1,5 +1,6 @@
 package dev.statmem.examples.workloads;
 
+import java.io.ByteArrayOutputStream;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.util.Map;
 /** Writes orders as JSON with Jackson, and reads them back as objects and as a tree. */
 public final class JacksonWorkload {
   private static final int ORDERS_PER_ROUND = 1_000;
+  private static final int BUFFER_BYTES = 8 << 10;
   private static final ObjectMapper MAPPER = new ObjectMapper();
 
   /** One line of an order. */
@@ -36,6 +38,18 @@ public final class JacksonWorkload {
       throw new UncheckedIOException(e);
     }
     return checksum;
+  }
+
+  /** Handles one request as a service would, through a buffer of 8 KiB, and returns its length. */
+  public static int request(long id) {
+    try {
+      ByteArrayOutputStream body = new ByteArrayOutputStream(BUFFER_BYTES);
+      MAPPER.writeValue(body, order(id));
+      Order order = MAPPER.readValue(body.toByteArray(), Order.class);
+      return MAPPER.readTree(MAPPER.writeValueAsString(order)).toString().length();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static Order order(long id) {

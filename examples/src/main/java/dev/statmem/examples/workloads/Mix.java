@@ -20,7 +20,9 @@ public enum Mix {
   MANY_THREADS_LARGE(200, 0, "300x64 1x16384"),
   SHORT_THREADS(1, 96 << 10, "1024x32 64x512 8x4096"),
   SHORT_THREADS_TOGETHER(4, 96 << 10, "1024x32 64x512 8x4096"),
-  LONGER_THREADS(1, 3 << 20, "32768x32 2048x512 256x4096");
+  LONGER_THREADS(1, 3 << 20, "32768x32 2048x512 256x4096"),
+  /** Meant for {@code -XX:TLABSize=2k -XX:-ResizeTLAB}, where the larger arrays often don't fit. */
+  SMALL_TLABS(1, 0, "50x56 2x1400 25x112");
 
   private static final int ARRAY_HEADER_BYTES = 16;
   private static final int MAX_SITES = 5;

@@ -18,7 +18,7 @@ import org.openjdk.jcstress.infra.results.JJ_Result;
 public class EnterAgainstEnter {
   private final StubEngine engine = new StubEngine();
   private final IntervalControl control =
-      new IntervalControl(StubEngine.COARSE_BYTES, null, () -> 0);
+      new IntervalControl(StubEngine.COARSE_BYTES, null, virtualOnly -> 0);
 
   public EnterAgainstEnter() {
     control.attach(engine);
@@ -26,13 +26,13 @@ public class EnterAgainstEnter {
 
   @Actor
   public void one(JJ_Result result) {
-    control.regionEntered(0, 0);
+    control.regionEntered(0, false);
     result.r1 = engine.intervalBytes();
   }
 
   @Actor
   public void other(JJ_Result result) {
-    control.regionEntered(0, 0);
+    control.regionEntered(0, false);
     result.r2 = engine.intervalBytes();
   }
 }

@@ -37,11 +37,11 @@ public class CellAgainstReader {
     regions.setInterval("exact", 0);
     regions.enter("exact").close();
     // As if another thread had just left the region, so that entering needs no lock.
-    control.regionEntered(0, 0);
+    control.regionEntered(0, false);
   }
 
   /** Reads the one cell. A scan of the whole table would take too long to meet the other actor. */
-  private long finestOpenBytes() {
+  private long finestOpenBytes(boolean virtualOnly) {
     ThreadCell known = cell;
     RegionPath path = regions.pathOf(known);
     return path.parent == regions.pathOf(null) ? path.intervalBytes() : IntervalControl.NONE;

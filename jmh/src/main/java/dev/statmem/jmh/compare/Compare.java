@@ -24,7 +24,7 @@ public final class Compare implements Callable<Integer> {
       split = ",",
       description = "Any of " + Workload.NAMES + ". By default ${DEFAULT-VALUE}.",
       defaultValue =
-          "depth-10,depth-60,depth-200,large-arrays,threads-64,virtual-threads,jackson,h2,javac")
+          "depth-10,depth-60,depth-200,large-arrays,threads-64,virtual-threads,jackson,h2,javac,json-pool,json-threads")
   private List<String> workloads = List.of();
 
   @Option(

@@ -60,7 +60,7 @@ final class Contestant {
     if (reply.length > 0) {
       TimeUnit.NANOSECONDS.sleep(endNanos + SETTLE_NANOS - System.nanoTime());
       ProcessClock.Reading end = clock.read();
-      double cpuNanos = (double) (end.allNanos() - start.allNanos());
+      double cpuNanos = (double) (end.allNanos() - start.allNanos()) + reply[3];
       double backgroundNanos = (double) (end.backgroundNanos() - start.backgroundNanos());
       slices(on).add(new Slice(reply[0], reply[1], reply[2], cpuNanos, backgroundNanos));
       reply = new double[0];

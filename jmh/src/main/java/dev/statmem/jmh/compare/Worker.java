@@ -69,6 +69,7 @@ final class Worker {
   /** Ends just after a collection, so that the next slice does not pay for this one's garbage. */
   private void slice() throws Exception {
     long startNanos = System.nanoTime();
+    long endedNanos = workload.endedThreadNanos();
     long steps = 0;
     long bytes = 0;
     long collections;
@@ -80,7 +81,7 @@ final class Worker {
       steps++;
     } while (Meters.collections() == collections
         || System.nanoTime() - startNanos < MIN_SLICE_NANOS);
-    ChildJvm.reply((double) steps, (double) bytes, (double) (System.nanoTime() - startNanos));
+    ChildJvm.reply((double) steps, (double) bytes, (double) (System.nanoTime() - startNanos), (double) (workload.endedThreadNanos() - endedNanos));
   }
 
   /**

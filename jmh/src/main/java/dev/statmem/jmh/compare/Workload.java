@@ -18,10 +18,15 @@ import java.util.function.LongSupplier;
 
 /** Work that comes in equal steps, each much smaller than the young generation. */
 interface Workload {
-  String NAMES = "depth-N, threads-N, large-arrays, virtual-threads, jackson, h2, javac";
+  String NAMES = "depth-N, threads-N, large-arrays, virtual-threads, jackson, h2, javac, json-pool, json-threads";
 
   /** Does one step, and returns the true bytes of each site; of a real program, only the total. */
   long[] step() throws Exception;
+
+  /** Returns the CPU time so far of threads that were too short-lived for {@link ProcessClock}. */
+  default long endedThreadNanos() {
+    return 0;
+  }
 
   static boolean exists(String name) {
     return name.matches(NAMES.replace(", ", "|").replace("N", "[1-9]\\d{0,2}"));
@@ -30,7 +35,7 @@ interface Workload {
   /** Returns the CPU time after which the JIT has done most of its work. */
   static double warmUpSeconds(String name) {
     return switch (name) {
-      case "jackson", "h2" -> 5;
+      case "jackson", "h2", "json-pool", "json-threads" -> 5;
       case "javac" -> 12;
       default -> 1;
     };
@@ -41,6 +46,8 @@ interface Workload {
       case "jackson" -> program(() -> JacksonWorkload.run(1));
       case "h2" -> program(() -> H2Workload.run(2));
       case "javac" -> program(() -> JavacWorkload.run(1));
+      case "json-pool" -> JsonService.onPool();
+      case "json-threads" -> JsonService.onNewThreads();
       case "large-arrays" -> () -> Mix.EQUAL_SHARES.run(4 << 20);
       case "virtual-threads" -> tasks(virtualThreads(), 256, 64 << 10);
       default -> {

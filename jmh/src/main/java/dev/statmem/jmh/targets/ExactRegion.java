@@ -28,7 +28,7 @@ final class ExactRegion {
       List.of(
           "an allocation, no region open",
           "an allocation inside the region",
-          "an allocation on another thread meanwhile",
+          "another thread's allocation meanwhile, in % of its time with no region open",
           "entering and leaving, after other work",
           "entering and leaving, back to back");
 
@@ -50,7 +50,7 @@ final class ExactRegion {
     try {
       repeat(() -> nanosPerObject(64 << 10));
       repeat(() -> inRegion(() -> nanosPerObject(256)));
-      repeat(() -> inRegion(() -> nanosPerObjectOn(other)));
+      repeat(() -> 100 * inRegion(() -> nanosPerObjectOn(other)) / nanosPerObjectOn(other));
       repeat(ExactRegion::nanosPerEntryAfterWork);
       repeat(() -> nanosPerEntry(ENTRIES));
     } finally {
@@ -77,7 +77,7 @@ final class ExactRegion {
     return CompletableFuture.supplyAsync(
             () -> {
               SmallObjects.allocate(PAST_A_GAP_KIB << 10);
-              return nanosPerObject(1 << 10);
+              return nanosPerObject(64 << 10);
             },
             thread)
         .join();

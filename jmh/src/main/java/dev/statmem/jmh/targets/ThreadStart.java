@@ -9,38 +9,52 @@ import java.io.IOException;
 
 /** What the sampler adds to starting and joining a thread that does nothing. */
 final class ThreadStart {
-  private static final int THREADS_PER_TURN = 2_000;
-  private static final int PAIRS = 16;
+  private static final int THREADS_PER_TURN = 500;
+  private static final int PAIRS = 100;
+
+  /** What the latest thread had allocated when it began to run. Read after it has been joined. */
+  private static long bytesBeforeRun;
 
   private ThreadStart() {}
 
   static void report(Engine engine) throws IOException {
     double[] base = new double[PAIRS];
     double[] added = new double[PAIRS];
+    double mostBytes = 0;
     try (ChildJvm sampled = ChildJvm.start(ChildJvm.STEADY, ThreadStart.class, engine);
         ChildJvm control =
             ChildJvm.start(ChildJvm.STEADY, ThreadStart.class, EngineArgument.NONE)) {
-      // The first half warms up, and is overwritten.
-      for (int pair = 0; pair < 2 * PAIRS; pair++) {
+      // The first turns warm up, and are overwritten.
+      for (int pair = 0; pair < PAIRS + PAIRS / 5; pair++) {
         base[pair % PAIRS] = control.ask("")[0];
-        added[pair % PAIRS] = sampled.ask("")[0] - base[pair % PAIRS];
+        double[] reply = sampled.ask("");
+        added[pair % PAIRS] = reply[0] - base[pair % PAIRS];
+        mostBytes = Math.max(mostBytes, reply[1]);
       }
     }
     Markdown.table(
-        "Process CPU to start and join a thread, microseconds", "no sampler", engine + " adds");
-    Markdown.row(Figure.mean(base).format(), Figure.mean(added).format());
+        "Starting and joining a thread",
+        "microseconds with no sampler",
+        engine + " adds",
+        "most bytes allocated before run()");
+    Markdown.row(
+        Figure.mean(base).format(), Figure.mean(added).format(), Markdown.number(mostBytes, 0));
   }
 
   public static void main(String[] args) throws IOException, InterruptedException {
     EngineArgument.start(args[0]);
+    Runnable work = () -> bytesBeforeRun = Meters.threadAllocatedBytes();
+    work.run();
     while (System.in.read() == '\n') {
-      long startNanos = Meters.processCpuNanos();
+      long mostBytes = 0;
+      long startNanos = System.nanoTime();
       for (int i = 0; i < THREADS_PER_TURN; i++) {
-        Thread thread = new Thread(() -> {});
+        Thread thread = new Thread(work);
         thread.start();
         thread.join();
+        mostBytes = Math.max(mostBytes, bytesBeforeRun);
       }
-      ChildJvm.reply((Meters.processCpuNanos() - startNanos) / 1e3 / THREADS_PER_TURN);
+      ChildJvm.reply((System.nanoTime() - startNanos) / 1e3 / THREADS_PER_TURN, (double) mostBytes);
     }
   }
 }

@@ -20,9 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The engine that weaves a countdown into each allocation. */
 public final class BytecodeEngine implements AllocationEngine {
-  /** A thread meets a new interval only when its gap ends, so gaps stay short. The sink thins. */
-  private static final long MAX_INTERVAL_BYTES = 512 * 1024;
-
   // Published by the agent before it starts a sampler.
   private static volatile @Nullable Instrumentation agentInstrumentation;
 
@@ -42,15 +39,14 @@ public final class BytecodeEngine implements AllocationEngine {
   private volatile long startUpBytes;
   private volatile long failuresAtClose;
 
-  private BytecodeEngine(Instrumentation instrumentation, AllocationSink sink, long intervalBytes)
+  private BytecodeEngine(Instrumentation instrumentation, AllocationSink sink)
       throws ReflectiveOperationException {
     this.instrumentation = instrumentation;
     this.sink = sink;
-    this.intervalBytes = Math.min(intervalBytes, MAX_INTERVAL_BYTES);
     this.countdown =
         Countdown.start(
             instrumentation,
-            this.intervalBytes,
+            sink::nextIntervalBytes,
             this::offer,
             weaver.cloneOverrides(),
             this::weaveGenerated);
@@ -67,7 +63,7 @@ public final class BytecodeEngine implements AllocationEngine {
    *
    * @throws EngineUnavailableException with the cause and the cure, leaving nothing woven
    */
-  public static AllocationEngine start(AllocationSink sink, long intervalBytes) {
+  public static AllocationEngine start(AllocationSink sink) {
     Instrumentation given = agentInstrumentation;
     Instrumentation instrumentation = given == null ? SelfAttach.instrumentation() : given;
     if (!instrumentation.isRetransformClassesSupported()) {
@@ -77,7 +73,7 @@ public final class BytecodeEngine implements AllocationEngine {
     }
     BytecodeEngine engine = null;
     try {
-      engine = new BytecodeEngine(instrumentation, sink, intervalBytes);
+      engine = new BytecodeEngine(instrumentation, sink);
       engine.weave();
       return engine;
     } catch (EngineUnavailableException e) {
@@ -118,9 +114,14 @@ public final class BytecodeEngine implements AllocationEngine {
   }
 
   @Override
+  public boolean sharesGaps(boolean virtualThread) {
+    return false;
+  }
+
+  /** Only the report uses it, since every thread asks the sink. */
+  @Override
   public void setIntervalBytes(long meanBytes) {
-    intervalBytes = Math.min(meanBytes, MAX_INTERVAL_BYTES);
-    countdown.setIntervalBytes(intervalBytes);
+    intervalBytes = meanBytes;
   }
 
   @Override
@@ -180,7 +181,6 @@ public final class BytecodeEngine implements AllocationEngine {
     weaving = false;
     transformer.stopWeaving();
     try {
-      countdown.setIntervalBytes(MAX_INTERVAL_BYTES);
       if (wasWeaving && !isJvmExiting()) {
         Retransformer retransformer = new Retransformer(instrumentation);
         List<Class<?>> woven = retransformer.loadedClasses();

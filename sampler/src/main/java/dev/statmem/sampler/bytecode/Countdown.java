@@ -8,7 +8,6 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.IntConsumer;
 import java.util.function.IntSupplier;
-import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.ObjLongConsumer;
 import java.util.function.UnaryOperator;
@@ -26,7 +25,7 @@ final class Countdown {
   /** Defines the hooks if this JVM lacks them, and connects them to the given callbacks. */
   static Countdown start(
       Instrumentation instrumentation,
-      long intervalBytes,
+      LongSupplier intervalBytes,
       ObjLongConsumer<Object> sampled,
       BiPredicate<Class<?>, @Nullable String> reachesObjectClone,
       UnaryOperator<byte[]> weaver)
@@ -66,10 +65,6 @@ final class Countdown {
     Class.forName(SiteWeaver.HOOKS.replace('/', '.'), true, ClassLoader.getSystemClassLoader())
         .getMethod("allocatedNested", Object.class)
         .invoke(null, (Object) new int[1][1]);
-  }
-
-  void setIntervalBytes(long meanBytes) {
-    ((LongConsumer) copy).accept(meanBytes);
   }
 
   void primeCurrentThread() {

@@ -4,7 +4,6 @@ import java.lang.instrument.Instrumentation;
 import java.util.function.BiPredicate;
 import java.util.function.IntConsumer;
 import java.util.function.IntSupplier;
-import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.ObjLongConsumer;
 import java.util.function.UnaryOperator;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * needs to know when a thread ends, or whether it is virtual.
  */
 public final class StatmemCountdown
-    implements LongConsumer, Runnable, IntSupplier, IntConsumer, LongSupplier, AutoCloseable {
+    implements Runnable, IntSupplier, IntConsumer, LongSupplier, AutoCloseable {
   private static final int SLOTS = 2048;
   private static final int PROBES = 8;
 
@@ -63,20 +62,19 @@ public final class StatmemCountdown
   final BiPredicate<Class<?>, @Nullable String> reachesObjectClone;
   final UnaryOperator<byte[]> weaver;
   private final ObjLongConsumer<Object> sampled;
-
-  // Written by the engine, whose calls don't overlap.
-  private volatile long intervalBytes;
+  private final LongSupplier intervalBytes;
 
   /**
    * Starts counting.
    *
+   * @param intervalBytes gives the current thread's interval, and allocates nothing
    * @param sampled takes an object that ended a gap, and the interval that drew the gap
    * @throws IllegalStateException if another instance is running
    */
   @SuppressWarnings("StaticAssignmentInConstructor") // The hooks are static.
   public StatmemCountdown(
       Instrumentation instrumentation,
-      long intervalBytes,
+      LongSupplier intervalBytes,
       ObjLongConsumer<Object> sampled,
       BiPredicate<Class<?>, @Nullable String> reachesObjectClone,
       UnaryOperator<byte[]> weaver) {
@@ -175,7 +173,7 @@ public final class StatmemCountdown
   }
 
   private void draw(int slot, long threadId) {
-    long meanBytes = intervalBytes;
+    long meanBytes = intervalBytes.getAsLong();
     TABLE[slot + RANDOM] += GOLDEN_RATIO;
     double uniform = ((mix(TABLE[slot + RANDOM]) >>> 11) + 1) * 0x1p-53;
     // Sizes are whole, so rounding up changes no comparison.
@@ -184,18 +182,12 @@ public final class StatmemCountdown
     TABLE[slot + DRAWN_FOR] = threadId;
   }
 
-  /** Sets the interval of the gaps that are drawn from now on. */
-  @Override
-  public void accept(long meanBytes) {
-    intervalBytes = meanBytes;
-  }
-
   /** Drops this thread's gap if another interval drew it. */
   @Override
   public void run() {
     long threadId = threadId();
     int home = home(threadId);
-    if (TABLE[home + OWNER] == threadId && TABLE[home + INTERVAL_BYTES] == intervalBytes) {
+    if (TABLE[home + OWNER] == threadId && TABLE[home + INTERVAL_BYTES] == intervalBytes.getAsLong()) {
       return;
     }
     int slot = hold(threadId);

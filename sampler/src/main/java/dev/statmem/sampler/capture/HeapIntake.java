@@ -68,9 +68,14 @@ public final class HeapIntake implements AllocationSink {
     if (before != 0) {
       ownBytes.addAndGet(lastCaptureBytes);
     }
-    if (budgeted && control.charge(sizeBytes / chance)) {
-      recorder.wakeCollector();
+    if (budgeted) {
+      control.charge(sizeBytes / chance);
     }
+  }
+
+  @Override
+  public long nextIntervalBytes() {
+    return control.drawIntervalBytes(regions.finestOpenIntervalBytes());
   }
 
   private double uniform() {

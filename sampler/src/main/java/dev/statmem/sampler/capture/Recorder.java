@@ -83,8 +83,4 @@ public final class Recorder {
       counters.increment(Counter.LOST_EXACT_SAMPLES);
     }
   }
-
-  void wakeCollector() {
-    queue.wake();
-  }
 }

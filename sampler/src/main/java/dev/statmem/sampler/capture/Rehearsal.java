@@ -40,6 +40,7 @@ public final class Rehearsal {
       for (int i = 0; i <= CAPACITY; i++) {
         intake.offer(object, Object.class, 16, 0);
       }
+      intake.nextIntervalBytes();
     }
     try (Muted unused = cells.mute()) {
       intake.offer(object, Object.class, 16, 0);

@@ -197,8 +197,6 @@ public final class Collector {
       }
       pipeline.control.tick(System.nanoTime());
       everyRound.run();
-    } else {
-      pipeline.control.followBudget();
     }
     current.tickLog();
     // Someone may interrupt every thread, and then parking would spin.

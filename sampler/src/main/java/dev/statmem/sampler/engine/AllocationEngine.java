@@ -7,15 +7,19 @@ package dev.statmem.sampler.engine;
  */
 public interface AllocationEngine {
   /**
-   * Sets the interval at which allocations are offered; 0 offers all. Another thread may finish its
-   * current gap first, and then offers that allocation with the interval that drew the gap. Calls
-   * don't overlap, and are cheap: one comes whenever a finer region opens or closes.
+   * Returns whether such a thread's gaps may be drawn by other threads. If not, it draws each at
+   * {@link AllocationSink#nextIntervalBytes}, and its regions cost other threads nothing.
+   */
+  boolean sharesGaps(boolean virtualThread);
+
+  /**
+   * Sets the interval for gaps that are shared, or drawn before the sink can be asked; 0 offers
+   * all. A thread finishes its current gap first, and offers that allocation with the interval that
+   * drew the gap. Calls don't overlap, and are cheap.
    */
   void setIntervalBytes(long meanBytes);
 
-  /**
-   * Makes the current interval hold for this thread's next allocation. Cheap if it does already.
-   */
+  /** Makes this thread's interval hold for its next allocation. Cheap if it does already. */
   void primeCurrentThread();
 
   /** Starts or stops offering. */

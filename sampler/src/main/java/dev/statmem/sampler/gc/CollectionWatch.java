@@ -49,7 +49,7 @@ public final class CollectionWatch {
             "ZGC Major Cycles" ->
             wholeHeap.add(bean);
         case "Shenandoah Cycles" ->
-            (Jvm.flag("ShenandoahGCMode").equals("generational") ? partial : wholeHeap).add(bean);
+            (Jvm.hasGenerationalShenandoah() ? partial : wholeHeap).add(bean);
         case "G1 Concurrent GC" -> g1Pauses.add(bean);
         default -> {
           if (!bean.getName().endsWith(" Pauses")) {

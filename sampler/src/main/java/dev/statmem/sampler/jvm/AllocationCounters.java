@@ -1,5 +1,6 @@
 package dev.statmem.sampler.jvm;
 
+import org.jspecify.annotations.Nullable;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
@@ -8,7 +9,12 @@ import java.util.Set;
 
 /** The JVM's own counts of allocated bytes, which coverage is measured against. */
 public final class AllocationCounters {
-  private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+  /** Null on a JVM that keeps no such counts. */
+  private static final @Nullable ThreadMXBean THREADS =
+      ManagementFactory.getThreadMXBean() instanceof ThreadMXBean threads
+              && threads.isThreadAllocatedMemorySupported()
+          ? threads
+          : null;
 
   // Guarded by the class's lock.
   private static final Set<Long> ownThreadIds = new HashSet<>();
@@ -18,11 +24,14 @@ public final class AllocationCounters {
 
   /** Returns this thread's count, or -1 on a virtual thread. It is safe inside a callback. */
   public static long currentThreadBytes() {
-    return THREADS.getCurrentThreadAllocatedBytes();
+    return THREADS == null ? -1 : THREADS.getCurrentThreadAllocatedBytes();
   }
 
   /** Returns what all threads but ours have allocated, ended ones included, or -1 if unknown. */
   public static synchronized long programBytes() {
+    if (THREADS == null) {
+      return -1;
+    }
     try {
       // The method came with JDK 21, and with 17.0.9.
       long bytes =
@@ -38,6 +47,9 @@ public final class AllocationCounters {
 
   /** Returns the sorted ids of the platform threads that have allocated less than this so far. */
   public static long[] threadsBelow(long limitBytes) {
+    if (THREADS == null) {
+      return new long[0];
+    }
     long[] ids = THREADS.getAllThreadIds();
     long[] bytes = THREADS.getThreadAllocatedBytes(ids);
     int count = 0;

@@ -1,5 +1,6 @@
 package dev.statmem.sampler.jvm;
 
+import java.util.Objects;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.List;
@@ -7,17 +8,34 @@ import org.jspecify.annotations.Nullable;
 
 /** The JVM's version, collector and flags. */
 public final class Jvm {
-  private static final @Nullable HotSpotDiagnosticMXBean FLAGS =
-      ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
+  private static final boolean SHOWS_FLAGS = findsFlags();
   private static final String COLLECTOR = findCollector();
-  private static final long ZGC_MAX_TLAB_BYTES = 256 << 10;
+
+  /** A class of its own, since some JVMs lack the bean's very interface. */
+  private static final class Flags {
+    static final @Nullable HotSpotDiagnosticMXBean BEAN =
+        ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
+  }
 
   private Jvm() {}
+
+  private static boolean findsFlags() {
+    try {
+      return Flags.BEAN != null;
+    } catch (LinkageError missing) {
+      return false;
+    }
+  }
+
+  /** Returns false for a JVM that is not HotSpot, or hides its flags. Its collector is unknown. */
+  public static boolean showsFlags() {
+    return SHOWS_FLAGS;
+  }
 
   /** Returns a flag's value, or "" if this JVM doesn't have it. */
   public static String flag(String name) {
     try {
-      return FLAGS == null ? "" : FLAGS.getVMOption(name).getValue();
+      return SHOWS_FLAGS ? Objects.requireNonNull(Flags.BEAN).getVMOption(name).getValue() : "";
     } catch (IllegalArgumentException unknown) {
       return "";
     }
@@ -41,18 +59,13 @@ public final class Jvm {
         && (Runtime.version().feature() >= 24 || flag("ZGenerational").equals("true"));
   }
 
+  public static boolean hasGenerationalShenandoah() {
+    return COLLECTOR.equals("ShenandoahGC") && flag("ShenandoahGCMode").equals("generational");
+  }
+
   /** Returns the size of G1's regions, or 0 under another collector. */
   public static long g1RegionBytes() {
     return COLLECTOR.equals("G1GC") ? numericFlag("G1HeapRegionSize", 0) : 0;
-  }
-
-  /** Returns the largest thread-local allocation buffer that the collector hands out. */
-  public static long maxTlabBytes() {
-    if (COLLECTOR.equals("ZGC") || COLLECTOR.equals("ShenandoahGC")) {
-      return ZGC_MAX_TLAB_BYTES;
-    }
-    long regionBytes = g1RegionBytes();
-    return regionBytes > 0 ? regionBytes / 2 : Long.MAX_VALUE;
   }
 
   private static String findCollector() {

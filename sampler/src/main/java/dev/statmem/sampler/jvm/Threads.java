@@ -5,7 +5,8 @@ import org.jspecify.annotations.Nullable;
 /** Questions about a thread that run none of the program's code, so callbacks may ask them. */
 public final class Threads {
   private static final Module JAVA_BASE = Thread.class.getModule();
-  private static final @Nullable Class<?> VIRTUAL = virtualThreadClass();
+  private static final @Nullable Class<?> VIRTUAL = Class.forName(JAVA_BASE, "java.lang.VirtualThread");
+  private static final @Nullable Class<?> CARRIER = Class.forName(JAVA_BASE, "jdk.internal.misc.CarrierThread");
 
   private Threads() {}
 
@@ -13,14 +14,14 @@ public final class Threads {
     return thread.getClass() == VIRTUAL;
   }
 
+  public static boolean isVirtualOrCarrier(Thread thread) {
+    return isVirtual(thread) || thread.getClass() == CARRIER;
+  }
+
   /** Returns a stable hash: the thread's id, unless its class could have overridden that. */
   public static int hash(Thread thread) {
     return thread.getClass().getModule() == JAVA_BASE
         ? (int) thread.getId()
         : System.identityHashCode(thread);
-  }
-
-  private static @Nullable Class<?> virtualThreadClass() {
-    return Class.forName(JAVA_BASE, "java.lang.VirtualThread");
   }
 }

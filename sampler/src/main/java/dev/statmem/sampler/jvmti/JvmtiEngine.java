@@ -8,38 +8,58 @@ import dev.statmem.sampler.engine.EngineReport;
 import dev.statmem.sampler.engine.EngineUnavailableException;
 import dev.statmem.sampler.jvm.AllocationCounters;
 import dev.statmem.sampler.jvm.Jvm;
+import dev.statmem.sampler.jvm.Threads;
 import dev.statmem.sampler.jvmti.NativeSampler.Statistic;
+import dev.statmem.sampler.jvmti.Proof.Outcome;
 import dev.statmem.sampler.shim.Shim;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** Samples through JVMTI's {@code SampledObjectAlloc} event. */
+/** Samples through JVMTI's {@code SampledObjectAlloc} event, aimed where {@link Proof} allows. */
 public final class JvmtiEngine implements AllocationEngine {
   private static final String UNSAFE_PROPERTY = "statmem.unsafeJvmtiOnGenerationalZgc";
   private static final int CAPABILITY_TAKEN = 98;
   private static final int FIRST_JDK_WITH_EXACT_COUNTING = 25;
   private static final long QUIET_THREAD_BYTES = 128 << 10;
 
-  /** What is left of either of the JVM's biases under the shim's policy; see docs/estimates.md. */
-  private static final double RESIDUAL_BIAS = 0.03;
+  /**
+   * When aiming, the JVM draws a gap itself only after an event that it may not post, as while it
+   * makes an array class. A short one brings the thread back to us soon.
+   */
+  private static final int STRAY_INTERVAL_BYTES = 4 << 10;
 
-  private static final long NEGLIGIBLE_SUSPECT_BYTES = 16 << 20;
+  final AllocationSink sink;
+  private final Outcome outcome;
+  private final boolean unsafe;
+  private final boolean countsExactly;
+  private final long[] olderThreadIds;
 
-  private final boolean skipsClones;
+  // Written under this object's lock; read by anyone.
+  private volatile long intervalBytes;
+  private volatile boolean hasBeenExact;
 
   // Guarded by this.
-  private long intervalBytes;
   private boolean enabled;
 
   // Set once, at close, since the shim's statistics belong to the next run from then on.
   private volatile @Nullable EngineReport finalReport;
 
-  private JvmtiEngine(long intervalBytes, boolean skipsClones) {
-    this.intervalBytes = intervalBytes;
-    this.skipsClones = skipsClones;
+  private JvmtiEngine(AllocationSink sink, Outcome outcome, boolean unsafe) {
+    this.sink = sink;
+    this.intervalBytes = sink.nextIntervalBytes();
+    this.outcome = outcome;
+    this.unsafe = unsafe;
+    this.countsExactly =
+        isAimed()
+            ? outcome == Outcome.COUNTS_FROM_LAST_EVENT
+            : Runtime.version().feature() >= FIRST_JDK_WITH_EXACT_COUNTING;
+    // Since JDK 25 a thread's first gap includes what it allocated before we started.
+    this.olderThreadIds =
+        AllocationCounters.threadsBelow(countsExactly ? QUIET_THREAD_BYTES : Long.MAX_VALUE);
   }
 
   /**
@@ -48,25 +68,48 @@ public final class JvmtiEngine implements AllocationEngine {
    * @param byName whether the user asked for this engine, which the unsafe property needs
    * @throws EngineUnavailableException with the cause and the cure
    */
-  public static AllocationEngine start(AllocationSink sink, long intervalBytes, boolean byName) {
-    boolean unsafe = Jvm.hasGenerationalZgc();
-    if (unsafe && !(byName && Boolean.getBoolean(UNSAFE_PROPERTY))) {
+  @SuppressWarnings("EnumOrdinal") // The order is the contract with the shim.
+  public static AllocationEngine start(AllocationSink sink, boolean byName) {
+    boolean aim = Proof.isWanted();
+    String hazard = hazard();
+    if (hazard != null && !(byName && Boolean.getBoolean(UNSAFE_PROPERTY))) {
       throw new EngineUnavailableException(
-          "JVMTI allocation sampling can corrupt the heap under generational ZGC (JDK-8383421). Use another collector or the bytecode engine, or ask for JVMTI by name with -D"
-              + UNSAFE_PROPERTY
-              + "=true.");
+          hazard + " or the bytecode engine, or ask for JVMTI by name with -D" + UNSAFE_PROPERTY + "=true.");
     }
     Shim.load();
-    long[] quietThreadIds = AllocationCounters.threadsBelow(QUIET_THREAD_BYTES);
-    // Links what the callback calls, while loading a class is still safe.
-    NativeSampler.isAmong(quietThreadIds, NativeSampler.allocatedBytes());
-    NativeSampler.target = new NativeSampler.Target(sink, quietThreadIds);
-    boolean exactCounting = Runtime.version().feature() >= FIRST_JDK_WITH_EXACT_COUNTING;
-    int error =
-        NativeSampler.start(
-            exactCounting ? 0 : Jvm.maxTlabBytes(), unsafe, ThreadLocalRandom.current().nextLong());
+    open(Jvm.hasGenerationalZgc());
+    try {
+      Outcome outcome = aim ? Proof.outcome() : Outcome.SWITCHED_OFF;
+      JvmtiEngine engine = new JvmtiEngine(sink, outcome, hazard != null);
+      // Links what the callback calls, while loading a class is still safe.
+      engine.countsFirstEventOf(NativeSampler.allocatedBytes());
+      engine.nextIntervalBytes();
+      NativeSampler.engine = engine;
+      engine.setEnabled(false);
+      NativeSampler.begin(outcome.ordinal());
+      return engine;
+    } catch (RuntimeException | Error failure) {
+      NativeSampler.close();
+      NativeSampler.engine = null;
+      throw failure;
+    }
+  }
+
+  /** Returns why JVMTI's event may harm this JVM, and the beginning of the cure; or null. */
+  private static @Nullable String hazard() {
+    if (!Jvm.showsFlags()) {
+      return "This JVM has no HotSpotDiagnosticMXBean to name its collector, and JVMTI allocation sampling can corrupt the heap under some. Use a HotSpot JVM";
+    } else if (Jvm.hasGenerationalZgc()) {
+      return "JVMTI allocation sampling can corrupt the heap under generational ZGC (JDK-8383421). Use another collector";
+    } else if (Jvm.hasGenerationalShenandoah()) {
+      return "JVMTI allocation sampling can corrupt the heap under generational Shenandoah. Use another collector";
+    }
+    return null;
+  }
+
+  private static void open(boolean skipClones) {
+    int error = NativeSampler.open(skipClones, ThreadLocalRandom.current().nextLong());
     if (error != 0) {
-      NativeSampler.target = null;
       throw new EngineUnavailableException(
           error == CAPABILITY_TAKEN
               ? "Another agent, such as async-profiler or a second copy of Statmem, holds the JVM's one allocation sampling capability. Stop it first, or use the bytecode engine."
@@ -74,7 +117,29 @@ public final class JvmtiEngine implements AllocationEngine {
                   + error
                   + ". Use the bytecode engine.");
     }
-    return new JvmtiEngine(intervalBytes, unsafe);
+  }
+
+  private boolean isAimed() {
+    return outcome.obstacle == null;
+  }
+
+  /** Returns whether the JVM's own first gap of that thread lies within this run. */
+  boolean countsFirstEventOf(long threadId) {
+    return Arrays.binarySearch(olderThreadIds, threadId) >= 0;
+  }
+
+  /** Returns the interval for the current thread's next gap. It is safe inside a callback. */
+  long nextIntervalBytes() {
+    long ownBytes = sink.nextIntervalBytes();
+    return Threads.isVirtualOrCarrier(Thread.currentThread())
+        ? Math.min(ownBytes, intervalBytes)
+        : ownBytes;
+  }
+
+  /** Gaps belong to carriers, and a virtual thread may move to any of them. */
+  @Override
+  public boolean sharesGaps(boolean virtualThread) {
+    return virtualThread || !isAimed();
   }
 
   @Override
@@ -86,15 +151,34 @@ public final class JvmtiEngine implements AllocationEngine {
   @Override
   public synchronized void setEnabled(boolean enabled) {
     this.enabled = enabled;
+    hasBeenExact |= intervalBytes == 0;
     if (finalReport == null) {
-      NativeSampler.setWantedInterval(enabled ? intervalBytes : NativeSampler.PAUSED);
+      NativeSampler.setIntervals(enabled ? intervalBytes : NativeSampler.PAUSED, jvmIntervalBytes());
     }
+  }
+
+  private int jvmIntervalBytes() {
+    if (isAimed()) {
+      return hasBeenExact ? 0 : STRAY_INTERVAL_BYTES;
+    }
+    return enabled ? plainIntervalBytes() : NativeSampler.DEFAULT_INTERVAL_BYTES;
+  }
+
+  private int plainIntervalBytes() {
+    return (int) Math.min(intervalBytes, NativeSampler.DEFAULT_INTERVAL_BYTES);
   }
 
   @Override
   public void primeCurrentThread() {
+    long dueBytes = isAimed() ? sink.nextIntervalBytes() : plainIntervalBytes();
+    if (dueBytes == 0 && !hasBeenExact) {
+      synchronized (this) {
+        hasBeenExact = true;
+        setEnabled(enabled);
+      }
+    }
     if (finalReport == null) {
-      NativeSampler.prime(Thread.currentThread());
+      NativeSampler.prime(Thread.currentThread(), dueBytes);
     }
   }
 
@@ -107,34 +191,28 @@ public final class JvmtiEngine implements AllocationEngine {
     }
     long[] values = new long[Statistic.values().length];
     NativeSampler.readStatistics(values);
-    List<String> causes = new ArrayList<>();
-    if (values[Statistic.SUSPECT_BYTES.ordinal()] > NEGLIGIBLE_SUSPECT_BYTES) {
-      causes.add("large objects before JDK 25");
-    }
-    if (values[Statistic.SCATTERED_THREADS.ordinal()] > 0) {
-      causes.add("many thread starts");
-    }
-    List<String> notes = new ArrayList<>();
-    if (!causes.isEmpty()) {
+    long aimed = values[Statistic.AIMED.ordinal()];
+    long late = values[Statistic.LATE.ordinal()];
+    Bias bias =
+        outcome.obstacle == null
+            ? Bias.ofAimed(aimed, late)
+            : Bias.ofPlain(outcome.obstacle, countsExactly, values[Statistic.THREAD_STARTS.ordinal()]);
+    List<String> notes = new ArrayList<>(bias.notes());
+    if (unsafe) {
       notes.add(
-          "The JVM's sampler is biased by "
-              + String.join(" and by ", causes)
-              + ". It ran at a finer interval to dilute that, and intervals are widened by "
-              + Math.round(100 * RESIDUAL_BIAS)
-              + "% for what remains.");
-    }
-    if (skipsClones) {
-      notes.add(
-          "JVMTI runs on generational ZGC, which is unsafe. Objects made by clone() are skipped.");
+          Jvm.hasGenerationalZgc()
+              ? "JVMTI runs on generational ZGC, which is unsafe. Objects made by clone() are skipped."
+              : "JVMTI runs on a collector where it may be unsafe.");
     }
     return new EngineReport(
         Engine.JVMTI,
-        values[Statistic.JVM_INTERVAL_BYTES.ordinal()],
+        isAimed() ? intervalBytes : plainIntervalBytes(),
         values[Statistic.JUNK_BYTES.ordinal()],
-        causes.isEmpty() ? 0 : RESIDUAL_BIAS,
+        bias.allowance(),
         Map.of(
             Counter.ENGINE_EVENTS, values[Statistic.EVENTS.ordinal()],
-            Counter.FINE_ENGINE_EVENTS, values[Statistic.FINE_EVENTS.ordinal()],
+            Counter.AIMED_SAMPLES, aimed,
+            Counter.LATE_SAMPLES, late,
             Counter.FAILURES, values[Statistic.FAILURES.ordinal()],
             Counter.SKIPPED_CLONES, values[Statistic.SKIPPED_CLONES.ordinal()]),
         notes);
@@ -146,8 +224,8 @@ public final class JvmtiEngine implements AllocationEngine {
       try {
         finalReport = report();
       } finally {
-        NativeSampler.stop();
-        NativeSampler.target = null;
+        NativeSampler.close();
+        NativeSampler.engine = null;
       }
     }
   }

@@ -1,63 +1,67 @@
 package dev.statmem.sampler.jvmti;
 
-import dev.statmem.sampler.engine.AllocationSink;
 import dev.statmem.sampler.jvm.AllocationCounters;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The Java side of {@code sampling.c}. */
 final class NativeSampler {
   static final long PAUSED = -1;
 
+  /** The JVM's default interval. It drew the gap of any thread that is older than the engine. */
+  static final int DEFAULT_INTERVAL_BYTES = 512 << 10;
+
   /** What {@link #readStatistics} fills in, in order. */
   enum Statistic {
     EVENTS,
-    FINE_EVENTS,
+    AIMED,
+    LATE,
     FAILURES,
     SKIPPED_CLONES,
     JUNK_BYTES,
-    JVM_INTERVAL_BYTES,
-    SUSPECT_BYTES,
-    SCATTERED_THREADS
+    THREAD_STARTS
   }
 
-  /** Where events go, and the sorted ids of threads that had hardly allocated before the start. */
-  @SuppressWarnings("ArrayRecordComponent")
-  record Target(AllocationSink sink, long[] quietThreadIds) {}
-
   // Written by the engine at start and close; read by every callback.
-  static volatile @Nullable Target target;
+  static volatile @Nullable JvmtiEngine engine;
 
   private NativeSampler() {}
 
   /** Returns a JVMTI error code, or 0 once events flow, paused. */
-  static native int start(long maxTlabBytes, boolean skipClones, long seed);
+  static native int open(boolean skipClones, long seed);
 
-  static native void stop();
+  /** Tries the JVM out on the current thread, and returns the ordinal of a {@link Proof.Outcome}. */
+  static native int prove(Thread current, long skewBytes);
 
-  static native void setWantedInterval(long meanBytes);
+  /** Starts a run, which aims if the ordinal of its {@link Proof.Outcome} allows that. */
+  static native void begin(int outcome);
 
-  static native void prime(Thread current);
+  static native void close();
+
+  /**
+   * Sets the interval of new threads, or {@link #PAUSED}, and the one with which the JVM draws gaps
+   * of its own. Calls don't overlap.
+   */
+  static native void setIntervals(long wantedBytes, int jvmBytes);
+
+  static native void prime(Thread current, long intervalBytes);
 
   static native void readStatistics(long[] into);
 
   /**
-   * Called by the shim for each event that it keeps.
+   * Called by the shim for each pick. Returns the interval for the thread's next gap.
    *
-   * @param firstOfThreadId 0, or the id of an older thread at its first event. Since JDK 25 that
-   *     gap includes what the thread allocated before the start, which must not be counted.
+   * @param olderThreadId the thread's id if the JVM drew this gap before we knew it, or else -1
    */
-  static void onSample(
-      Object object, Class<?> type, long sizeBytes, long intervalBytes, long firstOfThreadId) {
-    Target current = target;
-    if (current != null
-        && (firstOfThreadId == 0 || isAmong(current.quietThreadIds, firstOfThreadId))) {
+  static long onSample(
+      Object object, Class<?> type, long sizeBytes, long intervalBytes, long olderThreadId) {
+    JvmtiEngine current = engine;
+    if (current == null) {
+      return DEFAULT_INTERVAL_BYTES;
+    }
+    if (olderThreadId < 0 || current.countsFirstEventOf(olderThreadId)) {
       current.sink.offer(object, type, sizeBytes, intervalBytes);
     }
-  }
-
-  static boolean isAmong(long[] sortedIds, long id) {
-    return Arrays.binarySearch(sortedIds, id) >= 0;
+    return current.nextIntervalBytes();
   }
 
   /** Called by the shim. */

@@ -1,39 +1,50 @@
 package dev.statmem.sampler.rate;
 
 import dev.statmem.sampler.engine.AllocationEngine;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the engine only as finely as the sampler's interval and the finest open region need, now.
+ * Knows the sampler's interval, and keeps the engine's shared one as fine as the open regions of
+ * threads that share their gaps need.
  */
 public final class IntervalControl {
   /** The interval of a region or kind that has none of its own. */
   public static final long NONE = Long.MAX_VALUE;
 
+  /**
+   * A thread meets a new interval only when its gap ends, and the next profiler inherits the gap.
+   * So gaps stay this short, and coarser intervals are reached by thinning.
+   */
+  private static final long MAX_DRAW_BYTES = 512 << 10;
+
+  /** Under a budget the events of thinned picks would be most of the cost. */
+  private static final long MAX_BUDGET_DRAW_BYTES = 4 << 20;
+
+  /** Looks at every thread's open regions, so it is slow. */
+  public interface OpenRegions {
+    /** Returns their finest interval, or {@link #NONE}. */
+    long finestIntervalBytes(boolean virtualThreadsOnly);
+  }
+
   private final @Nullable SampleBudget budget;
-  private final LongSupplier finestOpenRegionBytes;
+  private final OpenRegions openRegions;
 
   // Written under this object's lock; read by anyone.
   private volatile @Nullable AllocationEngine engine;
   private volatile long setBytes;
   private volatile long regionBytes = NONE;
-  private volatile long engineBytes;
   private volatile boolean sampling;
-  private volatile long generation = 1;
 
-  /** The supplier looks at every thread's open regions, so it is slow. */
-  public IntervalControl(
-      long intervalBytes, @Nullable SampleBudget budget, LongSupplier finestOpenRegionBytes) {
+  public IntervalControl(long intervalBytes, @Nullable SampleBudget budget, OpenRegions openRegions) {
     this.setBytes = intervalBytes;
-    this.engineBytes = intervalBytes;
     this.budget = budget;
-    this.finestOpenRegionBytes = finestOpenRegionBytes;
+    this.openRegions = openRegions;
   }
 
-  /** Takes charge of an engine that was started at the first interval. Null lets go of it. */
+  /** Takes charge of an engine. Null lets go of it. */
   public synchronized void attach(@Nullable AllocationEngine started) {
     engine = started;
+    apply(regionBytes);
   }
 
   /** Returns the interval outside regions that have their own. It is safe inside a callback. */
@@ -41,28 +52,31 @@ public final class IntervalControl {
     return budget == null ? setBytes : Math.max(setBytes, budget.intervalBytes());
   }
 
-  /** Returns the engine's interval. No open region asks for a finer one. */
-  public long engineIntervalBytes() {
-    return engineBytes;
+  /**
+   * Returns the interval at which to draw a gap, for a thread whose finest open region has this
+   * one, or {@link #NONE}. It is safe inside a callback.
+   */
+  public long drawIntervalBytes(long finestRegionBytes) {
+    long ownBytes = Math.min(setBytes, MAX_DRAW_BYTES);
+    long budgetBytes = budget == null ? 0 : Math.min(budget.intervalBytes(), MAX_BUDGET_DRAW_BYTES);
+    return Math.min(finestRegionBytes, Math.max(ownBytes, budgetBytes));
   }
 
   public boolean isSampling() {
     return sampling;
   }
 
-  /** Charges a heap sample to the budget, and returns whether the engine lags far behind it. */
-  public boolean charge(double estimatedBytes) {
-    if (budget == null) {
-      return false;
+  /** Charges a heap sample to the budget. It is safe inside a callback. */
+  public void charge(double estimatedBytes) {
+    if (budget != null) {
+      budget.add(estimatedBytes, System.nanoTime());
     }
-    budget.add(estimatedBytes, System.nanoTime());
-    return regionBytes == NONE && budget.intervalBytes() / 8 > engineBytes;
   }
 
   public void setIntervalBytes(long meanBytes) {
     synchronized (this) {
       setBytes = meanBytes;
-      apply();
+      apply(regionBytes);
     }
     prime();
   }
@@ -70,7 +84,6 @@ public final class IntervalControl {
   public void setSampling(boolean on) {
     synchronized (this) {
       sampling = on;
-      generation++;
       AllocationEngine current = engine;
       if (current != null) {
         current.setEnabled(on);
@@ -79,22 +92,21 @@ public final class IntervalControl {
     prime();
   }
 
-  /**
-   * Makes a region's interval hold for this thread, which must have published the region already.
-   *
-   * @param primedGeneration what the last call on this platform thread returned, or 0
-   */
-  public long regionEntered(long intervalBytes, long primedGeneration) {
-    if (intervalBytes < regionBytes) {
+  /** Makes a region's interval hold for this thread, which must have published the region. */
+  public void regionEntered(long intervalBytes, boolean virtualThread) {
+    if (intervalBytes < regionBytes && sharesGaps(virtualThread)) {
       synchronized (this) {
         apply(Math.min(regionBytes, intervalBytes));
       }
     }
-    long current = generation;
-    if (current != primedGeneration) {
-      prime();
+    prime();
+  }
+
+  /** A shared interval of 0 slows other threads, so it ends now. Others wait for the next tick. */
+  public void exactRegionLeft(boolean virtualThread) {
+    if (sharesGaps(virtualThread)) {
+      review();
     }
-    return current;
   }
 
   /** Looks at the open regions again, after one has closed or changed its interval. */
@@ -102,8 +114,7 @@ public final class IntervalControl {
     // Reset before the scan. A thread that enters meanwhile is either seen by the scan, or sees the
     // reset and waits for this lock. Otherwise the engine could go coarse under an exact region.
     regionBytes = NONE;
-    long openBytes = finestOpenRegionBytes.getAsLong();
-    apply(openBytes);
+    apply(sharesGaps(true) ? openRegions.finestIntervalBytes(!sharesGaps(false)) : NONE);
   }
 
   /** Lets the budget's interval fall, and drops that of regions that have closed since. */
@@ -114,14 +125,7 @@ public final class IntervalControl {
     if (regionBytes != NONE) {
       review();
     } else {
-      apply();
-    }
-  }
-
-  /** Moves the engine to the budget's interval, after {@link #charge} has asked for it. */
-  public void followBudget() {
-    if (budget != null) {
-      apply();
+      apply(NONE);
     }
   }
 
@@ -132,19 +136,15 @@ public final class IntervalControl {
     }
   }
 
-  private synchronized void apply() {
-    apply(regionBytes);
+  private boolean sharesGaps(boolean virtualThread) {
+    AllocationEngine current = engine;
+    return current != null && current.sharesGaps(virtualThread);
   }
 
   private synchronized void apply(long openRegionBytes) {
-    // Under a budget the engine moves in powers of two, and capture thins the rest of the way.
-    long dueBytes =
-        Math.min(openRegionBytes, Math.max(setBytes, Long.highestOneBit(intervalBytes())));
     AllocationEngine current = engine;
-    if (dueBytes != engineBytes && current != null) {
-      current.setIntervalBytes(dueBytes);
-      engineBytes = dueBytes;
-      generation++;
+    if (current != null) {
+      current.setIntervalBytes(drawIntervalBytes(openRegionBytes));
     }
     // Last, so that a thread that sees it, and takes no lock, finds the engine fine already.
     regionBytes = openRegionBytes;

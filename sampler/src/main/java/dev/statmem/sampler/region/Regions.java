@@ -50,6 +50,12 @@ public final class Regions {
     return tuned ? current().intervalBytes() : IntervalControl.NONE;
   }
 
+  /** Returns the finest interval of any region open on this thread. It is safe inside a callback. */
+  public long finestOpenIntervalBytes() {
+    ThreadCell cell = tuned ? cells.find(Thread.currentThread()) : null;
+    return cell == null ? IntervalControl.NONE : cell.finestIntervalBytes();
+  }
+
   public Region enter(String name) {
     return enter(name, root);
   }
@@ -118,9 +124,7 @@ public final class Regions {
             && (region.outer == null || region.outer.path.finestIntervalBytes() != 0);
     cell.muteDepth++;
     try {
-      // A virtual thread may be on another carrier by now, and gaps belong to carriers.
-      cell.primedGeneration =
-          control.regionEntered(intervalBytes, cell.virtual ? 0 : cell.primedGeneration);
+      control.regionEntered(intervalBytes, cell.virtual);
     } catch (Throwable failure) {
       counters.contain(failure);
     } finally {
@@ -144,8 +148,7 @@ public final class Regions {
       if (region.linked) {
         unwind(cell, region.outer);
         if (region.startedExactCounting) {
-          // Interval 0 slows every thread, so it ends now. Other intervals wait for the next tick.
-          control.review();
+          control.exactRegionLeft(cell.virtual);
         }
         cells.release(cell);
       }

@@ -1,5 +1,6 @@
 package dev.statmem.sampler.region;
 
+import dev.statmem.sampler.rate.IntervalControl;
 import dev.statmem.sampler.engine.Unsampled;
 import dev.statmem.sampler.jvm.Threads;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +18,8 @@ public final class ThreadCell implements Muted, Unsampled {
   // Set by another thread after it has flagged a region, so that whoever sees this sees the flag.
   volatile boolean anyClosedElsewhere;
 
-  // These belong to the thread itself.
+  // Belongs to the thread itself.
   int muteDepth;
-  long primedGeneration;
 
   ThreadCell(ThreadCells table, Thread thread) {
     this.table = table;
@@ -42,6 +42,14 @@ public final class ThreadCell implements Muted, Unsampled {
   /** Returns the innermost region that is really open. It changes nothing, so anyone may ask. */
   @Nullable OpenRegion open() {
     return anyClosedElsewhere ? outsideClosedOnes() : innermost;
+  }
+
+  long finestIntervalBytes() {
+    long finest = IntervalControl.NONE;
+    for (OpenRegion region = open(); region != null; region = region.outer) {
+      finest = Math.min(finest, region.path.finestIntervalBytes());
+    }
+    return finest;
   }
 
   @Nullable OpenRegion outsideClosedOnes() {

@@ -7,7 +7,6 @@ import dev.statmem.sampler.jvm.Threads;
 import dev.statmem.sampler.rate.IntervalControl;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A platform thread keeps its cell until it ends. A virtual thread has one only while it needs
  * one.
  */
-public final class ThreadCells implements LongSupplier {
+public final class ThreadCells implements IntervalControl.OpenRegions {
   private static final int BUCKETS = 1 << 15;
   private static final int MAX_CELLS = 1 << 19;
   private static final Muted NOT_MUTED = () -> {};
@@ -84,14 +83,13 @@ public final class ThreadCells implements LongSupplier {
     }
   }
 
-  /** Returns the finest interval of any open region, or {@link IntervalControl#NONE}. */
   @Override
-  public long getAsLong() {
+  public long finestIntervalBytes(boolean virtualThreadsOnly) {
     long finest = IntervalControl.NONE;
     for (int bucket = 0; bucket < buckets.length() && finest > 0; bucket++) {
       for (Link link = buckets.get(bucket); link != null; link = link.next) {
-        for (OpenRegion open = link.cell.open(); open != null; open = open.outer) {
-          finest = Math.min(finest, open.path.finestIntervalBytes());
+        if (link.cell.virtual || !virtualThreadsOnly) {
+          finest = Math.min(finest, link.cell.finestIntervalBytes());
         }
       }
     }

@@ -76,27 +76,25 @@ public final class Resources {
   }
 
   Resource take(@Nullable Object owner, Lease shared, long sizeBytes) {
-    long ownBytes = shared.channel.intervalBytes();
-    long finestBytes = ownBytes != IntervalControl.NONE ? ownBytes : control.engineIntervalBytes();
+    long intervalBytes = intervalBytes(shared.channel);
     long fraction = ThreadLocalRandom.current().nextLong() >>> 1;
     // The chance is never above size / interval, so most calls end here, with one multiplication.
-    if (Math.multiplyHigh(fraction, finestBytes) > sizeBytes >> 1) {
+    if (Math.multiplyHigh(fraction, intervalBytes) > sizeBytes >> 1) {
       return owner == null ? shared : new Lease(shared, owner, null);
     }
-    return decide(owner, shared, sizeBytes, finestBytes, (fraction >>> 10) * 0x1p-53);
+    return decide(owner, shared, sizeBytes, intervalBytes, (fraction >>> 10) * 0x1p-53);
+  }
+
+  private long intervalBytes(Channel channel) {
+    long bytes = channel.intervalBytes();
+    if (bytes == IntervalControl.NONE) {
+      bytes = regions.currentIntervalBytes();
+    }
+    return bytes == IntervalControl.NONE ? control.intervalBytes() : bytes;
   }
 
   private Resource decide(
-      @Nullable Object owner, Lease shared, long sizeBytes, long finestBytes, double uniform) {
-    long intervalBytes = shared.channel.intervalBytes();
-    if (intervalBytes == IntervalControl.NONE) {
-      intervalBytes = regions.currentIntervalBytes();
-    }
-    if (intervalBytes == IntervalControl.NONE) {
-      intervalBytes = control.intervalBytes();
-    }
-    // If the interval has just got finer, this call was already thinned to the old one.
-    intervalBytes = Math.max(intervalBytes, finestBytes);
+      @Nullable Object owner, Lease shared, long sizeBytes, long intervalBytes, double uniform) {
     Capture capture =
         uniform < Poisson.chance(sizeBytes, intervalBytes)
             ? record(owner, shared.channel, sizeBytes, intervalBytes)

@@ -91,7 +91,7 @@ public final class CountdownScenarios {
         64,
         () -> {
           for (int i = 0; i < 40_000; i++) {
-            Recorder.ENGINE.setIntervalBytes(i % 2 == 0 ? 4096 : 256);
+            Recorder.intervalBytes = i % 2 == 0 ? 4096 : 256;
             if (i % 3 == 0) {
               Recorder.ENGINE.primeCurrentThread();
             }

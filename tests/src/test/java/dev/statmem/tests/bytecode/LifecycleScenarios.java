@@ -1,5 +1,6 @@
 package dev.statmem.tests.bytecode;
 
+import dev.statmem.sampler.engine.AllocationSink;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -34,11 +35,9 @@ public final class LifecycleScenarios {
   private LifecycleScenarios() {}
 
   /** Starts this class loader's engine, checks that it counts exactly, and leaves it running. */
-  public static final class Copy implements AutoCloseable {
+  public static final class Copy implements AllocationSink, AutoCloseable {
     private final AtomicLong offers = new AtomicLong();
-    private final AllocationEngine engine =
-        BytecodeEngine.start(
-            (object, type, size, interval) -> offers.addAndGet(type == Copy[].class ? 1 : 0), 0);
+    private final AllocationEngine engine = BytecodeEngine.start(this);
 
     public Copy() {
       allocate();
@@ -47,6 +46,16 @@ public final class LifecycleScenarios {
       if (offers.get() != 1_000) {
         throw new AssertionError(offers + " offers");
       }
+    }
+
+    @Override
+    public void offer(Object object, Class<?> type, long sizeBytes, long intervalBytes) {
+      offers.addAndGet(type == Copy[].class ? 1 : 0);
+    }
+
+    @Override
+    public long nextIntervalBytes() {
+      return 0;
     }
 
     private static void allocate() {

@@ -16,18 +16,36 @@ final class Recorder {
   /** What the sink was offered, and the innermost frame outside the engine. */
   record Offer(Class<?> type, long sizeBytes, long intervalBytes, StackTraceElement site) {}
 
-  private static volatile AllocationSink sink = (object, type, size, interval) -> {};
+  /** The half of a sink that scenarios choose. */
+  interface Offers {
+    void offer(Object object, Class<?> type, long sizeBytes, long intervalBytes);
+  }
+
+  private static volatile Offers sink = (object, type, size, interval) -> {};
+
+  /** The interval of every gap from now on. */
+  static volatile long intervalBytes = 1 << 19;
 
   static final AllocationEngine ENGINE =
       BytecodeEngine.start(
-          (object, type, size, interval) -> sink.offer(object, type, size, interval), 1 << 19);
+          new AllocationSink() {
+            @Override
+            public void offer(Object object, Class<?> type, long size, long interval) {
+              sink.offer(object, type, size, interval);
+            }
+
+            @Override
+            public long nextIntervalBytes() {
+              return intervalBytes;
+            }
+          });
 
   private Recorder() {}
 
   /** Runs the work with the engine offering to the sink. */
-  static void run(long intervalBytes, AllocationSink to, Work work) {
+  static void run(long meanBytes, Offers to, Work work) {
     sink = to;
-    ENGINE.setIntervalBytes(intervalBytes);
+    intervalBytes = meanBytes;
     ENGINE.primeCurrentThread();
     ENGINE.setEnabled(true);
     try {
@@ -36,7 +54,7 @@ final class Recorder {
       throw new AssertionError(e);
     } finally {
       ENGINE.setEnabled(false);
-      ENGINE.setIntervalBytes(1 << 19);
+      intervalBytes = 1 << 19;
     }
   }
 

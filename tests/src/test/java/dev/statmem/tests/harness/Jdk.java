@@ -9,9 +9,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** The JDKs that child JVMs run on: JAVA17_HOME and JAVA25_HOME, or whatever is installed. */
+/** The JDKs that child JVMs run on: JAVA17_HOME, JAVA21_HOME and JAVA25_HOME, or whatever is installed. */
 public enum Jdk {
   JDK17(17),
+  JDK21(21),
   JDK25(25);
 
   private final int feature;
