@@ -48,7 +48,7 @@ static _Thread_local thread_state current_thread;
 static jvmtiEnv *jvmti;
 static jweak sampler_class, own_thread_class, thread_death_class;
 static jmethodID on_sample, allocated_bytes, clone_method;
-static jfieldID thread_id_field, backtrace_field;
+static jfieldID thread_id_field;
 static bool skip_clones;
 
 /* Written by begin, while paused. A new run makes every thread start afresh. */
@@ -402,23 +402,7 @@ NATIVE(void, begin)(JNIEnv *jni, jclass sampler, jint outcome) {
   run++;
 }
 
-NATIVE(void, readStatistics)(JNIEnv *jni, jclass sampler, jlongArray into) {
-  (void)sampler;
-  jlong values[COUNTERS];
-  for (int counter = 0; counter < COUNTERS; counter++) {
-    values[counter] = counters[counter];
-  }
-  (*jni)->SetLongArrayRegion(jni, into, 0, COUNTERS, values);
-}
-
-/* Returns a Throwable's private backtrace, or null where this JVM has no such field. */
-JNIEXPORT jobject JNICALL Java_dev_statmem_sampler_shim_Backtraces_read(JNIEnv *jni, jclass caller,
-                                                                        jthrowable throwable) {
-  (void)caller;
-  if (backtrace_field == NULL) {
-    jclass type = (*jni)->GetObjectClass(jni, throwable);
-    backtrace_field = (*jni)->GetFieldID(jni, type, "backtrace", "Ljava/lang/Object;");
-    (*jni)->ExceptionClear(jni);
-  }
-  return backtrace_field == NULL ? NULL : (*jni)->GetObjectField(jni, throwable, backtrace_field);
+NATIVE(jlong, count)(JNIEnv *jni, jclass sampler, jint counter) {
+  (void)jni, (void)sampler;
+  return counters[counter];
 }

@@ -1,5 +1,6 @@
 package dev.statmem.jcstress;
 
+import dev.statmem.sampler.capture.RawStack;
 import dev.statmem.sampler.capture.Capture;
 import dev.statmem.sampler.capture.Channel;
 import dev.statmem.sampler.capture.Recorder;
@@ -41,7 +42,7 @@ public final class Parts {
 
   /** Records 16 bytes at interval 0, and returns null if the queue had no room. */
   public @Nullable Capture record(@Nullable Object owner) {
-    return recorder.record(owner, null, channel, regions.pathOf(null), 16, 0);
+    return recorder.record(RawStack.capture(), owner, null, channel, regions.pathOf(null), 16, 0);
   }
 
   public List<Capture> drain() {

@@ -58,7 +58,7 @@ final class RunningSampler implements Sampler, Backend, UnsampledThreads {
     this.pipeline = pipeline;
     this.engine = engine;
     this.monitor = new HealthMonitor(pipeline, engine, notes);
-    this.collector = new Collector(pipeline, monitor, this::everyRound);
+    this.collector = new Collector(pipeline, monitor, this::register);
     this.snapshots = new Snapshots(pipeline, collector, engine);
     this.registration = new Registration(this, pipeline.control::isSampling);
   }
@@ -86,11 +86,6 @@ final class RunningSampler implements Sampler, Backend, UnsampledThreads {
       }
       throw failure;
     }
-  }
-
-  private void everyRound() {
-    snapshots.refreshBiasAllowance();
-    register();
   }
 
   private void register() {

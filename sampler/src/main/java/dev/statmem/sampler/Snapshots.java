@@ -24,19 +24,10 @@ final class Snapshots {
   private final Collector collector;
   private final AllocationEngine engine;
 
-  // Written by the collector's thread, since asking the engine is too slow for totals().
-  private volatile double biasAllowance;
-
   Snapshots(Pipeline pipeline, Collector collector, AllocationEngine engine) {
     this.pipeline = pipeline;
     this.collector = collector;
     this.engine = engine;
-  }
-
-  void refreshBiasAllowance() {
-    if (biasAllowance == 0) {
-      biasAllowance = engine.report().biasAllowance();
-    }
   }
 
   /** Adds what is still queued, taken as live, to the collector's last totals. */
@@ -48,7 +39,7 @@ final class Snapshots {
     Amount queuedLive = pipeline.options.maxLiveSamples() > 0 ? queued : Amount.of(Tally.ZERO);
     UsageData totals = counted.plus(new UsageData(queued, queuedLive, Amount.ZERO, Amount.ZERO, 0));
     return Model.get()
-        .usage(totals, new Doubt((double) pipeline.control.intervalBytes(), 0, 0, biasAllowance));
+        .usage(totals, new Doubt((double) pipeline.control.intervalBytes(), 0, 0, engine.biasAllowance()));
   }
 
   Profile now() {

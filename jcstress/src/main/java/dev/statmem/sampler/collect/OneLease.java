@@ -20,7 +20,7 @@ final class OneLease {
 
   final Meeting meeting = new Meeting();
   final Releases releases = new Releases();
-  final Capture capture = Objects.requireNonNull(new Parts(16).record(this));
+  final Capture capture = Objects.requireNonNull(new Parts(16).record(null));
   final LiveTable live =
       new LiveTable(ledger, 16, PinLimit.NONE, () -> Long.MAX_VALUE, new SplittableRandom(1));
 

@@ -31,7 +31,6 @@ public class ReleaseAgainstCollection {
   @Actor
   public void collector() {
     lease.meeting.attend();
-    lease.capture.clear(); // As a collection does.
     lease.takeReleases();
     lease.live.sweep(Long.MAX_VALUE, true);
   }

@@ -91,7 +91,7 @@ public final class Compare implements Callable<Integer> {
               profiler + (partial ? " (over paused)" : ""),
               Markdown.number(cost.baseMillisPerGb(), 0),
               cost.addedMillisPerGb().format(),
-              peer == null || profiler == Profiler.ASYNC_PROFILER || !profiler.takesSamples()
+              peer == null || profiler == Profiler.ASYNC_PROFILER || !profiler.isJudged()
                   ? ""
                   : cost.addedMillisPerGb().formatRatioTo(peer.cost().addedMillisPerGb()),
               cost.throughputLost().formatPercent(),

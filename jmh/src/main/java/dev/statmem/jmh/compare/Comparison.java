@@ -124,12 +124,12 @@ public final class Comparison {
   }
 
   private Map<Profiler, Result> results() throws IOException, InterruptedException {
-    long judged = contestants.keySet().stream().filter(Profiler::takesSamples).count();
+    long judged = contestants.keySet().stream().filter(Profiler::isJudged).count();
     Map<Profiler, Result> results = new EnumMap<>(Profiler.class);
     for (Profiler profiler : contestants.keySet()) {
       Contestant contestant = contestant(profiler);
       Optional<Accuracy> accuracy =
-          profiler.takesSamples()
+          profiler.isJudged()
               ? Optional.of(contestant.judge(settings.seconds * JUDGING_SHARE / (double) judged))
               : Optional.empty();
       results.put(profiler, new Result(cost(profiler), contestant.slices(true).size(), accuracy));

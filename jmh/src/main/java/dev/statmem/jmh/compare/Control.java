@@ -25,6 +25,11 @@ interface Control {
     throw new UnsupportedOperationException("This row takes no samples.");
   }
 
+  /** Returns for how long the work must run after switching on, until the cost is steady. */
+  default long settlingNanos() {
+    return 0;
+  }
+
   static Control of(Profiler profiler, long intervalBytes, String jfrThrottle) {
     SamplerOptions options = SamplerOptions.defaults().withIntervalBytes(intervalBytes);
     return switch (profiler) {
@@ -38,6 +43,7 @@ interface Control {
             }
           };
       case JVMTI -> new OfStatmem(options.withEngine(Engine.JVMTI));
+      case BUDGET -> new OfBudget(options.withEngine(Engine.JVMTI));
       case BYTECODE -> new OfStatmem(options.withEngine(Engine.BYTECODE));
       case ASYNC_PROFILER -> new OfAsyncProfiler(intervalBytes);
       case JFR -> new OfJfr(jfrThrottle);
@@ -72,6 +78,32 @@ interface Control {
       work.call();
       sampler.pause();
       return SiteTotals.of(sampler.snapshot().since(before));
+    }
+  }
+
+  /** Statmem under a budget. A pause would look like calm to that, so it starts and closes. */
+  final class OfBudget implements Control {
+    private static final int SAMPLES_PER_SECOND = 100;
+
+    private final SamplerOptions options;
+
+    OfBudget(SamplerOptions options) {
+      new OfStatmem(options).sampler.close();
+      this.options = options.withMaxSamplesPerSecond(SAMPLES_PER_SECOND);
+    }
+
+    @Override
+    public void switchTo(boolean on) {
+      if (on) {
+        Statmem.start(options);
+      } else {
+        Statmem.current().orElseThrow().close();
+      }
+    }
+
+    @Override
+    public long settlingNanos() {
+      return 120_000_000;
     }
   }
 

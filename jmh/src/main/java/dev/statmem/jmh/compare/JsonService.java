@@ -15,6 +15,8 @@ final class JsonService implements Workload {
   private static final int FRAMEWORK_FRAMES = 70;
   private static final int REQUESTS_PER_BATCH = 10;
 
+  private static final int WARM_UP_BATCHES = 20_000;
+
   private final ExecutorService pool;
   private final List<Callable<Object>> batches;
   private final AtomicLong bytes = new AtomicLong();
@@ -24,6 +26,11 @@ final class JsonService implements Workload {
     Callable<Object> batch = threadPerBatch ? this::onNewThread : Executors.callable(this::batch);
     this.pool = Executors.newFixedThreadPool(poolThreads);
     this.batches = Collections.nCopies(batchesPerStep, batch);
+    // Beside 200 busy threads the JIT would hardly get a core.
+    for (int i = 0; i < WARM_UP_BATCHES; i++) {
+      batch();
+    }
+    bytes.set(0);
   }
 
   static JsonService onPool() {

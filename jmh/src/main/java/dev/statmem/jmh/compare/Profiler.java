@@ -10,13 +10,15 @@ public enum Profiler {
   PAUSED,
   /** The JVMTI engine against a paused one, which keeps its tables warm. */
   JVMTI,
+  /** The JVMTI engine with a budget of 100 samples a second, against a closed one. */
+  BUDGET,
   /** Always on, since weaving discards compiled code; measured against {@link #NONE}. */
   BYTECODE,
   ASYNC_PROFILER,
   JFR;
 
-  boolean takesSamples() {
-    return this != NONE && this != PAUSED;
+  boolean isJudged() {
+    return this != NONE && this != PAUSED && this != BUDGET;
   }
 
   @Override

@@ -13,7 +13,7 @@ import java.util.stream.DoubleStream;
 
 /** The measured JVM: runs a workload under one profiler, whenever a {@link Contestant} asks. */
 final class Worker {
-  private static final long MIN_SLICE_NANOS = 40_000_000;
+  private static final long MIN_SLICE_NANOS = 200_000_000;
   private static final long MIN_LAP_NANOS = 20_000_000;
   private static final double TRIMMED_SHARE_OF_LAPS = 0.2;
 
@@ -97,14 +97,21 @@ final class Worker {
     DoubleStream.Builder slowdowns = DoubleStream.builder();
     do {
       double offNanos = lapNanos(steps);
-      control.switchTo(true);
+      switchForLap(true);
       slowdowns.add(lapNanos(steps) / offNanos - 1);
       double onNanos = lapNanos(steps);
-      control.switchTo(false);
+      switchForLap(false);
       slowdowns.add(onNanos / lapNanos(steps) - 1);
     } while (System.nanoTime() < endNanos);
     Figure slowdown = Figure.trimmedMean(TRIMMED_SHARE_OF_LAPS, slowdowns.build().toArray());
     ChildJvm.reply(slowdown.value(), slowdown.margin());
+  }
+
+  /** Keeps the aftermath of switching, such as a thread's start, out of the lap. */
+  private void switchForLap(boolean on) throws Exception {
+    control.switchTo(on);
+    Thread.sleep(2);
+    runFor(on ? control.settlingNanos() : 0);
   }
 
   private double lapNanos(int steps) throws Exception {

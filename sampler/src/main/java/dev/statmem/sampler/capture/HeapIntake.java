@@ -60,7 +60,7 @@ public final class HeapIntake implements AllocationSink {
     }
     long before =
         intervalBytes < MEASURED_BELOW_BYTES ? AllocationCounters.currentThreadBytes() : 0;
-    recorder.record(object, type, channel, path, sizeBytes, intervalBytes);
+    recorder.record(RawStack.capture(), object, type, channel, path, sizeBytes, intervalBytes);
     recorded.add(sizeBytes, chance, intervalBytes);
     if (before > 0) {
       lastCaptureBytes = AllocationCounters.currentThreadBytes() - before;

@@ -6,14 +6,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a sample came from. It lives only until the collector has read it.
  *
- * @param siteId the site if it was known already, or else {@link SiteCache#UNKNOWN}
  * @param siteHash identifies stack, type, regions and kind; 0 where stacks can't be hashed
  * @param stack null if the site was known
  * @param type null if the site was known, and for a resource without an owner
  * @param threadName null while the thread is being constructed
  */
 public record Origin(
-    int siteId,
     long siteHash,
     @Nullable RawStack stack,
     @Nullable Class<?> type,

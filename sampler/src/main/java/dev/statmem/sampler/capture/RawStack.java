@@ -1,5 +1,6 @@
 package dev.statmem.sampler.capture;
 
+import dev.statmem.sampler.shim.Shim;
 import dev.statmem.sampler.jvm.AllocationCounters;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -21,6 +22,9 @@ public final class RawStack extends Throwable implements Cloneable {
 
   private static final @Nullable Walker WALKER = recordsFrames() ? null : new Walker();
 
+  /** Still false while the constructor of Throwable runs. */
+  private final boolean constructed;
+
   // Written before the stack is queued.
   private StackTraceElement @Nullable [] walked;
   private int heapBytes = DEFAULT_MAX_DEPTH * FRAME_BYTES;
@@ -39,12 +43,12 @@ public final class RawStack extends Throwable implements Cloneable {
     }
   }
 
-  private RawStack() {}
+  private RawStack() {
+    constructed = true;
+  }
 
   private static boolean recordsFrames() {
-    RawStack probe = new RawStack();
-    probe.fill();
-    return probe.getStackTrace().length > 0;
+    return new RawStack().fillInStackTrace().getStackTrace().length > 0;
   }
 
   /** Returns whether stacks come from {@code StackWalker}, and so can't be hashed. */
@@ -52,45 +56,37 @@ public final class RawStack extends Throwable implements Cloneable {
     return WALKER != null;
   }
 
-  static RawStack capture() {
+  /** Takes the caller's stack. */
+  public static RawStack capture() {
     RawStack stack;
     try {
       stack = (RawStack) PROTOTYPE.clone();
     } catch (CloneNotSupportedException e) {
       throw new AssertionError(e);
     }
+    // With the shim, the hasher notes the depth instead.
+    long beforeBytes = Shim.isLoaded() && WALKER == null ? -1 : AllocationCounters.currentThreadBytes();
     if (WALKER == null) {
-      stack.fill();
+      Throwable unused = stack.fillInStackTrace();
     } else {
       stack.walked = WALKER.walker.walk(WALKER);
+    }
+    if (beforeBytes >= 0) {
+      stack.heapBytes = (int) (AllocationCounters.currentThreadBytes() - beforeBytes);
     }
     return stack;
   }
 
-  private void fill() {
-    Throwable unused = super.fillInStackTrace();
-  }
-
-  /** Keeps the constructor from recording a stack, whose classes the prototype would pin. */
+  /** Records nothing for the prototype, whose stack would pin its classes. */
   @Override
   @SuppressWarnings("UnsynchronizedOverridesSynchronized")
   public Throwable fillInStackTrace() {
-    return this;
+    return constructed ? super.fillInStackTrace() : this;
   }
 
   /** Names the frames, which is slow. Our own come first. */
   public StackTraceElement[] frames() {
     return walked != null ? walked : getStackTrace();
-  }
-
-  /** As {@link #capture}, for a stack whose depth no hasher will note. */
-  static RawStack captureAndMeasure() {
-    long beforeBytes = AllocationCounters.currentThreadBytes();
-    RawStack stack = capture();
-    if (beforeBytes >= 0) {
-      stack.heapBytes = (int) (AllocationCounters.currentThreadBytes() - beforeBytes);
-    }
-    return stack;
   }
 
   void setDepth(int frames) {

@@ -1,13 +1,12 @@
 package dev.statmem.sampler.capture;
 
 import dev.statmem.internal.Counter;
-import dev.statmem.internal.Poisson;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.gc.Epochs;
 import dev.statmem.sampler.region.RegionPath;
 import org.jspecify.annotations.Nullable;
 
-/** The door that heap samples and virtual sizes share: takes the stack, and queues the sample. */
+/** The door that heap samples and virtual sizes share: identifies the site, and queues the sample. */
 public final class Recorder {
   /** A weak reference may keep an object this large from being freed, so it is looked at soon. */
   private static final long URGENT_BYTES = 256 << 10;
@@ -18,6 +17,9 @@ public final class Recorder {
   private final Epochs epochs;
   private final Counters counters;
   private final boolean follows;
+
+  // Written by the collector; read by anyone.
+  private volatile boolean listening;
 
   public Recorder(
       SampleQueue queue,
@@ -34,15 +36,24 @@ public final class Recorder {
     this.follows = follows;
   }
 
-  /** Returns the queued capture, or null if the queue was full and only its weight was kept. */
+  /** Makes samples carry their thread and time, which only listeners need, or stops that. */
+  public void setListening(boolean on) {
+    listening = on;
+  }
+
+  /**
+   * Returns the queued capture, or null if the queue was full and only its weight was kept.
+   *
+   * @param stack taken by the caller, since each frame of ours above the program's costs time
+   */
   public @Nullable Capture record(
+      RawStack stack,
       @Nullable Object referent,
       @Nullable Class<?> type,
       Channel channel,
       RegionPath regions,
       long sizeBytes,
       long intervalBytes) {
-    RawStack stack = hasher.isEnabled() ? RawStack.capture() : RawStack.captureAndMeasure();
     long hash = hasher.hash(stack);
     int siteId = SiteCache.UNKNOWN;
     if (hash != 0) {
@@ -50,36 +61,39 @@ public final class Recorder {
       hash = StackHasher.mix(hash, (long) regions.id() << 32 | channel.id());
       siteId = sites.find(hash);
     }
-    boolean known = siteId != SiteCache.UNKNOWN;
-    Thread thread = Thread.currentThread();
-    Origin origin =
-        new Origin(
-            siteId,
-            hash,
-            known ? null : stack,
-            known ? null : type,
-            regions,
-            thread,
-            thread.getName(),
-            System.nanoTime());
+    RawStack newStack = siteId == SiteCache.UNKNOWN ? stack : null;
+    Origin origin = null;
+    if (newStack != null || listening) {
+      Thread thread = Thread.currentThread();
+      origin =
+          new Origin(
+              hash,
+              newStack,
+              newStack == null ? null : type,
+              regions,
+              thread,
+              thread.getName(),
+              System.nanoTime());
+    }
+    Object followed = follows ? referent : null;
     Capture capture =
-        new Capture(
-            follows ? referent : null, channel, sizeBytes, intervalBytes, epochs.current(), origin);
-    if (queue.offer(capture, origin.stack())) {
-      if (sizeBytes >= URGENT_BYTES && capture.hasReferent()) {
+        new Capture(followed, channel, sizeBytes, intervalBytes, epochs.current(), siteId, origin);
+    if (queue.offer(capture, newStack)) {
+      if (sizeBytes >= URGENT_BYTES && followed != null) {
         queue.noteLargeObject(sizeBytes);
       }
       return capture;
     }
-    lose(channel, sizeBytes, intervalBytes);
+    lose(capture);
     return null;
   }
 
   /** Keeps the weight of a sample whose detail is gone. */
-  public void lose(Channel channel, long sizeBytes, long intervalBytes) {
-    channel.lost().add(sizeBytes, Poisson.chance(sizeBytes, intervalBytes), intervalBytes);
+  public void lose(Capture capture) {
+    capture.unfollow();
+    capture.channel().lost().add(capture.sizeBytes(), capture.chance(), capture.intervalBytes());
     counters.increment(Counter.LOST_SAMPLES);
-    if (intervalBytes == 0) {
+    if (capture.intervalBytes() == 0) {
       counters.increment(Counter.LOST_EXACT_SAMPLES);
     }
   }

@@ -45,6 +45,7 @@ public final class Rehearsal {
     try (Muted unused = cells.mute()) {
       intake.offer(object, Object.class, 16, 0);
     }
+    queue.discardAll();
     sites.put(1, 0);
     sites.find(1);
     epochs.renew();

@@ -130,7 +130,7 @@ public final class SampleQueue {
   }
 
   /** Hands over everything that was queued before this call. Only the consumer calls it. */
-  public void drain(BiConsumer<Capture, Origin> handler) {
+  public void drain(BiConsumer<Capture, @Nullable Origin> handler) {
     MpscAtomicArrayQueue<Capture> current = ring;
     largeObjectBytes.set(0);
     long end = current.currentProducerIndex();
@@ -159,7 +159,7 @@ public final class SampleQueue {
     return true;
   }
 
-  private void salvage(BiConsumer<Capture, Origin> handler) {
+  private void salvage(BiConsumer<Capture, @Nullable Origin> handler) {
     for (int i = 0; i < retired.length; i++) {
       Retired old = retired[i];
       if (old != null) {
@@ -173,17 +173,22 @@ public final class SampleQueue {
     }
   }
 
-  /**
-   * A capture gives up its origin once, so one that is seen again in an old ring is passed over.
-   */
-  private void deliver(Capture capture, BiConsumer<Capture, Origin> handler) {
-    Origin origin = capture.takeOrigin();
-    if (origin != null) {
-      RawStack stack = origin.stack();
+  /** A capture that is seen again in an old ring is passed over. */
+  private void deliver(Capture capture, BiConsumer<Capture, @Nullable Origin> handler) {
+    if (capture.markDelivered()) {
+      Origin origin = capture.takeOrigin();
+      RawStack stack = origin == null ? null : origin.stack();
       if (stack != null) {
         stackBytes.addAndGet(-stack.heapBytes());
       }
       handler.accept(capture, origin);
+    }
+  }
+
+  /** Empties a queue that has neither a consumer nor a producer at work. */
+  void discardAll() {
+    for (Capture capture = ring.poll(); capture != null; capture = ring.poll()) {
+      capture.unfollow();
     }
   }
 

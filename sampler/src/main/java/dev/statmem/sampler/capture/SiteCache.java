@@ -1,6 +1,5 @@
 package dev.statmem.sampler.capture;
 
-import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,9 +21,8 @@ public final class SiteCache {
   private int used;
 
   public SiteCache(int maxSites) {
-    maxSlots =
-        BitUtil.findNextPositivePowerOfTwo(
-            (int) Math.min(MAX_SLOTS, Math.max(FIRST_SLOTS, 2L * maxSites)));
+    long wantedSlots = Math.min(MAX_SLOTS, Math.max(FIRST_SLOTS, 2L * maxSites));
+    maxSlots = (int) Long.highestOneBit(2 * wantedSlots - 1);
   }
 
   public int find(long hash) {

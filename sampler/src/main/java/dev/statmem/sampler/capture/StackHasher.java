@@ -14,6 +14,15 @@ import org.jspecify.annotations.Nullable;
 public final class StackHasher {
   private static final long MULTIPLIER = 0x9e3779b97f4a7c15L;
 
+  /** One for each frame of a chunk, and to spare. A sum of products has no chain for the processor to wait on. */
+  private static final long[] FACTORS = new long[64];
+
+  static {
+    for (int i = 0; i < FACTORS.length; i++) {
+      FACTORS[i] = mix(0, mix(0, mix(0, i + 1))) | 1;
+    }
+  }
+
   private final boolean enabled;
 
   private StackHasher(boolean enabled) {
@@ -29,10 +38,6 @@ public final class StackHasher {
     }
     StackHasher hasher = new StackHasher(true);
     return !RawStack.isWalked() && hasher.tellsStacksApart() ? hasher : new StackHasher(false);
-  }
-
-  boolean isEnabled() {
-    return enabled;
   }
 
   /** Returns a hash of the stack, or 0 if there is none to be had. It also notes the depth. */
@@ -67,8 +72,9 @@ public final class StackHasher {
 
   private static long classes(Object[] classes) {
     long hash = 0;
-    for (Object type : classes) {
-      hash = Long.rotateLeft(hash + System.identityHashCode(type), 23) * MULTIPLIER;
+    // The last chunk is padded with nulls.
+    for (int i = 0; i < classes.length && classes[i] != null; i++) {
+      hash += System.identityHashCode(classes[i]) * FACTORS[i % FACTORS.length];
     }
     return hash;
   }
@@ -77,12 +83,12 @@ public final class StackHasher {
   private static long numbers(@Nullable Object part) {
     long hash = 0;
     if (part instanceof int[] ints) {
-      for (int value : ints) {
-        hash = Long.rotateLeft(hash + value, 23) * MULTIPLIER;
+      for (int i = 0; i < ints.length; i++) {
+        hash += ints[i] * FACTORS[i % FACTORS.length];
       }
     } else if (part instanceof short[] shorts) {
-      for (short value : shorts) {
-        hash = Long.rotateLeft(hash + value, 23) * MULTIPLIER;
+      for (int i = 0; i < shorts.length; i++) {
+        hash += shorts[i] * FACTORS[i % FACTORS.length];
       }
     }
     return hash;

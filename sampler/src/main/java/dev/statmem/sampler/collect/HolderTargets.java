@@ -1,5 +1,6 @@
 package dev.statmem.sampler.collect;
 
+import java.lang.ref.WeakReference;
 import dev.statmem.internal.HealthData;
 import dev.statmem.internal.HolderData;
 import dev.statmem.internal.Ledger;
@@ -7,7 +8,6 @@ import dev.statmem.internal.LiveSample;
 import dev.statmem.internal.ProfileData;
 import dev.statmem.internal.SiteData;
 import dev.statmem.internal.TallyBuilder;
-import dev.statmem.sampler.capture.Capture;
 import dev.statmem.sampler.holders.HolderSearch;
 import dev.statmem.sampler.holders.HolderSearch.RootPath;
 import java.time.Duration;
@@ -23,7 +23,7 @@ public final class HolderTargets {
   private static final int MAX_HOLDERS_PER_SITE = 16;
 
   private final ProfileData profile;
-  private final List<Capture> captures = new ArrayList<>();
+  private final List<WeakReference<Object>> referents = new ArrayList<>();
   private final Map<Long, Integer> indexById = new HashMap<>();
 
   HolderTargets(ProfileData profile, List<Followed> samples) {
@@ -31,15 +31,16 @@ public final class HolderTargets {
     for (Followed sample : samples) {
       Ledger.Entry entry = sample.entry;
       if (sample.capture.hasReferent()) {
-        indexById.put(entry.id(), captures.size());
-        captures.add(sample.capture);
+        indexById.put(entry.id(), referents.size());
+        // A copy, since the collector may delete its own reference during the search.
+        referents.add(new WeakReference<>(sample.capture.referent()));
       }
     }
   }
 
   /** Pauses the program, and returns the snapshot with each site's holders. */
   public ProfileData search(Duration pause, long nativeMemoryBytes) {
-    HolderSearch.Result result = HolderSearch.find(captures, pause, nativeMemoryBytes);
+    HolderSearch.Result result = HolderSearch.find(referents, pause, nativeMemoryBytes);
     List<SiteData> sites = new ArrayList<>();
     for (SiteData site : profile.sites()) {
       sites.add(

@@ -181,7 +181,6 @@ final class LiveTable {
     Followed loser = oneStays ? other : one;
     ledger.reweigh(winner.entry, winner.entry.chance() * winner.estimatedBytes() / bothBytes);
     remove(loser);
-    loser.capture.clear();
     ledger.abandon(loser.entry, bothBytes);
     Listeners.abandonment(loser.tickets);
   }
@@ -199,6 +198,7 @@ final class LiveTable {
       samples.set(last.index, last);
     }
     sample.capture.attach(null);
+    sample.capture.unfollow();
     pinnedBytes -= sample.pinnedBytes;
   }
 

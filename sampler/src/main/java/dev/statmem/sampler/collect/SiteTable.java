@@ -1,5 +1,6 @@
 package dev.statmem.sampler.collect;
 
+import dev.statmem.sampler.capture.Capture;
 import dev.statmem.internal.Counter;
 import dev.statmem.internal.Ledger;
 import dev.statmem.internal.SiteKey;
@@ -69,12 +70,14 @@ final class SiteTable {
     this.maxSites = maxSites;
   }
 
-  int siteOf(Origin origin, Channel channel) {
-    int siteId =
-        origin.siteId() != SiteCache.UNKNOWN ? origin.siteId() : cache.find(origin.siteHash());
+  int siteOf(Capture capture, @Nullable Origin origin) {
+    int siteId = capture.siteId();
     if (siteId == SiteCache.UNKNOWN) {
-      siteId = lookUp(Objects.requireNonNull(origin.stack()), origin, channel);
-      cache.put(origin.siteHash(), siteId);
+      siteId = cache.find(Objects.requireNonNull(origin).siteHash());
+      if (siteId == SiteCache.UNKNOWN) {
+        siteId = lookUp(Objects.requireNonNull(origin.stack()), origin, capture.channel());
+        cache.put(origin.siteHash(), siteId);
+      }
     }
     SiteKey key = ledger.site(siteId);
     if (key.truncated()) {

@@ -68,18 +68,18 @@ public final class Tables {
     }
   }
 
-  private void admit(Capture capture, Origin origin) {
+  private void admit(Capture capture, @Nullable Origin origin) {
     int siteId;
     try {
-      siteId = sites.siteOf(origin, capture.channel());
+      siteId = sites.siteOf(capture, origin);
     } catch (Throwable failure) {
       pipeline.counters.contain(failure);
-      pipeline.recorder.lose(capture.channel(), capture.sizeBytes(), capture.intervalBytes());
+      pipeline.recorder.lose(capture);
       return;
     }
     backedByCollection = false;
     live.add(
-        capture, siteId, pipeline.listeners.isEmpty() ? null : announce(capture, origin, siteId));
+        capture, siteId, origin == null || pipeline.listeners.isEmpty() ? null : announce(capture, origin, siteId));
   }
 
   private @Nullable Ticket<?> announce(Capture capture, Origin origin, int siteId) {
@@ -155,6 +155,7 @@ public final class Tables {
   }
 
   public <T> @Nullable Mailbox<T> subscribe(SampleListener<T> listener) {
+    pipeline.recorder.setListening(true);
     return pipeline.listeners.add(listener);
   }
 
@@ -163,6 +164,7 @@ public final class Tables {
       live.withdraw(mailbox);
     } finally {
       pipeline.listeners.remove(mailbox);
+      pipeline.recorder.setListening(!pipeline.listeners.isEmpty());
     }
     return mailbox;
   }
@@ -172,6 +174,7 @@ public final class Tables {
     for (Mailbox<?> mailbox : pipeline.listeners.mailboxes()) {
       unsubscribe(mailbox);
     }
+    live.samples().forEach(sample -> sample.capture.unfollow());
     long timeNanos = clock.timeNanos();
     HealthData health = health();
     if (log != null) {

@@ -28,6 +28,11 @@ public interface AllocationEngine {
   /** Returns what the engine knows of its own accuracy. Any thread may call it, after close too. */
   EngineReport report();
 
+  /** Returns {@link EngineReport#biasAllowance} alone, without waiting for anything. */
+  default double biasAllowance() {
+    return 0;
+  }
+
   /** Stops for good, and gives back whatever the engine took from the JVM. */
   void close();
 }

@@ -45,7 +45,7 @@ public final class AllocationCounters {
     }
   }
 
-  /** Returns the sorted ids of the platform threads that have allocated less than this so far. */
+  /** Returns the ids of the platform threads that have allocated less than this so far. */
   public static long[] threadsBelow(long limitBytes) {
     if (THREADS == null) {
       return new long[0];
@@ -58,7 +58,6 @@ public final class AllocationCounters {
         ids[count++] = ids[i];
       }
     }
-    Arrays.sort(ids, 0, count);
     return Arrays.copyOf(ids, count);
   }
 

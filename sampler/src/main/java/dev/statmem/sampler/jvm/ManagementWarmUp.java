@@ -1,5 +1,6 @@
 package dev.statmem.sampler.jvm;
 
+import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -32,7 +33,11 @@ public final class ManagementWarmUp extends Thread implements AutoCloseable {
   public void run() {
     try {
       ManagementFactory.getGarbageCollectorMXBeans();
-      ManagementFactory.getThreadMXBean();
+      if (ManagementFactory.getThreadMXBean() instanceof ThreadMXBean threads) {
+        // What AllocationCounters calls. The JDK generates classes for each on first use.
+        threads.getThreadAllocatedBytes(threads.getAllThreadIds());
+        ThreadMXBean.class.getMethod("getTotalThreadAllocatedBytes").invoke(threads);
+      }
     } catch (Throwable failure) {
       // The starting thread makes the same calls, and reports what they throw.
     }

@@ -4,14 +4,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Says how far the JVM's sampler may have departed from the Poisson model. The figures are measured
- * in docs/estimates.md.
- *
- * @param allowance the share by which intervals are widened
+ * Says how far the JVM's sampler may have departed from the Poisson model: as the share by which
+ * intervals are widened, and in words. The figures are measured in docs/estimates.md.
  */
-record Bias(double allowance, List<String> notes) {
-  private static final Bias NONE = new Bias(0, List.of());
-
+final class Bias {
   private static final double MAX_LATE_SHARE = 0.02;
 
   /** Fewer may be the JVM's own work at a thread's or a class's start, and move no figure. */
@@ -20,27 +16,33 @@ record Bias(double allowance, List<String> notes) {
   private static final long HARMLESS_THREAD_STARTS = 8;
   private static final double PLAIN_ALLOWANCE = 0.5;
 
+  private Bias() {}
+
   /** Aiming has no bias unless events come late, and then at most their share has moved. */
-  static Bias ofAimed(long samples, long lateSamples) {
-    if (lateSamples < FEWEST_LATE_SAMPLES || lateSamples <= MAX_LATE_SHARE * samples) {
-      return NONE;
-    }
-    double share = (double) lateSamples / samples;
-    return new Bias(
-        share,
-        List.of(
+  static double allowanceWhenAimed(long samples, long lateSamples) {
+    boolean harmless = lateSamples < FEWEST_LATE_SAMPLES || lateSamples <= MAX_LATE_SHARE * samples;
+    return harmless ? 0 : Math.min(1, (double) lateSamples / samples);
+  }
+
+  static List<String> notesWhenAimed(double allowance) {
+    return allowance == 0
+        ? List.of()
+        : List.of(
             "The JVM reported "
-                + Math.round(100 * share)
+                + Math.round(100 * allowance)
                 + "% of the samples late, where under 2% is normal, so that share of the bytes may"
                 + " stand at the wrong site. Intervals are widened by it. Check the coverage, or use"
-                + " the bytecode engine."));
+                + " the bytecode engine.");
   }
 
   /**
-   * @param obstacle why the JVM's sampler is not aimed
    * @param countsExactly whether this JVM counts objects outside a TLAB correctly
    */
-  static Bias ofPlain(String obstacle, boolean countsExactly, long threadStarts) {
+  static double allowanceWhenPlain(boolean countsExactly, long threadStarts) {
+    return countsExactly && threadStarts <= HARMLESS_THREAD_STARTS ? 0 : PLAIN_ALLOWANCE;
+  }
+
+  static List<String> notesWhenPlain(String obstacle, boolean countsExactly, double allowance) {
     List<String> notes = new ArrayList<>();
     notes.add("The JVM's sampler runs plainly and is not aimed, because " + obstacle + ".");
     if (!countsExactly) {
@@ -48,18 +50,15 @@ record Bias(double allowance, List<String> notes) {
           "Before JDK 25 it is biased by objects that land outside a TLAB: where arrays of some KiB"
               + " or more are common, a site can read from a third to three times its true bytes.");
     }
-    boolean reseeded = threadStarts > HARMLESS_THREAD_STARTS;
     notes.add(
-        "It is biased on threads that end within a few intervals, which all get the same gaps: their"
-            + " sites can read from nothing to several times their true bytes. "
-            + (reseeded ? threadStarts + " threads have started." : "Few threads have started."));
-    if (countsExactly && !reseeded) {
-      return new Bias(0, notes);
-    }
+        "It is biased on short-lived threads, which all get the same gaps: their sites can read"
+            + " from nothing to several times their true bytes.");
     notes.add(
-        "Intervals are widened by "
-            + Math.round(100 * PLAIN_ALLOWANCE)
-            + "% for that bias, which does not cover the worst cases. Counts at interval 0 are exact.");
-    return new Bias(PLAIN_ALLOWANCE, notes);
+        allowance == 0
+            ? "Few threads have started, so intervals are not widened for that bias."
+            : "Intervals are widened by "
+                + Math.round(100 * allowance)
+                + "% for that bias, which does not cover the worst cases.");
+    return notes;
   }
 }

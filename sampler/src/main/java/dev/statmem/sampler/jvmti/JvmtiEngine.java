@@ -13,7 +13,6 @@ import dev.statmem.sampler.jvmti.NativeSampler.Statistic;
 import dev.statmem.sampler.jvmti.Proof.Outcome;
 import dev.statmem.sampler.shim.Shim;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
@@ -125,7 +124,13 @@ public final class JvmtiEngine implements AllocationEngine {
 
   /** Returns whether the JVM's own first gap of that thread lies within this run. */
   boolean countsFirstEventOf(long threadId) {
-    return Arrays.binarySearch(olderThreadIds, threadId) >= 0;
+    // Asked once for each thread, so a sort would cost the start more than it saved.
+    for (long id : olderThreadIds) {
+      if (id == threadId) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Returns the interval for the current thread's next gap. It is safe inside a callback. */
@@ -182,22 +187,34 @@ public final class JvmtiEngine implements AllocationEngine {
     }
   }
 
-  @Override
   @SuppressWarnings("EnumOrdinal") // The order is the contract with the shim.
+  private static long count(Statistic statistic) {
+    return NativeSampler.count(statistic.ordinal());
+  }
+
+  @Override
+  public double biasAllowance() {
+    EngineReport last = finalReport;
+    if (last != null) {
+      return last.biasAllowance();
+    }
+    return isAimed()
+        ? Bias.allowanceWhenAimed(count(Statistic.AIMED), count(Statistic.LATE))
+        : Bias.allowanceWhenPlain(countsExactly, count(Statistic.THREAD_STARTS));
+  }
+
+  @Override
   public EngineReport report() {
     EngineReport last = finalReport;
     if (last != null) {
       return last;
     }
-    long[] values = new long[Statistic.values().length];
-    NativeSampler.readStatistics(values);
-    long aimed = values[Statistic.AIMED.ordinal()];
-    long late = values[Statistic.LATE.ordinal()];
-    Bias bias =
-        outcome.obstacle == null
-            ? Bias.ofAimed(aimed, late)
-            : Bias.ofPlain(outcome.obstacle, countsExactly, values[Statistic.THREAD_STARTS.ordinal()]);
-    List<String> notes = new ArrayList<>(bias.notes());
+    double allowance = biasAllowance();
+    List<String> notes =
+        new ArrayList<>(
+            outcome.obstacle == null
+                ? Bias.notesWhenAimed(allowance)
+                : Bias.notesWhenPlain(outcome.obstacle, countsExactly, allowance));
     if (unsafe) {
       notes.add(
           Jvm.hasGenerationalZgc()
@@ -207,14 +224,14 @@ public final class JvmtiEngine implements AllocationEngine {
     return new EngineReport(
         Engine.JVMTI,
         isAimed() ? intervalBytes : plainIntervalBytes(),
-        values[Statistic.JUNK_BYTES.ordinal()],
-        bias.allowance(),
+        count(Statistic.JUNK_BYTES),
+        allowance,
         Map.of(
-            Counter.ENGINE_EVENTS, values[Statistic.EVENTS.ordinal()],
-            Counter.AIMED_SAMPLES, aimed,
-            Counter.LATE_SAMPLES, late,
-            Counter.FAILURES, values[Statistic.FAILURES.ordinal()],
-            Counter.SKIPPED_CLONES, values[Statistic.SKIPPED_CLONES.ordinal()]),
+            Counter.ENGINE_EVENTS, count(Statistic.EVENTS),
+            Counter.AIMED_SAMPLES, count(Statistic.AIMED),
+            Counter.LATE_SAMPLES, count(Statistic.LATE),
+            Counter.FAILURES, count(Statistic.FAILURES),
+            Counter.SKIPPED_CLONES, count(Statistic.SKIPPED_CLONES)),
         notes);
   }
 

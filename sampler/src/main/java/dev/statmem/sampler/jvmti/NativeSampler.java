@@ -10,7 +10,7 @@ final class NativeSampler {
   /** The JVM's default interval. It drew the gap of any thread that is older than the engine. */
   static final int DEFAULT_INTERVAL_BYTES = 512 << 10;
 
-  /** What {@link #readStatistics} fills in, in order. */
+  /** What {@link #count} counts, in the shim's order. */
   enum Statistic {
     EVENTS,
     AIMED,
@@ -45,7 +45,7 @@ final class NativeSampler {
 
   static native void prime(Thread current, long intervalBytes);
 
-  static native void readStatistics(long[] into);
+  static native long count(int statistic);
 
   /**
    * Called by the shim for each pick. Returns the interval for the thread's next gap.

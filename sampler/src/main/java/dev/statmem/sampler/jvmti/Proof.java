@@ -1,5 +1,6 @@
 package dev.statmem.sampler.jvmti;
 
+import dev.statmem.sampler.jvm.AllocationCounters;
 import dev.statmem.sampler.engine.OwnThread;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +64,7 @@ final class Proof implements Runnable {
     if (only == null) {
       Proof proof = new Proof();
       NativeSampler.setIntervals(NativeSampler.PAUSED, JVM_INTERVAL_BYTES);
+      AllocationCounters.currentThreadBytes(); // Initialises what every thread of ours uses.
       OwnThread thread = OwnThread.create("statmem-proof", proof);
       thread.start();
       only = proof;

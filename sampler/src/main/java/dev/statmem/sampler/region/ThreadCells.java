@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 public final class ThreadCells implements IntervalControl.OpenRegions {
   private static final int BUCKETS = 1 << 15;
   private static final int MAX_CELLS = 1 << 19;
-  private static final Muted NOT_MUTED = () -> {};
 
   /** Chains are immutable, so a reader needs only the one volatile read of the bucket. */
   private record Link(ThreadCell cell, @Nullable Link next) implements Unsampled {}
@@ -52,7 +51,7 @@ public final class ThreadCells implements IntervalControl.OpenRegions {
   public Muted mute() {
     ThreadCell cell = claim();
     if (cell == null) {
-      return NOT_MUTED;
+      return () -> {};
     }
     cell.muteDepth++;
     return cell;

@@ -1,5 +1,6 @@
 package dev.statmem.sampler.resource;
 
+import dev.statmem.sampler.capture.RawStack;
 import dev.statmem.Resource;
 import dev.statmem.internal.Checks;
 import dev.statmem.internal.Counter;
@@ -111,7 +112,7 @@ public final class Resources {
       RegionPath path = regions.current();
       Class<?> type = owner == null ? null : owner.getClass();
       return path.isSampled()
-          ? recorder.record(owner, type, channel, path, sizeBytes, intervalBytes)
+          ? recorder.record(RawStack.capture(), owner, type, channel, path, sizeBytes, intervalBytes)
           : null;
     }
   }

@@ -18,10 +18,14 @@ public final class Shim {
   /** Names the one folder to unpack into, for hosts where the usual ones won't do. */
   private static final String FOLDER_PROPERTY = "statmem.tmpdir";
 
-  // Guarded by the class's lock.
-  private static boolean loaded;
+  // Written under the class's lock; read by anyone.
+  private static volatile boolean loaded;
 
   private Shim() {}
+
+  public static boolean isLoaded() {
+    return loaded;
+  }
 
   /**
    * Makes the native methods of this class loader's Statmem classes callable.

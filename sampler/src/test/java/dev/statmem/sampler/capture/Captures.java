@@ -11,6 +11,7 @@ public final class Captures {
         sizeBytes,
         intervalBytes,
         0,
-        new Origin(0, 0, null, null, null, Thread.currentThread(), "", 0));
+        0,
+        null);
   }
 }

@@ -21,7 +21,7 @@ public final class AccuracyScenarios {
   public static void everySiteOfEveryMixAtDefaultSettings() throws InterruptedException {
     // Short threads are slow to run, and one at a time is their worst case.
     for (Mix mix : EnumSet.complementOf(EnumSet.of(Mix.SHORT_THREADS_TOGETHER))) {
-      // 1,024 samples a site allow 24%, and 400 allow 35%. Untreated, the JVM is off by up to 176%.
+      // 1,024 samples a site allow 19%, and 400 allow 30%. Not aimed, the JVM is off by up to 380%.
       long bytesPerSite = mix == Mix.SHORT_THREADS ? 200L << 20 : 512L << 20;
       try (Sampler sampler = Statmem.start(Scenarios.options())) {
         long[] truth = mix.run(bytesPerSite * mix.sizes().length);

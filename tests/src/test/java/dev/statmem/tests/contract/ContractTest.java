@@ -8,10 +8,10 @@ import dev.statmem.tests.harness.Jdk;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** One suite for both engines. The JVM's generator can't be seeded, so tolerances are six sigma. */
+/** One suite for both engines. Threads race for their seeds, so tolerances are six sigma. */
 class ContractTest {
   @ParameterizedTest
-  @CsvSource({"JDK17,JVMTI", "JDK25,JVMTI", "JDK17,BYTECODE", "JDK25,BYTECODE"})
+  @CsvSource({"JDK17,JVMTI", "JDK21,JVMTI", "JDK25,JVMTI", "JDK17,BYTECODE", "JDK21,BYTECODE", "JDK25,BYTECODE"})
   void holdsUnderG1(Jdk jdk, Engine engine) {
     ChildJvm.on(jdk)
         .engine(engine)
@@ -38,7 +38,7 @@ class ContractTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"JDK17", "JDK25"})
+  @CsvSource({"JDK17", "JDK21", "JDK25"})
   void shimPassesTheJniChecks(Jdk jdk) {
     var result =
         ChildJvm.on(jdk)

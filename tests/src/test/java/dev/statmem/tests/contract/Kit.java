@@ -89,10 +89,10 @@ public final class Kit {
 
   /**
    * The variance of an estimate is at most bytes times interval, so this allows six sigma, which
-   * fails about twice in a billion, and the 5% that the JVM's own bias may add.
+   * fails about twice in a billion.
    */
   public static void assertNear(double trueBytes, Estimate estimate, long intervalBytes) {
-    double toleranceBytes = 6 * Math.sqrt(trueBytes * intervalBytes) + 0.05 * trueBytes;
+    double toleranceBytes = 6 * Math.sqrt(trueBytes * intervalBytes);
     assertEquals(trueBytes, estimate.value(), toleranceBytes, estimate::toString);
   }
 

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The rules for code that runs inside the program's {@code new}; see docs/architecture.md. */
 class CallbackRulesTest {
   @ParameterizedTest
-  @CsvSource({"JDK17,JVMTI", "JDK25,JVMTI", "JDK17,BYTECODE", "JDK25,BYTECODE"})
+  @CsvSource({"JDK17,JVMTI", "JDK21,JVMTI", "JDK25,JVMTI", "JDK17,BYTECODE", "JDK25,BYTECODE"})
   void hostIsUnharmed(Jdk jdk, Engine engine) {
     ChildJvm.on(jdk).engine(engine).flags("-Xmx96m", "-XX:+UseG1GC").passes(HostScenarios.class);
   }

@@ -1,0 +1,112 @@
+package dev.statmem.tests.aiming;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.statmem.Engine;
+import dev.statmem.tests.contract.RegionContract;
+import dev.statmem.tests.contract.SamplingContract;
+import dev.statmem.tests.harness.ChildJvm;
+import dev.statmem.tests.harness.Command;
+import dev.statmem.tests.harness.Jdk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class AimingTest {
+  private static ChildJvm child(Jdk jdk) {
+    return ChildJvm.on(jdk).engine(Engine.JVMTI).flags("-Xms512m", "-Xmx512m");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aimsAndLeavesTheNextProfilerAnOrdinarySampler(Jdk jdk) {
+    child(jdk).passes(AimingScenarios.class);
+    child(jdk).passes(AimingScenarios.class, "asyncProfilerSamplesAsUsualAfterClose");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "JDK17, -XX:TLABSize=2k -XX:-ResizeTLAB",
+    "JDK21, -XX:TLABSize=2k -XX:-ResizeTLAB",
+    "JDK25, -XX:TLABSize=2k -XX:-ResizeTLAB",
+    "JDK21, -XX:-UseTLAB",
+    "JDK17, -XX:+UseShenandoahGC",
+    "JDK21, -XX:+UseZGC",
+    "JDK21, -XX:+UseParallelGC",
+    "JDK25, -XX:+UseShenandoahGC"
+  })
+  void aimsUnderOtherFlags(Jdk jdk, String flags) {
+    child(jdk)
+        .flags(flags.split(" "))
+        .passes(AimingScenarios.class, "largeArraysSmallTlabsAndShortThreadsAreTrue");
+  }
+
+  /** One word lower lies the thread's count of bytes, and one higher the next field. */
+  @ParameterizedTest
+  @EnumSource
+  void wrongOffsetFailsTheProofBeforeAnyWrite(Jdk jdk) {
+    for (int skewBytes : new int[] {-8, 8}) {
+      String notes =
+          child(jdk)
+              .flags("-Dstatmem.test.countdownSkewBytes=" + skewBytes)
+              .passes(PlainScenarios.class, "samplesPlainlyAndSaysHowBiased")
+              .out();
+      assertTrue(notes.contains("did not predict its events"), notes);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void switchedOffItSamplesPlainlyAndIsStillExactAtZero(Jdk jdk) {
+    ChildJvm plain = child(jdk).flags("-Dstatmem.aim=false");
+    String notes =
+        plain
+            .passes(PlainScenarios.class, "samplesPlainlyAndSaysHowBiased", "aMistypedSwitchIsRefused")
+            .out();
+    assertTrue(notes.contains("-Dstatmem.aim=false") && notes.contains("several times"), notes);
+    plain.passes(SamplingContract.class, "countsExactlyAtIntervalZero", "measuresWhatATaskAllocatedAndKept");
+    plain.passes(RegionContract.class, "countOneRequestExactlyWhileTheRestStaysSampled");
+  }
+
+  @Test
+  void generationalShenandoahGetsTheFallback() {
+    Command.Result result =
+        ChildJvm.on(Jdk.JDK25)
+            .flags("-XX:+UseShenandoahGC", "-XX:ShenandoahGCMode=generational", "-XX:TieredStopAtLevel=1")
+            .passes(PlainScenarios.class, "fallsBackAndCounts");
+    assertTrue(result.err().contains("generational Shenandoah"), result.err());
+  }
+
+  /** Replaces the JDK's provider of HotSpot's beans by one that has none, as on some other JVMs. */
+  @ParameterizedTest
+  @EnumSource
+  void jvmWithoutHotSpotsBeansGetsTheFallback(Jdk jdk, @TempDir Path folder) throws IOException {
+    Path source = Files.createDirectory(folder.resolve("source"));
+    Path provider =
+        Files.writeString(
+            Files.createDirectories(source.resolve("com/sun/management/internal"))
+                .resolve("PlatformMBeanProviderImpl.java"),
+            """
+            package com.sun.management.internal;
+            public final class PlatformMBeanProviderImpl
+                extends sun.management.spi.PlatformMBeanProvider {
+              public java.util.List<PlatformComponent<?>> getPlatformComponentList() {
+                return java.util.List.of();
+              }
+            }
+            """);
+    Path classes = folder.resolve("classes");
+    Command.run(jdk.tool("javac"), "--patch-module", "jdk.management=" + source, "-d", classes, provider)
+        .ok();
+    Command.Result result =
+        ChildJvm.on(jdk)
+            .flags("--patch-module", "jdk.management=" + classes, "-XX:TieredStopAtLevel=1")
+            .passes(PlainScenarios.class, "fallsBackAndCounts");
+    assertTrue(result.err().contains("no HotSpotDiagnosticMXBean"), result.err());
+  }
+}
