@@ -20,7 +20,7 @@ final class ThreadStart {
   static void report(Engine engine) throws IOException {
     double[] base = new double[PAIRS];
     double[] added = new double[PAIRS];
-    double mostBytes = 0;
+    double bytes = 0;
     try (ChildJvm sampled = ChildJvm.start(ChildJvm.STEADY, ThreadStart.class, engine);
         ChildJvm control =
             ChildJvm.start(ChildJvm.STEADY, ThreadStart.class, EngineArgument.NONE)) {
@@ -29,16 +29,16 @@ final class ThreadStart {
         base[pair % PAIRS] = control.ask("")[0];
         double[] reply = sampled.ask("");
         added[pair % PAIRS] = reply[0] - base[pair % PAIRS];
-        mostBytes = Math.max(mostBytes, reply[1]);
+        bytes += pair < PAIRS / 5 ? 0 : reply[1] / PAIRS;
       }
     }
     Markdown.table(
         "Starting and joining a thread",
         "microseconds with no sampler",
         engine + " adds",
-        "most bytes allocated before run()");
+        "bytes allocated before run()");
     Markdown.row(
-        Figure.mean(base).format(), Figure.mean(added).format(), Markdown.number(mostBytes, 0));
+        Figure.mean(base).format(), Figure.mean(added).format(), Markdown.number(bytes, 1));
   }
 
   public static void main(String[] args) throws IOException, InterruptedException {
@@ -46,15 +46,15 @@ final class ThreadStart {
     Runnable work = () -> bytesBeforeRun = Meters.threadAllocatedBytes();
     work.run();
     while (System.in.read() == '\n') {
-      long mostBytes = 0;
+      double bytes = 0;
       long startNanos = System.nanoTime();
       for (int i = 0; i < THREADS_PER_TURN; i++) {
         Thread thread = new Thread(work);
         thread.start();
         thread.join();
-        mostBytes = Math.max(mostBytes, bytesBeforeRun);
+        bytes += bytesBeforeRun;
       }
-      ChildJvm.reply((System.nanoTime() - startNanos) / 1e3 / THREADS_PER_TURN, (double) mostBytes);
+      ChildJvm.reply((System.nanoTime() - startNanos) / 1e3 / THREADS_PER_TURN, bytes / THREADS_PER_TURN);
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.statmem.tests.harm;
 
+import java.util.concurrent.locks.LockSupport;
 import static dev.statmem.tests.contract.Kit.KIB;
 import static dev.statmem.tests.contract.Kit.MIB;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -138,14 +139,15 @@ public final class HostScenarios {
     return deeper;
   }
 
-  public static void collectorOutlivesAnOutOfMemoryError() throws InterruptedException {
+  public static void collectorOutlivesAnOutOfMemoryError() {
     Sampler sampler = Kit.sampler(4 * KIB);
+    LockSupport.parkNanos(1); // Linked while there is room. Sleeping allocates on JDK 21.
     List<Object> hog = new ArrayList<>(200_000);
     try {
       Kit.keep(hog, 200 * MIB, KIB);
     } catch (OutOfMemoryError full) {
       // The collector wakes to a full heap.
-      Thread.sleep(300);
+      LockSupport.parkNanos(300_000_000);
     }
     hog.clear();
     assertTrue(sampler.snapshotAfterGc().heap().liveBytes().value() < 32 * MIB);
