@@ -21,10 +21,11 @@
 
   <modules>
     <module>api</module>
+    <module>ledger</module>
     <module>sampler</module>
     <module>exporters</module>
     <module>agent</module>
-    <module>junit</module>
+    <module>integrations/junit</module>
     <module>examples</module>
     <module>tests</module>
     <module>jmh</module>
@@ -34,6 +35,9 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <!-- The profile 'matrix' changes both. -->
+    <matrix>false</matrix>
+    <excludedGroups>matrix</excludedGroups>
     <jackson.version>2.22.1</jackson.version>
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.options>
   </properties>
@@ -43,6 +47,11 @@
       <dependency>
         <groupId>dev.statmem</groupId>
         <artifactId>statmem-api</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.statmem</groupId>
+        <artifactId>statmem-ledger</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -215,6 +224,15 @@
       <id>demo</id>
       <properties>
         <maven.test.skip>true</maven.test.skip>
+      </properties>
+    </profile>
+
+    <!-- Runs child JVMs on JDK 17, 21 and 25, and adds the other collectors and the slow tests. -->
+    <profile>
+      <id>matrix</id>
+      <properties>
+        <matrix>true</matrix>
+        <excludedGroups/>
       </properties>
     </profile>
 

@@ -14,8 +14,8 @@
   <description>What programs call, and the profile model.</description>
 
   <properties>
-    <!-- The simulations allocate much and keep little. -->
-    <argLine>-XX:+UseSerialGC</argLine>
+    <!-- The agent copies values between class loaders by the names of constructors' parameters. -->
+    <maven.compiler.parameters>true</maven.compiler.parameters>
   </properties>
 
   <dependencies>

@@ -23,6 +23,10 @@
       <artifactId>statmem-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.statmem</groupId>
+      <artifactId>statmem-ledger</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
     </dependency>

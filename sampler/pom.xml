@@ -11,19 +11,23 @@
   </parent>
 
   <artifactId>statmem-sampler</artifactId>
-  <description>The engines and the collector.</description>
+  <description>The engines and the aggregator.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.statmem</groupId>
       <artifactId>statmem-api</artifactId>
     </dependency>
-    <!-- The lock-free queue between allocating threads and the collector. -->
+    <dependency>
+      <groupId>dev.statmem</groupId>
+      <artifactId>statmem-ledger</artifactId>
+    </dependency>
+    <!-- The lock-free queue between allocating threads and the aggregator. -->
     <dependency>
       <groupId>org.jctools</groupId>
       <artifactId>jctools-core</artifactId>
     </dependency>
-    <!-- Primitive-keyed tables, so that the collector does not box. -->
+    <!-- Primitive-keyed tables, so that the aggregator does not box. -->
     <dependency>
       <groupId>org.agrona</groupId>
       <artifactId>agrona</artifactId>

@@ -7,10 +7,16 @@ module dev.statmem {
   requires static transitive org.jspecify;
 
   exports dev.statmem;
-  exports dev.statmem.internal to
+  exports dev.statmem.internal.model to
+      dev.statmem.ledger,
+      dev.statmem.sampler,
+      dev.statmem.export,
+      dev.statmem.junit;
+  exports dev.statmem.internal.spi to
+      dev.statmem.ledger,
       dev.statmem.sampler,
       dev.statmem.export,
       dev.statmem.junit;
 
-  uses dev.statmem.internal.SamplerProvider;
+  uses dev.statmem.internal.spi.SamplerProvider;
 }

@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 @SuppressWarnings("module") // dev.statmem.junit is built after this module.
 module dev.statmem.export {
   requires transitive dev.statmem;
+  requires dev.statmem.ledger;
   requires com.fasterxml.jackson.core;
   requires static jdk.httpserver;
 

@@ -15,7 +15,7 @@
 #include "proof.h"
 
 #define NATIVE(type, name) \
-  JNIEXPORT type JNICALL Java_dev_statmem_sampler_jvmti_NativeSampler_##name
+  JNIEXPORT type JNICALL Java_dev_statmem_sampler_engine_jvmti_NativeSampler_##name
 
 #define PAUSED (-1)
 #define DEFAULT_INTERVAL_BYTES (512 * 1024)
@@ -352,7 +352,7 @@ NATIVE(void, setIntervals)(JNIEnv *jni, jclass sampler, jlong wanted, jint jvm) 
 /* The environment stays, since a callback on another thread may still be using it. */
 NATIVE(void, close)(JNIEnv *jni, jclass sampler) {
   running = false;
-  Java_dev_statmem_sampler_jvmti_NativeSampler_setIntervals(jni, sampler, PAUSED,
+  Java_dev_statmem_sampler_engine_jvmti_NativeSampler_setIntervals(jni, sampler, PAUSED,
                                                             DEFAULT_INTERVAL_BYTES);
   set_events(JVMTI_DISABLE);
   (*jvmti)->RelinquishCapabilities(jvmti, &CAPABILITIES);
@@ -378,7 +378,7 @@ NATIVE(jint, open)(JNIEnv *jni, jclass sampler, jboolean skip, jlong seed) {
   error = (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
   error = error != JVMTI_ERROR_NONE ? error : set_events(JVMTI_ENABLE);
   if (error != JVMTI_ERROR_NONE) {
-    Java_dev_statmem_sampler_jvmti_NativeSampler_close(jni, sampler);
+    Java_dev_statmem_sampler_engine_jvmti_NativeSampler_close(jni, sampler);
   }
   return error;
 }

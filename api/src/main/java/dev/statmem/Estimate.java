@@ -1,6 +1,6 @@
 package dev.statmem;
 
-import dev.statmem.internal.Bounds;
+import dev.statmem.internal.model.Bounds;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.statmem;
 
-import dev.statmem.internal.Counter;
-import dev.statmem.internal.HealthData;
+import dev.statmem.internal.model.Counter;
+import dev.statmem.internal.model.HealthData;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;

@@ -1,9 +1,9 @@
 package dev.statmem;
 
-import dev.statmem.internal.Amount;
-import dev.statmem.internal.Doubt;
-import dev.statmem.internal.HolderData;
-import dev.statmem.internal.Intervals;
+import dev.statmem.internal.model.Amount;
+import dev.statmem.internal.model.Doubt;
+import dev.statmem.internal.model.HolderData;
+import dev.statmem.internal.model.Intervals;
 import java.util.List;
 
 /** A short path from a GC root to some of a site's live samples. Others may hold them too. */

@@ -1,11 +1,11 @@
 package dev.statmem;
 
-import dev.statmem.internal.Doubt;
-import dev.statmem.internal.Model;
-import dev.statmem.internal.ProfileData;
-import dev.statmem.internal.SampleData;
-import dev.statmem.internal.SiteData;
-import dev.statmem.internal.UsageData;
+import dev.statmem.internal.model.Doubt;
+import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.SampleData;
+import dev.statmem.internal.model.SiteData;
+import dev.statmem.internal.model.UsageData;
+import dev.statmem.internal.spi.Model;
 
 /** Lets our other modules build the public values, whose constructors users must not see. */
 final class ModelAccess extends Model {

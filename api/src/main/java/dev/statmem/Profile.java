@@ -1,11 +1,12 @@
 package dev.statmem;
 
-import dev.statmem.internal.Checks;
-import dev.statmem.internal.Differences;
-import dev.statmem.internal.Doubt;
-import dev.statmem.internal.ProfileData;
-import dev.statmem.internal.SiteData;
-import dev.statmem.internal.UsageData;
+import dev.statmem.internal.model.Differences;
+import dev.statmem.internal.model.Doubt;
+import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.SiteData;
+import dev.statmem.internal.model.Sums;
+import dev.statmem.internal.model.UsageData;
+import dev.statmem.internal.spi.Checks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -25,6 +26,28 @@ public final class Profile {
 
   ProfileData data() {
     return data;
+  }
+
+  /**
+   * Returns the sum of profiles from several JVMs, with their variances. Sites match by stack,
+   * type, regions and kind. A sum of several runs has no timeline.
+   *
+   * <p>No sample counts twice. Of several snapshots of one run only the latest counts, since it
+   * includes the others, and views of one snapshot are joined.
+   *
+   * @throws IllegalArgumentException if the list is empty
+   * @throws NullPointerException if it is null or holds a null
+   */
+  public static Profile merge(List<Profile> profiles) {
+    Objects.requireNonNull(profiles, "profiles is null; pass a list of snapshots");
+    if (profiles.isEmpty()) {
+      throw new IllegalArgumentException("There are no profiles to merge; pass one or more.");
+    }
+    List<ProfileData> parts = new ArrayList<>();
+    for (Profile profile : profiles) {
+      parts.add(Objects.requireNonNull(profile, "a profile is null; pass snapshots only").data);
+    }
+    return new Profile(Sums.of(Sums.latestOfEachRun(parts)));
   }
 
   /** Returns the sum of the heap sites. */

@@ -1,6 +1,6 @@
 package dev.statmem;
 
-import dev.statmem.internal.SampleData;
+import dev.statmem.internal.model.SampleData;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.statmem;
 
-import dev.statmem.internal.Checks;
+import dev.statmem.internal.spi.Checks;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.statmem;
 
-import dev.statmem.internal.Doubt;
-import dev.statmem.internal.SiteData;
+import dev.statmem.internal.model.Doubt;
+import dev.statmem.internal.model.SiteData;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

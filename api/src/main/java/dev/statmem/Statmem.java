@@ -1,9 +1,9 @@
 package dev.statmem;
 
-import dev.statmem.internal.Backend;
-import dev.statmem.internal.Backends;
-import dev.statmem.internal.Checks;
-import dev.statmem.internal.Idle;
+import dev.statmem.internal.spi.Backend;
+import dev.statmem.internal.spi.Backends;
+import dev.statmem.internal.spi.Checks;
+import dev.statmem.internal.spi.Idle;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Executor;

@@ -1,10 +1,10 @@
 package dev.statmem;
 
-import dev.statmem.internal.Amount;
-import dev.statmem.internal.Bounds;
-import dev.statmem.internal.Doubt;
-import dev.statmem.internal.Intervals;
-import dev.statmem.internal.UsageData;
+import dev.statmem.internal.model.Amount;
+import dev.statmem.internal.model.Bounds;
+import dev.statmem.internal.model.Doubt;
+import dev.statmem.internal.model.Intervals;
+import dev.statmem.internal.model.UsageData;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,10 @@
 package dev.statmem;
 
-import dev.statmem.internal.Bounds;
-import dev.statmem.internal.Checks;
-import dev.statmem.internal.ProfileData;
-import dev.statmem.internal.growth.Growth;
-import dev.statmem.internal.growth.Headline;
+import dev.statmem.internal.model.Bounds;
+import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.growth.Growth;
+import dev.statmem.internal.model.growth.Headline;
+import dev.statmem.internal.spi.Checks;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;

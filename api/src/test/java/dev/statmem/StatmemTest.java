@@ -5,8 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.statmem.internal.Checks;
-import dev.statmem.internal.Version;
+import dev.statmem.internal.spi.Checks;
+import dev.statmem.internal.spi.Release;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,11 +64,11 @@ class StatmemTest {
   void jarsOfAnotherVersionAreRefused() throws IOException {
     assertTrue(
         Files.readString(Path.of("pom.xml"))
-            .contains("<version>" + Version.COMPILED + "</version>"));
+            .contains("<version>" + Release.VERSION + "</version>"));
     String message =
-        assertThrows(IllegalStateException.class, () -> Version.require("statmem-sampler", "9.9"))
+        assertThrows(IllegalStateException.class, () -> Release.require("statmem-sampler", "9.9"))
             .getMessage();
-    assertTrue(message.contains("9.9") && message.contains(Version.COMPILED), message);
+    assertTrue(message.contains("9.9") && message.contains(Release.VERSION), message);
   }
 
   @Test

@@ -1,6 +1,6 @@
 package dev.statmem.agent;
 
-import dev.statmem.internal.Version;
+import dev.statmem.internal.spi.Release;
 import java.lang.instrument.Instrumentation;
 import java.lang.reflect.InvocationTargetException;
 import java.net.URL;
@@ -38,9 +38,8 @@ public final class Agent {
 
   private static boolean apiIsOurs() {
     try {
-      Version.require("statmem.jar", Version.COMPILED);
-      return true;
-    } catch (IllegalStateException | LinkageError e) {
+      return Release.VERSION.equals(Class.forName(Release.ANCHOR).getField("COMPILED").get(null));
+    } catch (ReflectiveOperationException | LinkageError e) {
       return false;
     }
   }

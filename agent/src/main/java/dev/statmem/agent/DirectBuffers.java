@@ -1,7 +1,7 @@
 package dev.statmem.agent;
 
 import dev.statmem.Statmem;
-import dev.statmem.sampler.engine.OwnThread;
+import dev.statmem.sampler.spi.AgentSupport;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.instrument.ClassDefinition;
@@ -52,7 +52,7 @@ final class DirectBuffers {
   }
 
   private static @Nullable AutoCloseable track(Object buffer) {
-    return Thread.currentThread() instanceof OwnThread
+    return AgentSupport.isUnsampled(Thread.currentThread())
         ? null
         : Statmem.track(buffer, KIND, ((Buffer) buffer).capacity());
   }

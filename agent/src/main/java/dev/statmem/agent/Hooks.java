@@ -1,7 +1,7 @@
 package dev.statmem.agent;
 
 import dev.statmem.Statmem;
-import dev.statmem.sampler.bytecode.JavaBase;
+import dev.statmem.sampler.spi.AgentSupport;
 import java.lang.instrument.Instrumentation;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
@@ -17,7 +17,7 @@ final class Hooks {
 
   /** Leaves the connections of an earlier {@code -javaagent} as they are. */
   Hooks(Instrumentation instrumentation) {
-    hook = JavaBase.define(instrumentation, StatmemAgent.class);
+    hook = AgentSupport.defineInJavaLang(instrumentation, StatmemAgent.class);
     Function<String, AutoCloseable> regions = Statmem::region;
     BiFunction<Object, Class<?>, Object> mirror =
         (sampler, type) -> Mirror.of(sampler, type, instrumentation);

@@ -21,7 +21,7 @@ final class Landmarks implements ClassFileTransformer {
   /** Opening a region runs this code, and the JDK's, so a landmark in either would never end. */
   private static final Pattern SAMPLER_CODE =
       Pattern.compile(
-          "dev\\.statmem\\.([^.]+|(agent|export|internal|sampler|shaded)\\..+)"
+          "dev\\.statmem\\.([^.]+|(agent|export|internal|ledger|sampler|shaded)\\..+)"
               + "|org\\.(agrona|jctools)\\..+");
 
   private static final int NO_CODE_OF_ITS_OWN =

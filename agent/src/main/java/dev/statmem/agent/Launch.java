@@ -5,9 +5,8 @@ import dev.statmem.Sampler;
 import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
 import dev.statmem.export.http.Endpoint;
-import dev.statmem.internal.Backends;
-import dev.statmem.sampler.bytecode.BytecodeEngine;
-import dev.statmem.sampler.engine.OwnThread;
+import dev.statmem.internal.spi.Backends;
+import dev.statmem.sampler.spi.AgentSupport;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.nio.file.Path;
@@ -29,7 +28,7 @@ public final class Launch {
   private final Landmarks landmarks;
   private final boolean ownsSampler;
   private final Sampler sampler;
-  private final Recorder recorder;
+  private final OutFiles outFiles;
 
   /**
    * Starts what the options ask for.
@@ -46,7 +45,7 @@ public final class Launch {
 
   private Launch(AgentOptions options, Instrumentation instrumentation) {
     this.options = options;
-    BytecodeEngine.useInstrumentation(instrumentation);
+    AgentSupport.useInstrumentation(instrumentation);
     hooks = new Hooks(instrumentation);
     if (options.direct) {
       DirectBuffers.install(instrumentation, hooks, notes);
@@ -64,7 +63,7 @@ public final class Launch {
               + " a later one are ignored.");
     }
     List<FileTemplate> outs = usesDefaultOut() ? List.of(DEFAULT_OUT) : options.outs;
-    recorder = new Recorder(sampler, outs, options.filesKept, notes);
+    outFiles = new OutFiles(sampler, outs, options.filesKept, notes);
   }
 
   /** Pauses, so that the rest of our own start stays out of the profile. */
@@ -92,9 +91,10 @@ public final class Launch {
       }
     }
     if (options.period != null) {
-      recorder.writeEvery(options.period);
+      outFiles.writeEvery(options.period);
     }
-    Runtime.getRuntime().addShutdownHook(new OwnThread("statmem-exit", this::exit));
+    Runtime.getRuntime()
+        .addShutdownHook(AgentSupport.newUnsampledThread("statmem-exit", this::exit));
     if (ownsSampler) {
       sampler.resume();
     }
@@ -119,7 +119,7 @@ public final class Launch {
       }
       notes.add("The program closed the agent's sampler, so the profile ends there.");
     }
-    List<Path> files = recorder.finish(this::lastSnapshot);
+    List<Path> files = outFiles.finish(this::lastSnapshot);
     if (usesDefaultOut() && !files.isEmpty()) {
       Warnings.print("Wrote " + files.get(0) + ". Read it with: java -jar statmem.jar report FILE");
     }

@@ -1,16 +1,15 @@
 package dev.statmem.agent;
 
-import dev.statmem.internal.Version;
+import dev.statmem.internal.spi.Release;
 import java.lang.instrument.Instrumentation;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
+import java.lang.reflect.Parameter;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -39,10 +38,13 @@ final class Mirror implements InvocationHandler {
   static Object of(Object sampler, Class<?> foreignType, Instrumentation instrumentation) {
     Modules.openToAgent(instrumentation, foreignType.getModule());
     try {
-      Object version = twin(Version.class, foreignType).getField("COMPILED").get(null);
-      if (!Version.COMPILED.equals(version)) {
+      Object version =
+          Class.forName(Release.ANCHOR, true, foreignType.getClassLoader())
+              .getField("COMPILED")
+              .get(null);
+      if (!Release.VERSION.equals(version)) {
         throw new IllegalStateException(
-            "the agent is " + Version.COMPILED + "; give both the same version.");
+            "the agent is " + Release.VERSION + "; give both the same version.");
       }
       return proxy(sampler, twin(foreignType, Mirror.class), foreignType);
     } catch (ReflectiveOperationException e) {
@@ -99,7 +101,7 @@ final class Mirror implements InvocationHandler {
 
   /** Copies one value, keeping shared parts shared. */
   private static final class Copier {
-    /** A value class: its one constructor takes its leading fields, in order. */
+    /** A value class: the parameters of its widest constructor are named as its fields. */
     private record Shape(List<Field> fields, Constructor<?> constructor) {}
 
     private final Class<?> neighbour;
@@ -172,11 +174,10 @@ final class Mirror implements InvocationHandler {
           throw new InstantiationException(type.getName());
         }
         widest.setAccessible(true);
-        List<Field> fields =
-            Arrays.stream(type.getDeclaredFields())
-                .filter(field -> !Modifier.isStatic(field.getModifiers()))
-                .limit(widest.getParameterCount())
-                .toList();
+        List<Field> fields = new ArrayList<>();
+        for (Parameter parameter : widest.getParameters()) {
+          fields.add(type.getDeclaredField(parameter.getName()));
+        }
         fields.forEach(field -> field.setAccessible(true));
         shape = new Shape(fields, widest);
         shapes.put(type, shape);

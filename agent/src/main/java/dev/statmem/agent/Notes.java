@@ -1,10 +1,9 @@
 package dev.statmem.agent;
 
 import dev.statmem.Profile;
-import dev.statmem.internal.HealthData;
-import dev.statmem.internal.Model;
-import dev.statmem.internal.ProfileData;
+import dev.statmem.internal.spi.Model;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 
 /** What went wrong after the start. Each note is printed once, and goes into the files written. */
@@ -27,11 +26,6 @@ final class Notes {
   }
 
   synchronized Profile addTo(Profile profile) {
-    ProfileData data = Model.get().data(profile);
-    HealthData health = data.health();
-    for (String note : notes) {
-      health = health.withNote(note);
-    }
-    return Model.get().profile(data.withHealth(health));
+    return Model.get().withNotes(profile, List.copyOf(notes));
   }
 }

@@ -2,9 +2,7 @@ package dev.statmem.cli;
 
 import dev.statmem.Profile;
 import dev.statmem.export.Profiles;
-import dev.statmem.export.text.TextOptions;
-import dev.statmem.internal.Model;
-import dev.statmem.internal.Run;
+import dev.statmem.export.spi.Reports;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -65,23 +63,14 @@ final class Diff implements Callable<Integer> {
     }
     Profile before = read(beforeFile);
     Profile after = read(afterFile);
-    Run from = Model.get().data(before).run();
-    Run to = Model.get().data(after).run();
-    if (Comparison.shareSamples(from, to) && from.timeNanos() > to.timeNanos()) {
+    if (Reports.areReversed(before, after)) {
       throw new IOException(
           afterFile + " was taken before " + beforeFile + ", in the same run; swap the two.");
     }
     view.checkNames(List.of(before, after));
-    TextOptions options = view.textOptions();
-    Comparison comparison = new Comparison(view.of(before), view.of(after), options, live);
-    DiffText text = new DiffText(options, spec.commandLine().getOut());
-    text.write(comparison);
-    if (limitShare == null) {
-      return 0;
-    }
-    List<Change> increases = comparison.increasesOver(limitShare, totalOnly);
-    text.writeGate(limitShare, increases);
-    return increases.isEmpty() ? 0 : Main.INCREASED;
+    Reports.Gate gate = limitShare == null ? null : new Reports.Gate(limitShare, totalOnly);
+    Reports reports = view.reports(spec.commandLine().getOut());
+    return reports.diff(view.of(before), view.of(after), live, gate) ? 0 : Main.INCREASED;
   }
 
   private Profile read(Path file) throws IOException {

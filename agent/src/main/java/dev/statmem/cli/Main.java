@@ -2,8 +2,8 @@ package dev.statmem.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.statmem.export.common.Names;
-import dev.statmem.internal.Version;
+import dev.statmem.export.spi.Reports;
+import dev.statmem.internal.spi.Release;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -17,7 +17,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** The entry point of {@code java -jar statmem.jar}. */
 @Command(
     name = "statmem",
-    version = "Statmem " + Version.COMPILED,
+    version = "Statmem " + Release.VERSION,
     description = "Reads the profiles (.json) and event logs (.smlog) that Statmem writes.",
     subcommands = {
       Report.class,
@@ -98,7 +98,7 @@ public final class Main {
 
   /** Prints one line for the user, apart from the result. */
   static void tell(PrintWriter err, String message) {
-    err.println("statmem: " + Names.printable(message));
+    err.println("statmem: " + Reports.printable(message));
     err.flush();
   }
 }

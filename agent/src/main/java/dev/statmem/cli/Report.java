@@ -2,16 +2,11 @@ package dev.statmem.cli;
 
 import dev.statmem.Profile;
 import dev.statmem.export.Profiles;
-import dev.statmem.export.text.TextReport;
-import dev.statmem.internal.Model;
-import dev.statmem.internal.ProfileData;
-import dev.statmem.internal.Run;
-import dev.statmem.internal.Sums;
+import dev.statmem.export.spi.Reports;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -41,32 +36,23 @@ final class Report implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Profile sum = Model.get().profile(Sums.of(latestOfEachRun()));
-    view.checkNames(List.of(sum));
-    TextReport.write(view.of(sum), view.textOptions(), spec.commandLine().getOut());
-    return 0;
-  }
-
-  private List<ProfileData> latestOfEachRun() throws IOException {
-    Map<String, ProfileData> latest = new LinkedHashMap<>();
+    List<Profile> profiles = new ArrayList<>();
     for (Path file : files) {
-      ProfileData data = Model.get().data(Profiles.read(file));
-      Run run = data.run();
-      // Differences that start at other times cover other parts of their run, and do add up.
-      latest.merge(
-          run.id() + " from " + run.fromNanos(),
-          data,
-          (known, next) -> next.run().timeNanos() > known.run().timeNanos() ? next : known);
+      profiles.add(Profiles.read(file));
     }
-    if (latest.size() < files.size()) {
+    int included = Reports.countIncluded(profiles);
+    if (included > 0) {
       Main.tell(
           spec.commandLine().getErr(),
           "Left out "
-              + (files.size() - latest.size())
+              + included
               + " of "
               + files.size()
               + " files: each is included in another from the same run.");
     }
-    return List.copyOf(latest.values());
+    Profile sum = Profile.merge(profiles);
+    view.checkNames(List.of(sum));
+    view.reports(spec.commandLine().getOut()).report(view.of(sum));
+    return 0;
   }
 }

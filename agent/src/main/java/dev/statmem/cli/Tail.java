@@ -3,16 +3,16 @@ package dev.statmem.cli;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.statmem.Profile;
-import dev.statmem.export.common.FileErrors;
-import dev.statmem.export.log.LogFollower;
-import dev.statmem.export.text.TextReport;
-import dev.statmem.internal.Quantities;
+import dev.statmem.export.spi.FollowedLog;
+import dev.statmem.export.spi.Reports;
+import dev.statmem.internal.spi.Quantities;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
@@ -53,26 +53,27 @@ final class Tail implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     PrintWriter out = spec.commandLine().getOut();
-    LogFollower log = new LogFollower(file);
-    TailText text = new TailText(view.textOptions(), out);
+    FollowedLog log = new FollowedLog(file);
+    Reports reports = view.reports(out);
+    Consumer<Profile> text = reports.tail();
     awaitFirstRecord(log);
     Profile last = view.of(log.profile());
-    text.write(last);
+    text.accept(last);
     // checkError flushes, and ends the loop once whoever reads the output has gone.
-    while (!out.checkError() && !isOver(log)) {
+    while (!out.checkError() && !log.isOver()) {
       awaitNextLine(log);
       last = view.of(log.profile());
-      text.write(last);
+      text.accept(last);
     }
     out.print('\n');
-    TextReport.write(last, view.textOptions(), out);
+    reports.report(last);
     return 0;
   }
 
   /** The program may have been started a moment ago. */
-  private void awaitFirstRecord(LogFollower log) throws IOException, InterruptedException {
+  private void awaitFirstRecord(FollowedLog log) throws IOException, InterruptedException {
     long startNanos = System.nanoTime();
-    while (!poll(log)) {
+    while (!log.poll()) {
       if (System.nanoTime() - startNanos > SECONDS.toNanos(SILENT_SECONDS)) {
         throw new IOException(
             file + (Files.exists(file) ? " holds no whole record." : ": there is no such file"));
@@ -81,14 +82,14 @@ final class Tail implements Callable<Integer> {
     }
   }
 
-  private void awaitNextLine(LogFollower log) throws IOException, InterruptedException {
+  private void awaitNextLine(FollowedLog log) throws IOException, InterruptedException {
     long startNanos = System.nanoTime();
     long heardNanos = startNanos;
     boolean news = false;
     boolean told = false;
-    while (!isOver(log) && !(news && System.nanoTime() - startNanos >= period.toNanos())) {
+    while (!log.isOver() && !(news && System.nanoTime() - startNanos >= period.toNanos())) {
       Thread.sleep(POLL_MILLIS);
-      if (poll(log)) {
+      if (log.poll()) {
         news = true;
         heardNanos = System.nanoTime();
       } else if (!told && System.nanoTime() - heardNanos > SECONDS.toNanos(SILENT_SECONDS)) {
@@ -98,20 +99,6 @@ final class Tail implements Callable<Integer> {
             "The log has gone silent: its program has crashed or is paused. Waiting for it; stop"
                 + " with Ctrl-C, and use report to read what is there.");
       }
-    }
-  }
-
-  private static boolean isOver(LogFollower log) {
-    return log.ended() || log.damage() != null;
-  }
-
-  private boolean poll(LogFollower log) throws IOException {
-    try {
-      return log.poll();
-    } catch (IOException e) {
-      throw String.valueOf(e.getMessage()).startsWith(file + " is ")
-          ? e
-          : FileErrors.reading(file, e);
     }
   }
 

@@ -1,8 +1,9 @@
 package dev.statmem.cli;
 
 import dev.statmem.Profile;
-import dev.statmem.export.text.TextOptions;
+import dev.statmem.export.spi.Reports;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -34,7 +35,7 @@ final class View {
       paramLabel = "N",
       converter = Positive.class,
       description = "The most rows in a list (default: ${DEFAULT-VALUE}).")
-  private int top = TextOptions.DEFAULTS.top();
+  private int top = Reports.DEFAULT_TOP;
 
   @Option(
       names = "--own",
@@ -45,8 +46,8 @@ final class View {
           "Name each site by its innermost frame in these packages (default: outside the JDK).")
   private List<String> ownPackages = new ArrayList<>();
 
-  TextOptions textOptions() {
-    return new TextOptions(top, ownPackages, kind);
+  Reports reports(PrintWriter out) {
+    return new Reports(top, ownPackages, kind, out);
   }
 
   Profile of(Profile profile) {

@@ -6,8 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.statmem.Profile;
+import dev.statmem.export.report.Change;
+import dev.statmem.export.report.Comparison;
 import dev.statmem.export.text.TextOptions;
-import dev.statmem.internal.SiteKey;
+import dev.statmem.internal.model.SiteKey;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

@@ -8,9 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.statmem.Profile;
 import dev.statmem.export.Profiles;
 import dev.statmem.export.text.Figures;
-import dev.statmem.internal.Model;
-import dev.statmem.internal.SiteKey;
-import dev.statmem.internal.Sums;
+import dev.statmem.internal.model.SiteKey;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -91,8 +89,7 @@ class MainTest {
   void reportSumsAFleetWithItsVariances() throws IOException {
     Profile a = Profiles.read(folder.resolve("a.json"));
     Profile b = Profiles.read(folder.resolve("b.json"));
-    Model model = Model.get();
-    Profile sum = model.profile(Sums.of(List.of(model.data(a), model.data(b))));
+    Profile sum = Profile.merge(List.of(a, b));
     assertEquals(
         Math.hypot(
             a.heap().allocatedBytes().standardError(), b.heap().allocatedBytes().standardError()),

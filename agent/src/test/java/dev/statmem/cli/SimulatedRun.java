@@ -3,13 +3,12 @@ package dev.statmem.cli;
 import dev.statmem.Engine;
 import dev.statmem.Frame;
 import dev.statmem.Profile;
-import dev.statmem.internal.HealthData;
-import dev.statmem.internal.Ledger;
-import dev.statmem.internal.Model;
-import dev.statmem.internal.Poisson;
-import dev.statmem.internal.SiteKey;
+import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.Poisson;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.Ledger;
 import java.util.List;
-import java.util.Map;
 import java.util.SplittableRandom;
 
 /** Samples known allocations as an ideal engine would. */
@@ -63,20 +62,11 @@ final class SimulatedRun {
 
   Profile snapshot() {
     HealthData health =
-        new HealthData(
-            Engine.JVMTI,
-            "simulated",
-            intervalBytes,
-            intervalBytes,
-            Map.of(),
-            Map.of(),
-            0,
-            0,
-            true,
-            true,
-            0,
-            Map.of(),
-            List.of());
+        HealthData.builder(Engine.JVMTI, "simulated")
+            .intervalBytes(intervalBytes)
+            .engineIntervalBytes(intervalBytes)
+            .liveBackedByCollection(true)
+            .build();
     timeNanos += 1_000_000_000;
     return Model.get().profile(ledger.snapshot(timeNanos, health));
   }

@@ -9,12 +9,12 @@ import dev.statmem.export.common.FileErrors;
 import dev.statmem.export.html.ReportPage;
 import dev.statmem.export.json.JsonReader;
 import dev.statmem.export.json.JsonWriter;
-import dev.statmem.export.log.LogReader;
 import dev.statmem.export.pprof.PprofOptions;
 import dev.statmem.export.pprof.PprofWriter;
 import dev.statmem.export.text.TextOptions;
 import dev.statmem.export.text.TextReport;
-import dev.statmem.internal.Version;
+import dev.statmem.internal.spi.Release;
+import dev.statmem.ledger.log.LogReader;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -90,6 +90,6 @@ public final class Profiles {
   }
 
   private static void requireSameRelease() {
-    Version.require("statmem-exporters", Version.COMPILED);
+    Release.require("statmem-exporters", Release.VERSION);
   }
 }

@@ -5,15 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.statmem.Engine;
 import dev.statmem.Frame;
 import dev.statmem.Profile;
-import dev.statmem.internal.HealthData;
-import dev.statmem.internal.HolderData;
-import dev.statmem.internal.Ledger;
-import dev.statmem.internal.MeasurementData;
-import dev.statmem.internal.Model;
-import dev.statmem.internal.ProfileData;
-import dev.statmem.internal.SiteData;
-import dev.statmem.internal.SiteKey;
-import dev.statmem.internal.Tally;
+import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.HolderData;
+import dev.statmem.internal.model.MeasurementData;
+import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.SiteData;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.model.Tally;
+import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.Ledger;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -95,20 +95,17 @@ public final class ShopProfiles {
   }
 
   public static HealthData health() {
-    return new HealthData(
-        Engine.JVMTI,
-        "Test VM 17",
-        INTERVAL_BYTES,
-        1024,
-        Map.of(HOSTILE, 512L),
-        Map.of("buffer", 0L),
-        0,
-        24_000_000,
-        true,
-        true,
-        0.03,
-        Map.of("lostSamples", 1L),
-        List.of("The log is truncated at byte 99."));
+    return HealthData.builder(Engine.JVMTI, "Test VM 17")
+        .intervalBytes(INTERVAL_BYTES)
+        .engineIntervalBytes(1024)
+        .regionIntervalBytes(Map.of(HOSTILE, 512L))
+        .resourceIntervalBytes(Map.of("buffer", 0L))
+        .jvmAllocatedBytes(24_000_000)
+        .liveBackedByCollection(true)
+        .biasAllowance(0.03)
+        .counters(Map.of("lostSamples", 1L))
+        .notes(List.of("The log is truncated at byte 99."))
+        .build();
   }
 
   private static SiteData held(SiteData site) {

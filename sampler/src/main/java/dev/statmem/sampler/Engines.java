@@ -2,11 +2,11 @@ package dev.statmem.sampler;
 
 import dev.statmem.Engine;
 import dev.statmem.SamplerOptions;
-import dev.statmem.sampler.bytecode.BytecodeEngine;
 import dev.statmem.sampler.engine.AllocationEngine;
 import dev.statmem.sampler.engine.AllocationSink;
-import dev.statmem.sampler.engine.EngineUnavailableException;
-import dev.statmem.sampler.jvmti.JvmtiEngine;
+import dev.statmem.sampler.engine.bytecode.BytecodeEngine;
+import dev.statmem.sampler.engine.jvmti.JvmtiEngine;
+import dev.statmem.sampler.jvm.EngineUnavailableException;
 import java.util.List;
 
 /** Chooses the engine. */
@@ -30,9 +30,7 @@ final class Engines {
   }
 
   private static AllocationEngine fallBack(
-      AllocationSink sink,
-      EngineUnavailableException noJvmti,
-      List<String> notes) {
+      AllocationSink sink, EngineUnavailableException noJvmti, List<String> notes) {
     AllocationEngine engine;
     try {
       engine = bytecode(sink);

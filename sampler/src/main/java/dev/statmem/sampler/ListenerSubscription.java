@@ -1,21 +1,21 @@
 package dev.statmem.sampler;
 
 import dev.statmem.Subscription;
-import dev.statmem.sampler.collect.Collector;
-import dev.statmem.sampler.listen.Mailbox;
-import dev.statmem.sampler.region.Muted;
-import dev.statmem.sampler.region.ThreadCells;
+import dev.statmem.sampler.aggregate.Aggregator;
+import dev.statmem.sampler.host.listen.Mailbox;
+import dev.statmem.sampler.intake.region.Muted;
+import dev.statmem.sampler.intake.region.ThreadCells;
 import java.util.List;
 
 /** A listener's handle on its mailbox. */
 final class ListenerSubscription implements Subscription {
   private final Mailbox<?> mailbox;
-  private final Collector collector;
+  private final Aggregator aggregator;
   private final ThreadCells cells;
 
-  ListenerSubscription(Mailbox<?> mailbox, Collector collector, ThreadCells cells) {
+  ListenerSubscription(Mailbox<?> mailbox, Aggregator aggregator, ThreadCells cells) {
     this.mailbox = mailbox;
-    this.collector = collector;
+    this.aggregator = aggregator;
     this.cells = cells;
   }
 
@@ -32,7 +32,7 @@ final class ListenerSubscription implements Subscription {
   @Override
   public void close() {
     try (Muted unused = cells.mute()) {
-      collector.call(tables -> tables.unsubscribe(mailbox));
+      aggregator.call(tables -> tables.unsubscribe(mailbox));
       Mailbox.awaitEnd(List.of(mailbox));
     }
   }

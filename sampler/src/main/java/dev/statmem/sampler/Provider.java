@@ -1,9 +1,9 @@
 package dev.statmem.sampler;
 
 import dev.statmem.SamplerOptions;
-import dev.statmem.internal.Backend;
-import dev.statmem.internal.SamplerProvider;
-import dev.statmem.internal.Version;
+import dev.statmem.internal.spi.Backend;
+import dev.statmem.internal.spi.Release;
+import dev.statmem.internal.spi.SamplerProvider;
 import dev.statmem.sampler.jvm.ManagementWarmUp;
 import java.util.Optional;
 
@@ -13,7 +13,7 @@ public final class Provider implements SamplerProvider {
 
   @Override
   public String version() {
-    return Version.COMPILED;
+    return Release.VERSION;
   }
 
   @Override

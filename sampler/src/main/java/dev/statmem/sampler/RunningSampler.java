@@ -10,23 +10,23 @@ import dev.statmem.SamplerOptions;
 import dev.statmem.Subscription;
 import dev.statmem.Task;
 import dev.statmem.Usage;
-import dev.statmem.internal.Backend;
-import dev.statmem.internal.Backends;
-import dev.statmem.internal.Checks;
-import dev.statmem.internal.Idle;
-import dev.statmem.internal.UnsampledThreads;
-import dev.statmem.sampler.capture.Rehearsal;
-import dev.statmem.sampler.capture.StackHasher;
-import dev.statmem.sampler.collect.Collector;
-import dev.statmem.sampler.collect.HealthMonitor;
-import dev.statmem.sampler.collect.Pipeline;
+import dev.statmem.internal.spi.Backend;
+import dev.statmem.internal.spi.Backends;
+import dev.statmem.internal.spi.Checks;
+import dev.statmem.internal.spi.Idle;
+import dev.statmem.internal.spi.UnsampledThreads;
+import dev.statmem.sampler.aggregate.Aggregator;
+import dev.statmem.sampler.aggregate.HealthMonitor;
+import dev.statmem.sampler.aggregate.Pipeline;
 import dev.statmem.sampler.engine.AllocationEngine;
 import dev.statmem.sampler.engine.OwnThread;
-import dev.statmem.sampler.jmx.Registration;
-import dev.statmem.sampler.listen.Listeners;
-import dev.statmem.sampler.listen.Mailbox;
-import dev.statmem.sampler.rate.IntervalControl;
-import dev.statmem.sampler.region.Muted;
+import dev.statmem.sampler.host.jmx.Registration;
+import dev.statmem.sampler.host.listen.Listeners;
+import dev.statmem.sampler.host.listen.Mailbox;
+import dev.statmem.sampler.intake.Rehearsal;
+import dev.statmem.sampler.intake.StackHasher;
+import dev.statmem.sampler.intake.rate.IntervalControl;
+import dev.statmem.sampler.intake.region.Muted;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -44,7 +44,7 @@ final class RunningSampler implements Sampler, Backend, UnsampledThreads {
   private final Pipeline pipeline;
   private final AllocationEngine engine;
   private final HealthMonitor monitor;
-  private final Collector collector;
+  private final Aggregator aggregator;
   private final Snapshots snapshots;
   private final Registration registration;
   private final Optional<Sampler> self = Optional.of(this);
@@ -58,8 +58,8 @@ final class RunningSampler implements Sampler, Backend, UnsampledThreads {
     this.pipeline = pipeline;
     this.engine = engine;
     this.monitor = new HealthMonitor(pipeline, engine, notes);
-    this.collector = new Collector(pipeline, monitor, this::register);
-    this.snapshots = new Snapshots(pipeline, collector, engine);
+    this.aggregator = new Aggregator(pipeline, monitor, this::register);
+    this.snapshots = new Snapshots(pipeline, aggregator, engine);
     this.registration = new Registration(this, pipeline.control::isSampling);
   }
 
@@ -74,7 +74,7 @@ final class RunningSampler implements Sampler, Backend, UnsampledThreads {
       Rehearsal.run(hasher);
       pipeline.control.attach(engine);
       sampler = new RunningSampler(pipeline, engine, notes);
-      sampler.collector.start();
+      sampler.aggregator.start();
       sampler.register();
       sampler.resume();
       return sampler;
@@ -267,14 +267,14 @@ final class RunningSampler implements Sampler, Backend, UnsampledThreads {
   public <T> Subscription subscribe(SampleListener<T> listener) {
     try (Muted unused = mute()) {
       Objects.requireNonNull(listener, "listener is null; pass a SampleListener");
-      Mailbox<T> mailbox = collector.call(tables -> tables.subscribe(listener));
+      Mailbox<T> mailbox = aggregator.call(tables -> tables.subscribe(listener));
       if (mailbox == null) {
         throw new IllegalStateException(
             "Can't subscribe: the sampler is closed, or has "
                 + Listeners.MAX_LISTENERS
                 + " listeners. Start one, or close a subscription.");
       }
-      return new ListenerSubscription(mailbox, collector, pipeline.cells);
+      return new ListenerSubscription(mailbox, aggregator, pipeline.cells);
     }
   }
 
@@ -301,7 +301,7 @@ final class RunningSampler implements Sampler, Backend, UnsampledThreads {
             () -> pipeline.control.attach(null),
             engine::close,
             registration::close,
-            collector::stop,
+            aggregator::stop,
             pipeline.cells::clear);
     for (AutoCloseable step : steps) {
       try {

@@ -2,58 +2,62 @@ package dev.statmem.sampler;
 
 import dev.statmem.Profile;
 import dev.statmem.Usage;
-import dev.statmem.internal.Amount;
-import dev.statmem.internal.Differences;
-import dev.statmem.internal.Doubt;
-import dev.statmem.internal.MeasurementData;
-import dev.statmem.internal.Model;
-import dev.statmem.internal.ProfileData;
-import dev.statmem.internal.Tally;
-import dev.statmem.internal.UsageData;
-import dev.statmem.sampler.collect.Collector;
-import dev.statmem.sampler.collect.HolderTargets;
-import dev.statmem.sampler.collect.Pipeline;
-import dev.statmem.sampler.collect.Tables;
+import dev.statmem.internal.model.Amount;
+import dev.statmem.internal.model.Differences;
+import dev.statmem.internal.model.Doubt;
+import dev.statmem.internal.model.MeasurementData;
+import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.Tally;
+import dev.statmem.internal.model.UsageData;
+import dev.statmem.internal.spi.Model;
+import dev.statmem.sampler.aggregate.Aggregator;
+import dev.statmem.sampler.aggregate.HolderTargets;
+import dev.statmem.sampler.aggregate.Pipeline;
+import dev.statmem.sampler.aggregate.Tables;
 import dev.statmem.sampler.engine.AllocationEngine;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the collector for figures. Callers mute their thread, so that the asking is not sampled. */
+/**
+ * Asks the aggregator for figures. Callers mute their thread, so that the asking is not sampled.
+ */
 final class Snapshots {
   private final Pipeline pipeline;
-  private final Collector collector;
+  private final Aggregator aggregator;
   private final AllocationEngine engine;
 
-  Snapshots(Pipeline pipeline, Collector collector, AllocationEngine engine) {
+  Snapshots(Pipeline pipeline, Aggregator aggregator, AllocationEngine engine) {
     this.pipeline = pipeline;
-    this.collector = collector;
+    this.aggregator = aggregator;
     this.engine = engine;
   }
 
-  /** Adds what is still queued, taken as live, to the collector's last totals. */
+  /** Adds what is still queued, taken as live, to the aggregator's last totals. */
   Usage totals() {
-    UsageData counted = collector.heapTotals();
+    UsageData counted = aggregator.heapTotals();
     // A callback that was under way at close may have queued a sample that nobody will count.
-    Tally recorded = collector.hasEnded() ? Tally.ZERO : pipeline.heap.recorded();
+    Tally recorded = aggregator.hasEnded() ? Tally.ZERO : pipeline.heap.recorded();
     Amount queued = Amount.of(recorded.minus(counted.allocated().added()));
     Amount queuedLive = pipeline.options.maxLiveSamples() > 0 ? queued : Amount.of(Tally.ZERO);
     UsageData totals = counted.plus(new UsageData(queued, queuedLive, Amount.ZERO, Amount.ZERO, 0));
     return Model.get()
-        .usage(totals, new Doubt((double) pipeline.control.intervalBytes(), 0, 0, engine.biasAllowance()));
+        .usage(
+            totals,
+            new Doubt((double) pipeline.control.intervalBytes(), 0, 0, engine.biasAllowance()));
   }
 
   Profile now() {
-    return Model.get().profile(orLast(collector.call(Tables::snapshot)));
+    return Model.get().profile(orLast(aggregator.call(Tables::snapshot)));
   }
 
   Profile afterGc() {
-    ProfileData data = orLast(collector.callAfterGc(null, Tables::snapshot));
+    ProfileData data = orLast(aggregator.callAfterGc(null, Tables::snapshot));
     pipeline.listeners.awaitDelivery();
     return Model.get().profile(data);
   }
 
   Profile withHolders() {
-    HolderTargets targets = collector.callAfterGc(null, Tables::holderTargets);
+    HolderTargets targets = aggregator.callAfterGc(null, Tables::holderTargets);
     if (targets == null) {
       return now();
     }
@@ -68,7 +72,7 @@ final class Snapshots {
   }
 
   void mark(String label) {
-    collector.callAfterGc(label, tables -> label);
+    aggregator.callAfterGc(label, tables -> label);
   }
 
   /** Collects, and returns what a task's region has allocated and kept since {@code before}. */
@@ -87,11 +91,11 @@ final class Snapshots {
     }
     UsageData usage = UsageData.sum(task.sitesOf(null));
     MeasurementData listed =
-        collector.call(tables -> tables.measured(name, usage, task.resolutionBytes()));
+        aggregator.call(tables -> tables.measured(name, usage, task.resolutionBytes()));
     return Model.get().profile(listed == null ? task : task.withMeasurements(List.of(listed)));
   }
 
   private ProfileData orLast(@Nullable ProfileData data) {
-    return data != null ? data : collector.profileOtherwise();
+    return data != null ? data : aggregator.profileOtherwise();
   }
 }

@@ -1,9 +1,9 @@
 package dev.statmem.export.common;
 
 import dev.statmem.Profile;
-import dev.statmem.internal.Model;
-import dev.statmem.internal.ProfileData;
-import dev.statmem.internal.SiteData;
+import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.SiteData;
+import dev.statmem.internal.spi.Model;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

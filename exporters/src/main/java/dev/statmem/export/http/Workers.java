@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.statmem.Sampler;
-import dev.statmem.internal.UnsampledThreads;
+import dev.statmem.internal.spi.UnsampledThreads;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;

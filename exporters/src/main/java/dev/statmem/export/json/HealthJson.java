@@ -1,8 +1,8 @@
 package dev.statmem.export.json;
 
 import dev.statmem.Engine;
-import dev.statmem.internal.Counter;
-import dev.statmem.internal.HealthData;
+import dev.statmem.internal.model.Counter;
+import dev.statmem.internal.model.HealthData;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -53,20 +53,19 @@ final class HealthJson {
         counters.put(key, counterNode.get(key).count());
       }
     }
-    return new HealthData(
-        readEngine(health.get("engine")),
-        health.get("jvm").string(),
-        health.get("intervalBytes").count(),
-        health.get("engineIntervalBytes").count(),
-        readIntervals(health.get("regionIntervals")),
-        readIntervals(health.get("resourceIntervals")),
-        health.get("estimatedBytes").signedNumber(),
-        health.get("jvmAllocatedBytes").signedInteger(),
-        health.get("liveTracking").flag(),
-        health.get("liveBackedByCollection").flag(),
-        health.get("biasAllowance").amount(),
-        counters,
-        health.get("notes").listOrEmpty(Node::string));
+    return HealthData.builder(readEngine(health.get("engine")), health.get("jvm").string())
+        .intervalBytes(health.get("intervalBytes").count())
+        .engineIntervalBytes(health.get("engineIntervalBytes").count())
+        .regionIntervalBytes(readIntervals(health.get("regionIntervals")))
+        .resourceIntervalBytes(readIntervals(health.get("resourceIntervals")))
+        .estimatedBytes(health.get("estimatedBytes").signedNumber())
+        .jvmAllocatedBytes(health.get("jvmAllocatedBytes").signedInteger())
+        .liveTracking(health.get("liveTracking").flag())
+        .liveBackedByCollection(health.get("liveBackedByCollection").flag())
+        .biasAllowance(health.get("biasAllowance").amount())
+        .counters(counters)
+        .notes(health.get("notes").listOrEmpty(Node::string))
+        .build();
   }
 
   private static Engine readEngine(Node node) {

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import dev.statmem.Profile;
 import dev.statmem.export.common.Names;
-import dev.statmem.internal.Model;
+import dev.statmem.internal.spi.Model;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;

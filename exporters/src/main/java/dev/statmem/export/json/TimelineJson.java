@@ -1,9 +1,9 @@
 package dev.statmem.export.json;
 
 import dev.statmem.Timeline;
-import dev.statmem.internal.TimelineData;
-import dev.statmem.internal.TimelineData.Point;
-import dev.statmem.internal.TimelineData.Span;
+import dev.statmem.internal.model.TimelineData;
+import dev.statmem.internal.model.TimelineData.Point;
+import dev.statmem.internal.model.TimelineData.Span;
 import java.io.IOException;
 import java.util.List;
 

@@ -2,9 +2,9 @@ package dev.statmem.export.json;
 
 import dev.statmem.Estimate;
 import dev.statmem.Usage;
-import dev.statmem.internal.Amount;
-import dev.statmem.internal.Tally;
-import dev.statmem.internal.UsageData;
+import dev.statmem.internal.model.Amount;
+import dev.statmem.internal.model.Tally;
+import dev.statmem.internal.model.UsageData;
 import java.io.IOException;
 
 /** Figures in JSON: the estimates that outside programs read, and the sums that they come from. */

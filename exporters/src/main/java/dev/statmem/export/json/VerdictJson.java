@@ -3,7 +3,7 @@ package dev.statmem.export.json;
 import dev.statmem.Estimate;
 import dev.statmem.Profile;
 import dev.statmem.Verdict;
-import dev.statmem.internal.Model;
+import dev.statmem.internal.spi.Model;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

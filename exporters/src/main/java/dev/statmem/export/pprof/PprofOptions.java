@@ -1,7 +1,7 @@
 package dev.statmem.export.pprof;
 
 import dev.statmem.Profile;
-import dev.statmem.internal.Model;
+import dev.statmem.internal.spi.Model;
 
 /**
  * What differs between a pprof file and the answer to a scrape.

@@ -1,7 +1,7 @@
 package dev.statmem.export.pprof;
 
-import dev.statmem.internal.SiteData;
-import dev.statmem.internal.UsageData;
+import dev.statmem.internal.model.SiteData;
+import dev.statmem.internal.model.UsageData;
 import java.util.Locale;
 
 /** The columns of a pprof profile: those of Go's heap profile, in its order, and then ours. */

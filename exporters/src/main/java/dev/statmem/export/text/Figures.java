@@ -1,7 +1,7 @@
 package dev.statmem.export.text;
 
 import dev.statmem.Estimate;
-import dev.statmem.internal.Units;
+import dev.statmem.internal.model.Units;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;

@@ -5,7 +5,7 @@ import dev.statmem.Frame;
 import dev.statmem.Holder;
 import dev.statmem.Site;
 import dev.statmem.Verdict;
-import dev.statmem.internal.Units;
+import dev.statmem.internal.model.Units;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;

@@ -3,8 +3,8 @@ package dev.statmem.export.text;
 import static java.util.stream.Collectors.joining;
 
 import dev.statmem.Health;
-import dev.statmem.internal.Counter;
-import dev.statmem.internal.Units;
+import dev.statmem.internal.model.Counter;
+import dev.statmem.internal.model.Units;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Locale;

@@ -1,6 +1,6 @@
 package dev.statmem.export.text;
 
-import dev.statmem.internal.Checks;
+import dev.statmem.internal.spi.Checks;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

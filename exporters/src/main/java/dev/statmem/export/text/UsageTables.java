@@ -4,7 +4,7 @@ import dev.statmem.Estimate;
 import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.Usage;
-import dev.statmem.internal.Units;
+import dev.statmem.internal.model.Units;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;

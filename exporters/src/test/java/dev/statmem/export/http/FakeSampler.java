@@ -4,13 +4,12 @@ import dev.statmem.Engine;
 import dev.statmem.Frame;
 import dev.statmem.Profile;
 import dev.statmem.Sampler;
-import dev.statmem.internal.HealthData;
-import dev.statmem.internal.Ledger;
-import dev.statmem.internal.Model;
-import dev.statmem.internal.SiteKey;
+import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.Ledger;
 import java.lang.reflect.Proxy;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Takes snapshots and nothing else. Each adds 1,000 bytes in "a b" and 24 outside it. */
@@ -41,21 +40,7 @@ final class FakeSampler {
   private synchronized Profile snapshot() {
     ledger.count(inRegion, 1000, 1, 0);
     ledger.count(outside, 24, 1, 0);
-    HealthData health =
-        new HealthData(
-            Engine.JVMTI,
-            "fake",
-            0,
-            0,
-            Map.of(),
-            Map.of(),
-            0,
-            0,
-            true,
-            false,
-            0,
-            Map.of(),
-            List.of());
+    HealthData health = HealthData.builder(Engine.JVMTI, "fake").build();
     return Model.get().profile(ledger.snapshot(calls.size() * 1_000_000_000L, health));
   }
 }

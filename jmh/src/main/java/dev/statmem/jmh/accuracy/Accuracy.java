@@ -61,7 +61,8 @@ public final class Accuracy implements Callable<Integer> {
       ScheduledExecutorService tuner = Executors.newSingleThreadScheduledExecutor();
       try (Sampler sampler = Statmem.start(options.withIntervalBytes(intervalBytes))) {
         if (changing) {
-          var unused = tuner.scheduleAtFixedRate(() -> tune(sampler), 0, 100, TimeUnit.MILLISECONDS);
+          var unused =
+              tuner.scheduleAtFixedRate(() -> tune(sampler), 0, 100, TimeUnit.MILLISECONDS);
         }
         long[] truth = mix.run((long) (gibPerSite * (1L << 30) * mix.sizes().length));
         print(mix, truth, sampler.snapshot());

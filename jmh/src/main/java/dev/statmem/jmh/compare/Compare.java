@@ -2,8 +2,8 @@ package dev.statmem.jmh.compare;
 
 import dev.statmem.jmh.common.Commands;
 import dev.statmem.jmh.common.Markdown;
-import dev.statmem.jmh.compare.Comparison.Accuracy;
-import dev.statmem.jmh.compare.Comparison.Result;
+import dev.statmem.jmh.compare.Contest.Accuracy;
+import dev.statmem.jmh.compare.Contest.Result;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.List;
@@ -35,7 +35,7 @@ public final class Compare implements Callable<Integer> {
               + " leaves out what a paused engine costs.")
   private Set<Profiler> profilers = EnumSet.allOf(Profiler.class);
 
-  @Mixin private Settings settings = new Settings();
+  @Mixin private ContestSettings settings = new ContestSettings();
 
   private Compare() {}
 
@@ -62,7 +62,7 @@ public final class Compare implements Callable<Integer> {
           && Runtime.version().feature() < FIRST_JDK_WITH_VIRTUAL_THREADS) {
         System.err.println("Skipping virtual-threads, which this JDK lacks.");
       } else {
-        print(workload, Comparison.run(settings, workload, profilers));
+        print(workload, Contest.run(settings, workload, profilers));
       }
     }
     return 0;

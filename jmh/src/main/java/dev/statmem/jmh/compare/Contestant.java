@@ -1,7 +1,7 @@
 package dev.statmem.jmh.compare;
 
-import dev.statmem.jmh.common.ChildJvm;
 import dev.statmem.jmh.common.Figure;
+import dev.statmem.jmh.common.MeasuredJvm;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +15,7 @@ final class Contestant {
   /** Keeps the aftermath of switching out of the slice. */
   private static final long SWITCH_MILLIS = 10;
 
-  private final ChildJvm jvm;
+  private final MeasuredJvm jvm;
   private final ProcessClock clock;
   private final List<Slice> onSlices = new ArrayList<>();
   private final List<Slice> offSlices = new ArrayList<>();
@@ -27,7 +27,7 @@ final class Contestant {
   private ProcessClock.Reading start = new ProcessClock.Reading(0, 0);
   private long endNanos;
 
-  Contestant(ChildJvm jvm) throws IOException {
+  Contestant(MeasuredJvm jvm) throws IOException {
     this.jvm = jvm;
     this.clock = new ProcessClock(jvm.process().pid());
   }
@@ -79,10 +79,10 @@ final class Contestant {
   }
 
   /** Profiles one unbroken run, and compares the profile with the truth. */
-  Comparison.Accuracy judge(double seconds) throws IOException, InterruptedException {
+  Contest.Accuracy judge(double seconds) throws IOException, InterruptedException {
     switchTo(false);
     double[] result = jvm.ask("judge " + (long) (seconds * 1e9));
-    return new Comparison.Accuracy(new Figure(result[0], result[1]), result[2] > 0, result[3]);
+    return new Contest.Accuracy(new Figure(result[0], result[1]), result[2] > 0, result[3]);
   }
 
   private void switchTo(boolean profiled) throws IOException, InterruptedException {

@@ -2,8 +2,8 @@ package dev.statmem.jmh.compare;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.statmem.jmh.common.ChildJvm;
 import dev.statmem.jmh.common.Figure;
+import dev.statmem.jmh.common.MeasuredJvm;
 import dev.statmem.jmh.common.Meters;
 import dev.statmem.jmh.common.SiteTotals;
 import java.io.BufferedReader;
@@ -47,7 +47,7 @@ final class Worker {
       switch (words[0]) {
         case "switch" -> {
           control.switchTo(Boolean.parseBoolean(words[1]));
-          ChildJvm.reply();
+          MeasuredJvm.reply();
         }
         case "warm" -> warmUp(Long.parseLong(words[1]));
         case "slice" -> slice();
@@ -63,7 +63,7 @@ final class Worker {
     while (Meters.processCpuNanos() < endNanos) {
       workload.step();
     }
-    ChildJvm.reply();
+    MeasuredJvm.reply();
   }
 
   /** Ends just after a collection, so that the next slice does not pay for this one's garbage. */
@@ -81,7 +81,11 @@ final class Worker {
       steps++;
     } while (Meters.collections() == collections
         || System.nanoTime() - startNanos < MIN_SLICE_NANOS);
-    ChildJvm.reply((double) steps, (double) bytes, (double) (System.nanoTime() - startNanos), (double) (workload.endedThreadNanos() - endedNanos));
+    MeasuredJvm.reply(
+        (double) steps,
+        (double) bytes,
+        (double) (System.nanoTime() - startNanos),
+        (double) (workload.endedThreadNanos() - endedNanos));
   }
 
   /**
@@ -104,7 +108,7 @@ final class Worker {
       slowdowns.add(onNanos / lapNanos(steps) - 1);
     } while (System.nanoTime() < endNanos);
     Figure slowdown = Figure.trimmedMean(TRIMMED_SHARE_OF_LAPS, slowdowns.build().toArray());
-    ChildJvm.reply(slowdown.value(), slowdown.margin());
+    MeasuredJvm.reply(slowdown.value(), slowdown.margin());
   }
 
   /** Keeps the aftermath of switching, such as a thread's start, out of the lap. */
@@ -127,7 +131,7 @@ final class Worker {
     long totalBytes = Arrays.stream(trueBytes).sum();
     boolean perSite = trueBytes.length > 1;
     Figure error = perSite ? totals.worstSiteError(trueBytes) : totals.totalError(totalBytes);
-    ChildJvm.reply(
+    MeasuredJvm.reply(
         error.value(), error.margin(), perSite ? 1 : 0, 1e9 * totals.samples() / totalBytes);
   }
 

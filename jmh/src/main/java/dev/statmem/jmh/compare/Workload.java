@@ -18,7 +18,8 @@ import java.util.function.LongSupplier;
 
 /** Work that comes in equal steps, each much smaller than the young generation. */
 interface Workload {
-  String NAMES = "depth-N, threads-N, large-arrays, virtual-threads, jackson, h2, javac, json-pool, json-threads";
+  String NAMES =
+      "depth-N, threads-N, large-arrays, virtual-threads, jackson, h2, javac, json-pool, json-threads";
 
   /** Does one step, and returns the true bytes of each site; of a real program, only the total. */
   long[] step() throws Exception;

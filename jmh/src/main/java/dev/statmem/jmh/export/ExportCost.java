@@ -4,10 +4,10 @@ import dev.statmem.Engine;
 import dev.statmem.Frame;
 import dev.statmem.Profile;
 import dev.statmem.export.Profiles;
-import dev.statmem.internal.HealthData;
-import dev.statmem.internal.Ledger;
-import dev.statmem.internal.Model;
-import dev.statmem.internal.SiteKey;
+import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.Ledger;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.SplittableRandom;
 
 /**
@@ -27,20 +26,11 @@ public final class ExportCost {
   private static final int FRAMES = 50_000;
   private static final long INTERVAL_BYTES = 512 << 10;
   private static final HealthData HEALTH =
-      new HealthData(
-          Engine.JVMTI,
-          "none",
-          INTERVAL_BYTES,
-          INTERVAL_BYTES,
-          Map.of(),
-          Map.of(),
-          0,
-          0,
-          true,
-          true,
-          0,
-          Map.of(),
-          List.of());
+      HealthData.builder(Engine.JVMTI, "none")
+          .intervalBytes(INTERVAL_BYTES)
+          .engineIntervalBytes(INTERVAL_BYTES)
+          .liveBackedByCollection(true)
+          .build();
 
   private ExportCost() {}
 

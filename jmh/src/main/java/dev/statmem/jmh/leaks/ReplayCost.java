@@ -5,7 +5,7 @@ import dev.statmem.Sampler;
 import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
 import dev.statmem.export.Profiles;
-import dev.statmem.export.log.LogFollower;
+import dev.statmem.ledger.log.LogFollower;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.Reference;

@@ -5,8 +5,8 @@ import dev.statmem.Health;
 import dev.statmem.Sampler;
 import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
-import dev.statmem.jmh.common.ChildJvm;
 import dev.statmem.jmh.common.Footprint;
+import dev.statmem.jmh.common.MeasuredJvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -87,7 +87,7 @@ final class Churn {
 
   private void check() throws IOException {
     Health health = sampler.snapshotAfterGc().health();
-    ChildJvm.reply(Reading.of(Footprint.measure(), health).toReply());
+    MeasuredJvm.reply(Reading.of(Footprint.measure(), health).toReply());
     if (stopped && health.failures() > 0) {
       health.notes().forEach(System.err::println);
     }

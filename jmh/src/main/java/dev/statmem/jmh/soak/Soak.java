@@ -1,9 +1,9 @@
 package dev.statmem.jmh.soak;
 
 import dev.statmem.Engine;
-import dev.statmem.jmh.common.ChildJvm;
 import dev.statmem.jmh.common.Commands;
 import dev.statmem.jmh.common.Markdown;
+import dev.statmem.jmh.common.MeasuredJvm;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ public final class Soak implements Callable<Integer> {
   private List<Engine> engines = List.of(Engine.JVMTI, Engine.BYTECODE);
 
   @Option(names = "--jdks", split = ",", description = "JDK homes; by default the running one.")
-  private List<Path> jdks = List.of(ChildJvm.thisJdk());
+  private List<Path> jdks = List.of(MeasuredJvm.thisJdk());
 
   @Option(names = "--parallel", description = "Runs at once (${DEFAULT-VALUE}).")
   private int parallel = 1;
@@ -54,15 +54,15 @@ public final class Soak implements Callable<Integer> {
     }
     ExecutorService pool = Executors.newFixedThreadPool(parallel);
     try {
-      List<Future<Run>> runs = new ArrayList<>();
+      List<Future<SoakRun>> runs = new ArrayList<>();
       for (Path jdk : jdks) {
         for (Engine engine : engines) {
-          runs.add(pool.submit(() -> Run.soak(jdk, engine, jvmFlags, minutes)));
+          runs.add(pool.submit(() -> SoakRun.soak(jdk, engine, jvmFlags, minutes)));
         }
       }
-      Markdown.table("Soak of " + minutes + " minutes", Run.COLUMNS.toArray(String[]::new));
+      Markdown.table("Soak of " + minutes + " minutes", SoakRun.COLUMNS.toArray(String[]::new));
       boolean passed = true;
-      for (Future<Run> run : runs) {
+      for (Future<SoakRun> run : runs) {
         Markdown.row(run.get().cells().toArray(String[]::new));
         passed &= run.get().passed();
       }

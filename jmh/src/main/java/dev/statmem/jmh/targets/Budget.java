@@ -3,9 +3,9 @@ package dev.statmem.jmh.targets;
 import dev.statmem.Engine;
 import dev.statmem.Sampler;
 import dev.statmem.Statmem;
-import dev.statmem.jmh.common.ChildJvm;
 import dev.statmem.jmh.common.Figure;
 import dev.statmem.jmh.common.Markdown;
+import dev.statmem.jmh.common.MeasuredJvm;
 import dev.statmem.jmh.common.SiteTotals;
 import dev.statmem.jmh.common.SmallObjects;
 import java.io.IOException;
@@ -65,8 +65,8 @@ final class Budget {
 
   /** Returns the number of samples. */
   private static double row(String profiler, long samplesPerSecond) throws IOException {
-    try (ChildJvm child =
-        ChildJvm.start(ChildJvm.STEADY, Budget.class, profiler, samplesPerSecond)) {
+    try (MeasuredJvm child =
+        MeasuredJvm.start(MeasuredJvm.STEADY, Budget.class, profiler, samplesPerSecond)) {
       double samples = child.receive()[0];
       List<String> cells =
           new ArrayList<>(List.of(profiler, samplesPerSecond + "/s", Markdown.number(samples, 0)));
@@ -125,11 +125,11 @@ final class Budget {
   }
 
   private void reply(SiteTotals totals) {
-    ChildJvm.reply((double) totals.samples());
+    MeasuredJvm.reply((double) totals.samples());
     for (Phase phase : Phase.values()) {
       Figure error = totals.siteError(phase.site, CYCLES * PHASE_MILLIS * phase.bytesPerMilli);
       double perSecond = 1e9 * totals.siteSamples(phase.site) / phaseNanos[phase.site];
-      ChildJvm.reply(perSecond, error.value(), error.margin());
+      MeasuredJvm.reply(perSecond, error.value(), error.margin());
     }
   }
 }

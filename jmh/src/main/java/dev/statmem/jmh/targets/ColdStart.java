@@ -1,9 +1,9 @@
 package dev.statmem.jmh.targets;
 
 import dev.statmem.Engine;
-import dev.statmem.jmh.common.ChildJvm;
 import dev.statmem.jmh.common.Figure;
 import dev.statmem.jmh.common.Markdown;
+import dev.statmem.jmh.common.MeasuredJvm;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -17,7 +17,7 @@ final class ColdStart {
   static void report(Engine engine) throws IOException {
     double[] millis = new double[JVMS];
     for (int jvm = 0; jvm < JVMS; jvm++) {
-      millis[jvm] = ChildJvm.run(List.of(), ColdStart.class, engine)[0];
+      millis[jvm] = MeasuredJvm.run(List.of(), ColdStart.class, engine)[0];
     }
     Arrays.sort(millis);
     Markdown.table(
@@ -33,6 +33,6 @@ final class ColdStart {
     long startNanos = System.nanoTime();
     EngineArgument.start(args[0]);
     double millis = (System.nanoTime() - startNanos) / 1e6;
-    ChildJvm.reply(millis);
+    MeasuredJvm.reply(millis);
   }
 }

@@ -3,9 +3,9 @@ package dev.statmem.jmh.targets;
 import dev.statmem.Engine;
 import dev.statmem.Region;
 import dev.statmem.Statmem;
-import dev.statmem.jmh.common.ChildJvm;
 import dev.statmem.jmh.common.Figure;
 import dev.statmem.jmh.common.Markdown;
+import dev.statmem.jmh.common.MeasuredJvm;
 import dev.statmem.jmh.common.Meters;
 import dev.statmem.jmh.common.SmallObjects;
 import java.io.IOException;
@@ -36,7 +36,7 @@ final class ExactRegion {
 
   static void report(Engine engine) throws IOException {
     Markdown.table("A region at interval 0, " + engine, "what", "the thread's CPU, ns");
-    try (ChildJvm child = ChildJvm.start(ChildJvm.STEADY, ExactRegion.class, engine)) {
+    try (MeasuredJvm child = MeasuredJvm.start(MeasuredJvm.STEADY, ExactRegion.class, engine)) {
       for (String row : ROWS) {
         double[] nanos = child.receive();
         Markdown.row(row, Figure.mean(nanos).format());
@@ -64,7 +64,7 @@ final class ExactRegion {
     for (int i = 0; i < 2 * REPEATS; i++) {
       readings[i % REPEATS] = reading.getAsDouble();
     }
-    ChildJvm.reply(readings);
+    MeasuredJvm.reply(readings);
   }
 
   private static double inRegion(DoubleSupplier reading) {

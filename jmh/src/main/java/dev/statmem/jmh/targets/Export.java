@@ -7,9 +7,9 @@ import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
 import dev.statmem.export.Format;
 import dev.statmem.export.Profiles;
-import dev.statmem.jmh.common.ChildJvm;
 import dev.statmem.jmh.common.Figure;
 import dev.statmem.jmh.common.Markdown;
+import dev.statmem.jmh.common.MeasuredJvm;
 import dev.statmem.jmh.common.Sites;
 import dev.statmem.jmh.common.SmallObjects;
 import java.io.IOException;
@@ -40,7 +40,7 @@ final class Export {
         "samples lost");
     for (int sites : new int[] {10_000, 100_000}) {
       Markdown.row(
-          Arrays.stream(ChildJvm.run(ChildJvm.STEADY, Export.class, engine, sites))
+          Arrays.stream(MeasuredJvm.run(MeasuredJvm.STEADY, Export.class, engine, sites))
               .mapToObj(value -> Markdown.number(value, 0))
               .toArray(String[]::new));
     }
@@ -67,7 +67,7 @@ final class Export {
     StallWatch busy = StallWatch.start();
     medianExportMillis();
     busy.stop();
-    ChildJvm.reply(
+    MeasuredJvm.reply(
         sites,
         firstMillis,
         medianMillis,

@@ -6,9 +6,9 @@ import dev.statmem.Region;
 import dev.statmem.Sampler;
 import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
-import dev.statmem.jmh.common.ChildJvm;
 import dev.statmem.jmh.common.Footprint;
 import dev.statmem.jmh.common.Markdown;
+import dev.statmem.jmh.common.MeasuredJvm;
 import dev.statmem.jmh.common.Sites;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -40,8 +40,8 @@ final class Memory {
         "sites",
         "live samples");
     List<String> flags = Footprint.flags(1024);
-    try (ChildJvm sampled = ChildJvm.start(flags, Memory.class, engine);
-        ChildJvm control = ChildJvm.start(flags, Memory.class, EngineArgument.NONE)) {
+    try (MeasuredJvm sampled = MeasuredJvm.start(flags, Memory.class, engine);
+        MeasuredJvm control = MeasuredJvm.start(flags, Memory.class, EngineArgument.NONE)) {
       for (String stage : STAGES) {
         double[] with = sampled.receive();
         double[] without = control.receive();
@@ -67,7 +67,7 @@ final class Memory {
       double[] counts = Statmem.current().map(Memory::counts).orElse(new double[2]);
       Thread.sleep(COMPILER_CLEANUP_MILLIS);
       Footprint footprint = Footprint.measure();
-      ChildJvm.reply(
+      MeasuredJvm.reply(
           (double) footprint.heapBytes(), (double) footprint.nativeBytes(), counts[0], counts[1]);
     }
   }

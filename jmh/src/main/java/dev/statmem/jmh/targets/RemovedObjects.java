@@ -1,8 +1,8 @@
 package dev.statmem.jmh.targets;
 
 import dev.statmem.Engine;
-import dev.statmem.jmh.common.ChildJvm;
 import dev.statmem.jmh.common.Markdown;
+import dev.statmem.jmh.common.MeasuredJvm;
 import dev.statmem.jmh.common.Meters;
 import java.io.IOException;
 import java.util.List;
@@ -24,7 +24,7 @@ final class RemovedObjects {
         "CPU, ns an object");
     for (String name : List.of(EngineArgument.NONE, engine.name())) {
       // Compiling in the foreground makes the warm-up long enough on any machine.
-      double[] result = ChildJvm.run(List.of("-Xbatch"), RemovedObjects.class, name);
+      double[] result = MeasuredJvm.run(List.of("-Xbatch"), RemovedObjects.class, name);
       Markdown.row(name, Markdown.number(result[0], 0), Markdown.number(result[1] / OBJECTS, 2));
     }
   }
@@ -39,7 +39,7 @@ final class RemovedObjects {
     long startBytes = Meters.threadAllocatedBytes();
     checksum += loop(OBJECTS);
     double bytes = (double) (Meters.threadAllocatedBytes() - startBytes);
-    ChildJvm.reply(bytes, (double) (Meters.threadCpuNanos() - startNanos), (double) checksum);
+    MeasuredJvm.reply(bytes, (double) (Meters.threadCpuNanos() - startNanos), (double) checksum);
   }
 
   private static long loop(int objects) {

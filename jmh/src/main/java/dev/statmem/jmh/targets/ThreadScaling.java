@@ -3,10 +3,10 @@ package dev.statmem.jmh.targets;
 import dev.statmem.Engine;
 import dev.statmem.jmh.common.Figure;
 import dev.statmem.jmh.common.Markdown;
-import dev.statmem.jmh.compare.Comparison;
-import dev.statmem.jmh.compare.Comparison.Result;
+import dev.statmem.jmh.compare.Contest;
+import dev.statmem.jmh.compare.Contest.Result;
+import dev.statmem.jmh.compare.ContestSettings;
 import dev.statmem.jmh.compare.Profiler;
-import dev.statmem.jmh.compare.Settings;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.Set;
@@ -37,10 +37,10 @@ final class ThreadScaling {
   private static Figure microsPerSample(Engine engine, int threads)
       throws IOException, InterruptedException {
     Profiler profiler = Profiler.valueOf(engine.name());
-    Settings settings = new Settings(SECONDS, INTERVAL_KIB << 10);
+    ContestSettings settings = new ContestSettings(SECONDS, INTERVAL_KIB << 10);
     Result result =
         Objects.requireNonNull(
-            Comparison.run(settings, "threads-" + threads, Set.of(profiler)).get(profiler));
+            Contest.run(settings, "threads-" + threads, Set.of(profiler)).get(profiler));
     double samplesPerGb = result.accuracy().orElseThrow().samplesPerGb();
     return result.cost().addedMillisPerGb().times(1e3 / samplesPerGb);
   }

@@ -1,9 +1,9 @@
 package dev.statmem.jmh.targets;
 
 import dev.statmem.Engine;
-import dev.statmem.jmh.common.ChildJvm;
 import dev.statmem.jmh.common.Figure;
 import dev.statmem.jmh.common.Markdown;
+import dev.statmem.jmh.common.MeasuredJvm;
 import dev.statmem.jmh.common.Meters;
 import java.io.IOException;
 
@@ -21,9 +21,9 @@ final class ThreadStart {
     double[] base = new double[PAIRS];
     double[] added = new double[PAIRS];
     double bytes = 0;
-    try (ChildJvm sampled = ChildJvm.start(ChildJvm.STEADY, ThreadStart.class, engine);
-        ChildJvm control =
-            ChildJvm.start(ChildJvm.STEADY, ThreadStart.class, EngineArgument.NONE)) {
+    try (MeasuredJvm sampled = MeasuredJvm.start(MeasuredJvm.STEADY, ThreadStart.class, engine);
+        MeasuredJvm control =
+            MeasuredJvm.start(MeasuredJvm.STEADY, ThreadStart.class, EngineArgument.NONE)) {
       // The first turns warm up, and are overwritten.
       for (int pair = 0; pair < PAIRS + PAIRS / 5; pair++) {
         base[pair % PAIRS] = control.ask("")[0];
@@ -54,7 +54,8 @@ final class ThreadStart {
         thread.join();
         bytes += bytesBeforeRun;
       }
-      ChildJvm.reply((System.nanoTime() - startNanos) / 1e3 / THREADS_PER_TURN, bytes / THREADS_PER_TURN);
+      MeasuredJvm.reply(
+          (System.nanoTime() - startNanos) / 1e3 / THREADS_PER_TURN, bytes / THREADS_PER_TURN);
     }
   }
 }

@@ -15,8 +15,8 @@ public interface AllocationSink {
   void offer(Object object, Class<?> type, long sizeBytes, long intervalBytes);
 
   /**
-   * Returns the interval at which the current thread should draw its next gap: at most 4 MiB, and
-   * 0 for every allocation. It allocates nothing, and keeps the rules of {@link #offer}.
+   * Returns the interval at which the current thread should draw its next gap: at most 4 MiB, and 0
+   * for every allocation. It allocates nothing, and keeps the rules of {@link #offer}.
    */
   long nextIntervalBytes();
 }

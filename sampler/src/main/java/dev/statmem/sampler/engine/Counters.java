@@ -1,6 +1,6 @@
 package dev.statmem.sampler.engine;
 
-import dev.statmem.internal.Counter;
+import dev.statmem.internal.model.Counter;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;

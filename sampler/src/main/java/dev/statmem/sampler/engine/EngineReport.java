@@ -1,7 +1,7 @@
 package dev.statmem.sampler.engine;
 
 import dev.statmem.Engine;
-import dev.statmem.internal.Counter;
+import dev.statmem.internal.model.Counter;
 import java.util.List;
 import java.util.Map;
 

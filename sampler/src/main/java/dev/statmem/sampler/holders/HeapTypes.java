@@ -32,7 +32,12 @@ final class HeapTypes {
 
   private static final String SAMPLER = "dev.statmem.sampler.";
   private static final List<String> OWN_PACKAGES =
-      List.of(SAMPLER, "dev.statmem.internal.", "dev.statmem.export.", "dev.statmem.agent.");
+      List.of(
+          SAMPLER,
+          "dev.statmem.internal.",
+          "dev.statmem.ledger.",
+          "dev.statmem.export.",
+          "dev.statmem.agent.");
 
   private final Class<?>[] classes;
   private final Function<Class<?>, List<String>> fieldNames;

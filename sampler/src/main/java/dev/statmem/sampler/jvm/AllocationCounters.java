@@ -1,11 +1,11 @@
 package dev.statmem.sampler.jvm;
 
-import org.jspecify.annotations.Nullable;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The JVM's own counts of allocated bytes, which coverage is measured against. */
 public final class AllocationCounters {

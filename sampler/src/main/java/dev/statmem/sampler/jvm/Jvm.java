@@ -1,9 +1,9 @@
 package dev.statmem.sampler.jvm;
 
-import java.util.Objects;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The JVM's version, collector and flags. */

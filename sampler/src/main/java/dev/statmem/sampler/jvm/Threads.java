@@ -5,8 +5,10 @@ import org.jspecify.annotations.Nullable;
 /** Questions about a thread that run none of the program's code, so callbacks may ask them. */
 public final class Threads {
   private static final Module JAVA_BASE = Thread.class.getModule();
-  private static final @Nullable Class<?> VIRTUAL = Class.forName(JAVA_BASE, "java.lang.VirtualThread");
-  private static final @Nullable Class<?> CARRIER = Class.forName(JAVA_BASE, "jdk.internal.misc.CarrierThread");
+  private static final @Nullable Class<?> VIRTUAL =
+      Class.forName(JAVA_BASE, "java.lang.VirtualThread");
+  private static final @Nullable Class<?> CARRIER =
+      Class.forName(JAVA_BASE, "jdk.internal.misc.CarrierThread");
 
   private Threads() {}
 

@@ -1,6 +1,6 @@
 package dev.statmem.sampler.shim;
 
-import dev.statmem.sampler.engine.EngineUnavailableException;
+import dev.statmem.sampler.jvm.EngineUnavailableException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

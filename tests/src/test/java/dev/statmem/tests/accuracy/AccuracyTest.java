@@ -3,16 +3,22 @@ package dev.statmem.tests.accuracy;
 import dev.statmem.Engine;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Jdk;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import dev.statmem.tests.harness.MatrixOnly;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicNode;
+import org.junit.jupiter.api.TestFactory;
 
 class AccuracyTest {
-  @ParameterizedTest
-  @EnumSource
-  void estimatesMatchKnownBytesAndIntervalsHoldThem(Jdk jdk) {
-    ChildJvm.on(jdk)
-        .engine(Engine.JVMTI)
-        .flags("-Xms1g", "-Xmx1g", "-XX:+UseG1GC")
-        .passes(AccuracyScenarios.class);
+  @MatrixOnly
+  @TestFactory
+  Stream<DynamicNode> estimatesMatchKnownBytesAndIntervalsHoldThem() {
+    return Jdk.selected()
+        .map(
+            jdk ->
+                ChildJvm.on(jdk)
+                    .engine(Engine.JVMTI)
+                    .flags("-Xms1g", "-Xmx1g", "-XX:+UseG1GC")
+                    .scenarios(AccuracyScenarios.class)
+                    .tests());
   }
 }

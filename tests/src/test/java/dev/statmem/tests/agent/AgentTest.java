@@ -13,6 +13,7 @@ import dev.statmem.export.Profiles;
 import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Command.Result;
 import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.OnEachJdk;
 import dev.statmem.tests.harness.Tools;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -25,12 +26,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 
 @Timeout(300)
 class AgentTest {
@@ -51,18 +52,25 @@ class AgentTest {
     return orders;
   }
 
-  @ParameterizedTest
-  @CsvSource({"JDK17, JVMTI", "JDK25, JVMTI", "JDK17, BYTECODE", "JDK25, BYTECODE"})
-  void weavesLandmarksAndDirectBuffers(Jdk jdk, Engine engine) throws IOException {
-    jvm(jdk, folder)
-        .flags("-XX:+UnlockDiagnosticVMOptions", "-XX:+BytecodeVerificationLocal")
-        .flags(flag("out=app.json,engine=" + engine + "," + WeavingScenarios.OPTIONS))
-        .passes(WeavingScenarios.class);
-    assertEquals(engine, Profiles.read(folder.resolve("app.json")).health().engine());
+  @TestFactory
+  Stream<DynamicNode> weavesLandmarksAndDirectBuffers() {
+    return Jdk.selected()
+        .flatMap(jdk -> Stream.of(Engine.JVMTI, Engine.BYTECODE).map(engine -> weave(jdk, engine)));
   }
 
-  @ParameterizedTest
-  @EnumSource
+  private DynamicNode weave(Jdk jdk, Engine engine) {
+    String file = jdk + "-" + engine + ".json";
+    return jvm(jdk, folder)
+        .flags("-XX:+UnlockDiagnosticVMOptions", "-XX:+BytecodeVerificationLocal")
+        .flags(flag("out=" + file + ",engine=" + engine + "," + WeavingScenarios.OPTIONS))
+        .scenarios(WeavingScenarios.class)
+        .and(
+            "the file names the engine",
+            child -> assertEquals(engine, Profiles.read(folder.resolve(file)).health().engine()))
+        .tests();
+  }
+
+  @OnEachJdk
   void writesAtExitAndSaysNothing(Jdk jdk) throws IOException {
     String options = "out=a.json,out=a.pb.gz,out=a.txt,log=a.smlog,holders=true,interval=64 KiB";
     assertEquals(new Result(0, "open\n", ""), jvm(jdk, folder).flags(flag(options)).run(SHOP));
@@ -77,8 +85,7 @@ class AgentTest {
     assertFalse(orders("a.smlog").health().notes().toString().contains("truncated"));
   }
 
-  @ParameterizedTest
-  @EnumSource
+  @OnEachJdk
   void keepsTheLatestFilesAndWritesOnSigterm(Jdk jdk) throws Exception {
     Files.writeString(folder.resolve("p-earlier-run.json"), "not ours to delete");
     Path removed = Files.createDirectory(folder.resolve("removed"));
@@ -115,7 +122,7 @@ class AgentTest {
   }
 
   private void assertStops(String options, String... expected) {
-    Result result = jvm(Jdk.JDK17, folder).flags(flag(options)).run(SHOP);
+    Result result = jvm(Jdk.AT_HAND, folder).flags(flag(options)).run(SHOP);
     assertEquals(new Result(1, "", result.err()), result);
     assertTrue(
         result.err().startsWith("statmem: ") && !result.err().contains("\tat "), result.err());
@@ -126,7 +133,7 @@ class AgentTest {
 
   @Test
   void withNoOptionsItWritesAFileAndSaysWhere() throws IOException {
-    Result result = jvm(Jdk.JDK25, folder).flags("-javaagent:" + Tools.agentJar()).run(SHOP).ok();
+    Result result = jvm(Jdk.AT_HAND, folder).flags("-javaagent:" + Tools.agentJar()).run(SHOP).ok();
     String file = files("statmem-\\d+\\.json").get(0);
     assertTrue(result.err().contains(file), result.err());
     orders(file);
@@ -136,13 +143,13 @@ class AgentTest {
   void withNoOutputNamedItYieldsToTheProgramsOwnStart() {
     assertEquals(
         new Result(0, "open\nopen\ninterval 12345\n", ""),
-        jvm(Jdk.JDK17, folder).flags(flag("")).run(OwnStart.class.getName()));
+        jvm(Jdk.AT_HAND, folder).flags(flag("")).run(OwnStart.class.getName()));
     assertEquals(List.of(), files(".*"));
   }
 
   @Test
   void aProgramThatClosesTheSamplerEndsTheProfile() throws IOException {
-    jvm(Jdk.JDK17, folder).flags(flag("out=a.json")).run(OwnStart.class.getName(), "close").ok();
+    jvm(Jdk.AT_HAND, folder).flags(flag("out=a.json")).run(OwnStart.class.getName(), "close").ok();
     assertTrue(orders("a.json").health().notes().toString().contains("closed the agent's sampler"));
   }
 
@@ -151,7 +158,7 @@ class AgentTest {
     Path renamed = Files.copy(Tools.agentJar(), folder.resolve("other name.jar"));
     String first = "-javaagent:" + renamed + "=out=a.json";
     Result result =
-        jvm(Jdk.JDK17, folder, Tools.agentJar())
+        jvm(Jdk.AT_HAND, folder, Tools.agentJar())
             .flags(first, first, flag("out=b.json,interval=1k,landmark=no.Such.*"))
             .run(SHOP)
             .ok();
@@ -162,7 +169,7 @@ class AgentTest {
 
   @Test
   void tailFollowsThroughACrashAndARestart() throws Exception {
-    try (Command first = jvm(Jdk.JDK17, folder).flags(flag("log=a.smlog")).start(SHOP, "wait")) {
+    try (Command first = jvm(Jdk.AT_HAND, folder).flags(flag("log=a.smlog")).start(SHOP, "wait")) {
       first.awaitOutput("open");
       try (Command tail = statmem(folder, "tail", "--every", "100ms", "a.smlog")) {
         tail.awaitOutput("Shop.order");
@@ -171,7 +178,7 @@ class AgentTest {
           String text = report.await().ok().out();
           assertTrue(text.contains("truncated") && text.contains("Shop.order"), text);
         }
-        jvm(Jdk.JDK25, folder).flags(flag("log=a.smlog")).run(SHOP).ok();
+        jvm(Jdk.AT_HAND, folder).flags(flag("log=a.smlog")).run(SHOP).ok();
         String text = tail.await().ok().out();
         assertEquals(Shop.ORDER_BYTES, orders("a.smlog").heap().liveBytes().value(), 1000);
         assertTrue(text.contains("started again") && text.contains("Statmem profile of"), text);

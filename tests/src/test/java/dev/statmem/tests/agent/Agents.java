@@ -42,6 +42,6 @@ final class Agents {
 
   static Command statmem(Path folder, String... words) {
     Stream<Object> start = Stream.of("-jar", Tools.agentJar());
-    return jvm(Jdk.JDK17, folder).start(Stream.concat(start, Stream.of(words)).toArray());
+    return jvm(Jdk.AT_HAND, folder).start(Stream.concat(start, Stream.of(words)).toArray());
   }
 }

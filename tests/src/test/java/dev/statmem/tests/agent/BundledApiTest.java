@@ -8,10 +8,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.statmem.Profile;
 import dev.statmem.export.Profiles;
-import dev.statmem.internal.Version;
+import dev.statmem.internal.spi.Release;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Command.Result;
 import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.OnEachJdk;
 import dev.statmem.tests.harness.Tools;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,8 +21,6 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** Programs that bring their own copy of our jars. */
 class BundledApiTest {
@@ -56,8 +55,7 @@ class BundledApiTest {
     assertTrue(profile.timeline().points().stream().anyMatch(p -> "round".equals(p.label())));
   }
 
-  @ParameterizedTest
-  @EnumSource
+  @OnEachJdk
   void inAChildFirstClassLoader(Jdk jdk) throws IOException {
     assertEquals(USED_THE_SAMPLER, inContainer(jdk, Agents.api()));
     assertCallsArrived();
@@ -65,13 +63,14 @@ class BundledApiTest {
 
   @Test
   void withAWholeSecondCopyOfOurJars() throws IOException {
-    assertEquals(USED_THE_SAMPLER, inContainer(Jdk.JDK17, Tools.agentJar()));
+    assertEquals(USED_THE_SAMPLER, inContainer(Jdk.AT_HAND, Tools.agentJar()));
     assertCallsArrived();
   }
 
   @Test
   void withOurLibrariesOnTheClassPath() throws IOException {
-    assertEquals(USED_THE_SAMPLER, ChildJvm.on(Jdk.JDK17).in(folder).flags(flag(AGENT)).run(GUEST));
+    assertEquals(
+        USED_THE_SAMPLER, ChildJvm.on(Jdk.AT_HAND).in(folder).flags(flag(AGENT)).run(GUEST));
     assertCallsArrived();
   }
 
@@ -79,7 +78,7 @@ class BundledApiTest {
   void onTheModulePath() throws IOException {
     assertEquals(
         USED_THE_SAMPLER,
-        jvm(Jdk.JDK25, folder)
+        jvm(Jdk.AT_HAND, folder)
             .flags("--module-path=" + Agents.api(), "--add-modules=dev.statmem", flag(AGENT))
             .run(GUEST));
     assertCallsArrived();
@@ -87,16 +86,18 @@ class BundledApiTest {
 
   @Test
   void ofAnotherReleaseGetsAllButCurrentAndOneWarning() throws IOException {
-    String other = Version.COMPILED.replaceAll("\\d", "9");
+    String other = Release.VERSION.replaceAll("\\d", "9");
     String name = "dev/statmem/internal/Version.class";
     Path patched = folder.resolve("patch").resolve(name);
     Files.createDirectories(patched.getParent());
-    try (InputStream in = Version.class.getResourceAsStream("/" + name)) {
+    try (InputStream in = Release.class.getResourceAsStream("/" + name)) {
       String bytes = new String(in.readAllBytes(), ISO_8859_1);
-      Files.writeString(patched, bytes.replace(Version.COMPILED, other), ISO_8859_1);
+      Files.writeString(patched, bytes.replace(Release.VERSION, other), ISO_8859_1);
     }
     Result result =
-        jvm(Jdk.JDK17, folder, folder.resolve("patch"), Agents.api()).flags(flag(AGENT)).run(GUEST);
+        jvm(Jdk.AT_HAND, folder, folder.resolve("patch"), Agents.api())
+            .flags(flag(AGENT))
+            .run(GUEST);
     assertEquals("", result.ok().out());
     assertEquals(1, result.err().lines().count(), result.err());
     assertTrue(result.err().contains("the same version"), result.err());

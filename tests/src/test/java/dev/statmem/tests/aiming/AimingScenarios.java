@@ -37,7 +37,8 @@ public final class AimingScenarios {
   }
 
   /** Late samples are the only way left for a site to be biased, so their share bounds the bias. */
-  private static void assertTrueAndOnTime(Mix mix, long[] truth, Profile profile, long coarsestBytes) {
+  private static void assertTrueAndOnTime(
+      Mix mix, long[] truth, Profile profile, long coarsestBytes) {
     for (int site = 0; site < truth.length; site++) {
       Kit.assertNear((double) truth[site], Mix.estimate(profile, site), coarsestBytes);
     }
@@ -144,8 +145,10 @@ public final class AimingScenarios {
     }
     long allBytes = THREADS.getCurrentThreadAllocatedBytes() - beforeBytes;
     Profile profile = sampler.snapshot();
-    Kit.assertNear(64 * MIB, Kit.arrays(profile.inRegion("request")).heap().allocatedBytes(), 16 * KIB);
-    Kit.assertNear(256 * MIB, Kit.arraysUnder(profile, "between").heap().allocatedBytes(), 512 * KIB);
+    Kit.assertNear(
+        64 * MIB, Kit.arrays(profile.inRegion("request")).heap().allocatedBytes(), 16 * KIB);
+    Kit.assertNear(
+        256 * MIB, Kit.arraysUnder(profile, "between").heap().allocatedBytes(), 512 * KIB);
     // Running each entry to the end of a whole gap would add over 500 MiB.
     assertTrue(allBytes < 1.25 * 320 * MIB, allBytes + " bytes");
   }
@@ -176,7 +179,9 @@ public final class AimingScenarios {
     assertEquals(512 * KIB, profile.health().engineIntervalBytes());
   }
 
-  /** The pool's threads keep the countdowns that we wrote, at a very fine and a very coarse rate. */
+  /**
+   * The pool's threads keep the countdowns that we wrote, at a very fine and a very coarse rate.
+   */
   static void asyncProfilerSamplesAsUsualAfterClose() throws Exception {
     ExecutorService pool = Executors.newFixedThreadPool(4);
     for (long intervalBytes : new long[] {0, 1L << 50}) {

@@ -8,27 +8,35 @@ import dev.statmem.tests.contract.SamplingContract;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.MatrixOnly;
+import dev.statmem.tests.harness.OnEachJdk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class AimingTest {
   private static ChildJvm child(Jdk jdk) {
     return ChildJvm.on(jdk).engine(Engine.JVMTI).flags("-Xms512m", "-Xmx512m");
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void aimsAndLeavesTheNextProfilerAnOrdinarySampler(Jdk jdk) {
-    child(jdk).passes(AimingScenarios.class);
+  @TestFactory
+  Stream<DynamicNode> aims() {
+    return Jdk.selected().map(jdk -> child(jdk).scenarios(AimingScenarios.class).tests());
+  }
+
+  @OnEachJdk
+  void leavesTheNextProfilerAnOrdinarySampler(Jdk jdk) {
     child(jdk).passes(AimingScenarios.class, "asyncProfilerSamplesAsUsualAfterClose");
   }
 
+  @MatrixOnly
   @ParameterizedTest
   @CsvSource({
     "JDK17, -XX:TLABSize=2k -XX:-ResizeTLAB",
@@ -47,8 +55,7 @@ class AimingTest {
   }
 
   /** One word lower lies the thread's count of bytes, and one higher the next field. */
-  @ParameterizedTest
-  @EnumSource
+  @OnEachJdk
   void wrongOffsetFailsTheProofBeforeAnyWrite(Jdk jdk) {
     for (int skewBytes : new int[] {-8, 8}) {
       String notes =
@@ -60,31 +67,63 @@ class AimingTest {
     }
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void switchedOffItSamplesPlainlyAndIsStillExactAtZero(Jdk jdk) {
-    ChildJvm plain = child(jdk).flags("-Dstatmem.aim=false");
-    String notes =
-        plain
-            .passes(PlainScenarios.class, "samplesPlainlyAndSaysHowBiased", "aMistypedSwitchIsRefused")
-            .out();
-    assertTrue(notes.contains("-Dstatmem.aim=false") && notes.contains("several times"), notes);
-    plain.passes(SamplingContract.class, "countsExactlyAtIntervalZero", "measuresWhatATaskAllocatedAndKept");
-    plain.passes(RegionContract.class, "countOneRequestExactlyWhileTheRestStaysSampled");
+  @TestFactory
+  Stream<DynamicNode> switchedOffItSamplesPlainly() {
+    return Jdk.selected()
+        .map(
+            jdk ->
+                child(jdk)
+                    .flags("-Dstatmem.aim=false")
+                    .scenarios(
+                        PlainScenarios.class,
+                        "samplesPlainlyAndSaysHowBiased",
+                        "aMistypedSwitchIsRefused")
+                    .and(
+                        "the notes name the switch",
+                        plain -> assertTrue(plain.out().contains("aim=false is set"), plain.out()))
+                    .and(
+                        "the notes size the bias",
+                        plain -> assertTrue(plain.out().contains("several times"), plain.out()))
+                    .tests());
   }
 
+  @TestFactory
+  Stream<DynamicNode> switchedOffItIsStillExactAtZero() {
+    return Jdk.selected()
+        .map(
+            jdk ->
+                child(jdk)
+                    .flags("-Dstatmem.aim=false")
+                    .scenarios(
+                        SamplingContract.class,
+                        "countsExactlyAtIntervalZero",
+                        "measuresWhatATaskAllocatedAndKept")
+                    .tests());
+  }
+
+  @OnEachJdk
+  void switchedOffAnExactRegionBiasesNoOtherThread(Jdk jdk) {
+    child(jdk)
+        .flags("-Dstatmem.aim=false")
+        .passes(RegionContract.class, "countOneRequestExactlyWhileTheRestStaysSampled");
+  }
+
+  @MatrixOnly
   @Test
   void generationalShenandoahGetsTheFallback() {
     Command.Result result =
         ChildJvm.on(Jdk.JDK25)
-            .flags("-XX:+UseShenandoahGC", "-XX:ShenandoahGCMode=generational", "-XX:TieredStopAtLevel=1")
+            .flags(
+                "-XX:+UseShenandoahGC",
+                "-XX:ShenandoahGCMode=generational",
+                "-XX:TieredStopAtLevel=1")
             .passes(PlainScenarios.class, "fallsBackAndCounts");
     assertTrue(result.err().contains("generational Shenandoah"), result.err());
   }
 
   /** Replaces the JDK's provider of HotSpot's beans by one that has none, as on some other JVMs. */
-  @ParameterizedTest
-  @EnumSource
+  @MatrixOnly
+  @OnEachJdk
   void jvmWithoutHotSpotsBeansGetsTheFallback(Jdk jdk, @TempDir Path folder) throws IOException {
     Path source = Files.createDirectory(folder.resolve("source"));
     Path provider =
@@ -101,7 +140,13 @@ class AimingTest {
             }
             """);
     Path classes = folder.resolve("classes");
-    Command.run(jdk.tool("javac"), "--patch-module", "jdk.management=" + source, "-d", classes, provider)
+    Command.run(
+            jdk.tool("javac"),
+            "--patch-module",
+            "jdk.management=" + source,
+            "-d",
+            classes,
+            provider)
         .ok();
     Command.Result result =
         ChildJvm.on(jdk)

@@ -27,8 +27,7 @@ public final class PlainScenarios {
     // A countdown written into the neighbouring count would show here as a GiB or as a loss.
     long allBytes = threads.getTotalThreadAllocatedBytes();
     assertTrue(allBytes >= threads.getCurrentThreadAllocatedBytes() && allBytes < 256 * MIB);
-    assertEquals(
-        Runtime.version().feature() < 25, sampler.snapshot().health().biasAllowance() > 0);
+    assertEquals(Runtime.version().feature() < 25, sampler.snapshot().health().biasAllowance() > 0);
 
     Kit.churn(512 * MIB, 128);
     for (int thread = 0; thread < 20; thread++) {

@@ -5,14 +5,17 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.MatrixOnly;
 import dev.statmem.tests.harness.Tools;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** The engine alone, with sinks of the tests' own. */
 class BytecodeEngineTest {
@@ -23,35 +26,47 @@ class BytecodeEngineTest {
         .flags("-XX:TieredStopAtLevel=1");
   }
 
-  @ParameterizedTest
-  @CsvSource({"JDK17, -XX:-UseCompressedOops", "JDK25, -XX:+UseCompactObjectHeaders"})
-  void countsEveryKindOfAllocationOnceWithItsTrueSize(Jdk jdk, String layout) {
+  @TestFactory
+  Stream<DynamicNode> countsEveryKindOfAllocationOnceWithItsTrueSize() {
     // The scenarios wait for the compiler, so that the intrinsics of C2 surely run.
     String scenarios = CountingScenarios.class.getName() + "*::*";
-    child(jdk)
-        .flags(layout, "-XX:TieredStopAtLevel=4", "-XX:CompileCommand=quiet")
-        .flags("-XX:CompileCommand=BackgroundCompilation," + scenarios + ",false")
-        .passes(CountingScenarios.class);
+    return Jdk.selected()
+        .map(
+            jdk ->
+                child(jdk)
+                    .flags(
+                        jdk.feature() < 25
+                            ? "-XX:-UseCompressedOops"
+                            : "-XX:+UseCompactObjectHeaders")
+                    .flags("-XX:TieredStopAtLevel=4", "-XX:CompileCommand=quiet")
+                    .flags("-XX:CompileCommand=BackgroundCompilation," + scenarios + ",false")
+                    .scenarios(CountingScenarios.class)
+                    .tests());
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void samplesWithoutBiasOnAnyThread(Jdk jdk) {
-    child(jdk).passes(CountdownScenarios.class);
+  @TestFactory
+  Stream<DynamicNode> samplesWithoutBiasOnAnyThread() {
+    return Jdk.selected().map(jdk -> child(jdk).scenarios(CountdownScenarios.class).tests());
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void weavesCodeOfAnyShapeOrLeavesItAlone(Jdk jdk) {
-    child(jdk).flags("-Xverify:all").passes(ShapeScenarios.class);
+  @TestFactory
+  Stream<DynamicNode> weavesCodeOfAnyShapeOrLeavesItAlone() {
+    return Jdk.selected()
+        .map(jdk -> child(jdk).flags("-Xverify:all").scenarios(ShapeScenarios.class).tests());
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void attachesToItselfAndClosesCleanly(Jdk jdk) {
-    ChildJvm.on(jdk).flags("-XX:TieredStopAtLevel=1").passes(LifecycleScenarios.class);
+  @TestFactory
+  Stream<DynamicNode> attachesToItselfAndClosesCleanly() {
+    return Jdk.selected()
+        .map(
+            jdk ->
+                ChildJvm.on(jdk)
+                    .flags("-XX:TieredStopAtLevel=1")
+                    .scenarios(LifecycleScenarios.class)
+                    .tests());
   }
 
+  @MatrixOnly
   @ParameterizedTest
   @CsvSource({
     "-XX:+DisableAttachMechanism, Drop that flag",
@@ -61,6 +76,7 @@ class BytecodeEngineTest {
     assertRefusal(cure, ChildJvm.on(Jdk.JDK25).flags(flag).run(LifecycleScenarios.class.getName()));
   }
 
+  @MatrixOnly
   @Test
   void saysThatTheRuntimeLacksTheAttachModule(@TempDir Path folder) {
     if (!Files.isDirectory(Jdk.JDK17.tool("jlink").resolveSibling("../jmods"))) {

@@ -4,10 +4,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.statmem.internal.Counter;
-import dev.statmem.internal.Poisson;
+import dev.statmem.internal.model.Counter;
+import dev.statmem.internal.model.Poisson;
 import dev.statmem.sampler.engine.OwnThread;
-import dev.statmem.tests.bytecode.Recorder.Work;
+import dev.statmem.tests.bytecode.TestEngine.Work;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +40,7 @@ public final class CountdownScenarios {
   private static void assertUnbiased(long trueCount, long intervalBytes, Work work) {
     DoubleAdder estimate = new DoubleAdder();
     DoubleAdder variance = new DoubleAdder();
-    Recorder.run(
+    TestEngine.run(
         intervalBytes,
         (object, type, size, interval) -> {
           if (type == Marker.class) {
@@ -91,9 +91,9 @@ public final class CountdownScenarios {
         64,
         () -> {
           for (int i = 0; i < 40_000; i++) {
-            Recorder.intervalBytes = i % 2 == 0 ? 4096 : 256;
+            TestEngine.intervalBytes = i % 2 == 0 ? 4096 : 256;
             if (i % 3 == 0) {
-              Recorder.ENGINE.primeCurrentThread();
+              TestEngine.ENGINE.primeCurrentThread();
             }
             markers(100);
           }
@@ -172,9 +172,9 @@ public final class CountdownScenarios {
   }
 
   public static void aSinkThatAllocatesAndThrowsIsContainedAndCounted() {
-    long failuresBefore = Recorder.ENGINE.report().counters().get(Counter.FAILURES);
+    long failuresBefore = TestEngine.ENGINE.report().counters().get(Counter.FAILURES);
     AtomicLong offers = new AtomicLong();
-    Recorder.run(
+    TestEngine.run(
         0,
         (object, type, size, interval) -> {
           if (type == Marker.class) {
@@ -186,7 +186,7 @@ public final class CountdownScenarios {
         },
         () -> markers(100));
     assertEquals(100, offers.get());
-    assertEquals(failuresBefore + 100, Recorder.ENGINE.report().counters().get(Counter.FAILURES));
+    assertEquals(failuresBefore + 100, TestEngine.ENGINE.report().counters().get(Counter.FAILURES));
   }
 
   public static void countingGoesOnAfterStackOverflows() {

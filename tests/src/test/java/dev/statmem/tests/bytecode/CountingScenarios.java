@@ -5,8 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.sun.management.ThreadMXBean;
-import dev.statmem.tests.bytecode.Recorder.Offer;
-import dev.statmem.tests.bytecode.Recorder.Work;
+import dev.statmem.tests.bytecode.TestEngine.Offer;
+import dev.statmem.tests.bytecode.TestEngine.Work;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -133,7 +133,7 @@ public final class CountingScenarios {
   }
 
   public static void everyWayToAllocateMatchesTheJvmsCount() throws Throwable {
-    Recorder.ENGINE.primeCurrentThread();
+    TestEngine.ENGINE.primeCurrentThread();
     Map<String, Work> ways = ways();
     // Past reflection's inflation and the customising of method handles, which define classes.
     for (int calls : new int[] {200, COMPILING_CALLS}) {
@@ -150,7 +150,7 @@ public final class CountingScenarios {
     Thread caller = Thread.currentThread();
     long[] offeredBytes = {0};
     long[] jvmBytes = {0};
-    Recorder.run(
+    TestEngine.run(
         0,
         (object, type, size, interval) ->
             offeredBytes[0] += Thread.currentThread().equals(caller) ? size : 0,
@@ -173,13 +173,14 @@ public final class CountingScenarios {
   }
 
   public static void aThousandObjectsAreAThousandOffers() {
-    assertEquals(COUNT, Recorder.count(Plain.class, () -> repeat(COUNT, () -> kept = new Plain())));
+    assertEquals(
+        COUNT, TestEngine.count(Plain.class, () -> repeat(COUNT, () -> kept = new Plain())));
   }
 
   public static void anObjectBelongsToTheLineOfItsNew() {
     int[] lines = new int[2];
     List<Offer> offers =
-        Recorder.offers(
+        TestEngine.offers(
             () -> {
               lines[0] = line() + 1;
               kept =

@@ -1,15 +1,15 @@
 package dev.statmem.tests.bytecode;
 
-import dev.statmem.sampler.engine.AllocationSink;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.statmem.sampler.bytecode.BytecodeEngine;
 import dev.statmem.sampler.engine.AllocationEngine;
-import dev.statmem.sampler.engine.EngineUnavailableException;
+import dev.statmem.sampler.engine.AllocationSink;
+import dev.statmem.sampler.engine.bytecode.BytecodeEngine;
+import dev.statmem.sampler.jvm.EngineUnavailableException;
 import java.io.File;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;

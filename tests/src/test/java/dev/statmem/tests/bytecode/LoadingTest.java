@@ -10,6 +10,8 @@ import dev.statmem.export.Profiles;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.MatrixOnly;
+import dev.statmem.tests.harness.OnEachJdk;
 import dev.statmem.tests.harness.Tools;
 import java.io.File;
 import java.io.IOException;
@@ -19,11 +21,12 @@ import java.util.spi.ToolProvider;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** The bytecode engine in the ways that programs are packaged and launched. */
 class LoadingTest {
@@ -121,8 +124,9 @@ class LoadingTest {
     return profile.filter(site -> site.type().equals(type)).heap().allocatedObjects().value();
   }
 
+  @MatrixOnly
   @ParameterizedTest
-  @CsvSource({"JDK17, true", "JDK25, false"})
+  @CsvSource({"JDK17, true", "JDK21, true", "JDK25, false"})
   void worksBesideJacoco(Jdk jdk, boolean jacocoFirst) throws IOException {
     Path coverage = folder.resolve("jacoco.exec");
     String jacoco =
@@ -136,8 +140,7 @@ class LoadingTest {
     assertTrue(Files.size(coverage) > 0);
   }
 
-  @ParameterizedTest
-  @EnumSource
+  @OnEachJdk
   void weavesANamedModuleFromARenamedJarThatIsADependencyToo(Jdk jdk) throws IOException {
     Path jar = Files.copy(Tools.agentJar(), folder.resolve("renamed profiler.jar"));
     assertExact(
@@ -152,6 +155,7 @@ class LoadingTest {
     String modules =
         Stream.of(
                 "/api/",
+                "/ledger/",
                 "/sampler/",
                 "byte-buddy/",
                 "byte-buddy-agent",
@@ -163,15 +167,28 @@ class LoadingTest {
     compile(folder, "module host { requires dev.statmem; }", EMBEDDING_PROGRAM, modules);
     String modulePath = modules + File.pathSeparator + folder.resolve("classes");
     assertEquals(
-        "1000.0", child(Jdk.JDK17).run("-p", modulePath, "-m", "host/host.Main").ok().out());
+        "1000.0", child(Jdk.AT_HAND).run("-p", modulePath, "-m", "host/host.Main").ok().out());
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void takesOverWhenAsyncProfilerCameFirst(Jdk jdk) {
+  @TestFactory
+  Stream<DynamicNode> takesOverWhenAsyncProfilerCameFirst() {
     Tools.requireShim();
-    Command.Result result =
-        ChildJvm.on(jdk).flags("-XX:TieredStopAtLevel=1").passes(CapabilityScenarios.class);
-    assertEquals(1, result.err().lines().filter(line -> line.contains("Falling back")).count());
+    return Jdk.selected()
+        .map(
+            jdk ->
+                ChildJvm.on(jdk)
+                    .flags("-XX:TieredStopAtLevel=1")
+                    .scenarios(CapabilityScenarios.class)
+                    .and(
+                        "one warning",
+                        child ->
+                            assertEquals(
+                                1,
+                                child
+                                    .err()
+                                    .lines()
+                                    .filter(line -> line.contains("Falling back"))
+                                    .count()))
+                    .tests());
   }
 }

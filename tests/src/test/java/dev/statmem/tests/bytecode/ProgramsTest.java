@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.MatrixOnly;
 import dev.statmem.tests.harness.Tools;
 import java.nio.file.Path;
 import java.util.Map;
@@ -14,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** H2, Jackson and javac, unchanged, under the agent with every class verified. */
+@MatrixOnly
 class ProgramsTest {
   private static final Map<Jdk, String> UNPROFILED_OUTPUT = new ConcurrentHashMap<>();
 
@@ -26,7 +28,14 @@ class ProgramsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"JDK17, jvmti", "JDK17, bytecode", "JDK25, jvmti", "JDK25, bytecode"})
+  @CsvSource({
+    "JDK17, jvmti",
+    "JDK17, bytecode",
+    "JDK21, jvmti",
+    "JDK21, bytecode",
+    "JDK25, jvmti",
+    "JDK25, bytecode"
+  })
   void giveTheSameOutputAndTrueTotals(Jdk jdk, String engine, @TempDir Path folder) {
     if (engine.equals("jvmti")) {
       Tools.requireShim();

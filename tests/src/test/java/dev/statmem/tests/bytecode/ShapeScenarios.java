@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.statmem.internal.Counter;
+import dev.statmem.internal.model.Counter;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.reflect.Method;
 import java.security.ProtectionDomain;
@@ -25,11 +25,11 @@ public final class ShapeScenarios implements Opcodes {
 
   private static long count(Class<?> type, Class<?> program, String method) throws Exception {
     Method run = program.getMethod(method);
-    return Recorder.count(type, () -> run.invoke(null));
+    return TestEngine.count(type, () -> run.invoke(null));
   }
 
   private static Class<?> load(String name, int version, Consumer<MethodVisitor> body) {
-    Recorder.ENGINE.primeCurrentThread();
+    TestEngine.ENGINE.primeCurrentThread();
     return ClassFiles.load(name, ClassFiles.withRun(name, version, body));
   }
 
@@ -51,7 +51,7 @@ public final class ShapeScenarios implements Opcodes {
   }
 
   private static String notes() {
-    return String.join("\n", Recorder.ENGINE.report().notes());
+    return String.join("\n", TestEngine.ENGINE.report().notes());
   }
 
   public static void newWithoutDup() throws Exception {
@@ -133,7 +133,7 @@ public final class ShapeScenarios implements Opcodes {
   }
 
   public static void methodsThatWouldPassALimitRunUnchangedAndAreNamed() throws Exception {
-    long before = Recorder.ENGINE.report().counters().get(Counter.UNWOVEN_METHODS);
+    long before = TestEngine.ENGINE.report().counters().get(Counter.UNWOVEN_METHODS);
     Class<?> huge = load("Near64Kilobytes", V17, code -> ClassFiles.shortArrays(code, 16_000));
     Class<?> large = load("NearJitLimit", V17, code -> ClassFiles.shortArrays(code, 1_900));
     for (Class<?> program : new Class<?>[] {huge, large}) {
@@ -141,11 +141,11 @@ public final class ShapeScenarios implements Opcodes {
       assertEquals(1, count(short[].class, program, "small"));
       assertTrue(notes().contains(program.getName() + ".run"), notes());
     }
-    assertEquals(before + 2, Recorder.ENGINE.report().counters().get(Counter.UNWOVEN_METHODS));
+    assertEquals(before + 2, TestEngine.ENGINE.report().counters().get(Counter.UNWOVEN_METHODS));
   }
 
   public static void aClassFileFromTheFutureRunsUnchangedAndIsNamed() throws Exception {
-    long before = Recorder.ENGINE.report().counters().get(Counter.UNWOVEN_CLASSES);
+    long before = TestEngine.ENGINE.report().counters().get(Counter.UNWOVEN_CLASSES);
     byte[] present = ClassFiles.withRun("Future", V17, code -> {});
     byte[] future = present.clone();
     future[7] = 120; // The major version.
@@ -162,28 +162,28 @@ public final class ShapeScenarios implements Opcodes {
     Class<?> program = ClassFiles.load("Future", future);
     ByteBuddyAgent.getInstrumentation().removeTransformer(futureJvm);
     assertEquals(0, count(short[].class, program, "small"));
-    assertEquals(before + 1, Recorder.ENGINE.report().counters().get(Counter.UNWOVEN_CLASSES));
+    assertEquals(before + 1, TestEngine.ENGINE.report().counters().get(Counter.UNWOVEN_CLASSES));
     assertTrue(notes().contains("Future"), notes());
   }
 
   public static void aBrokenClassFileGetsTheJvmsOwnError() {
-    Recorder.ENGINE.primeCurrentThread();
+    TestEngine.ENGINE.primeCurrentThread();
     assertThrows(ClassFormatError.class, () -> ClassFiles.load("Broken", new byte[] {1, 2, 3}));
   }
 
   public static void theWeaversOwnWorkIsNotSampled() {
     byte[] classFile = ClassFiles.withRun("Quiet", V17, code -> ClassFiles.shortArrays(code, 500));
     ClassFiles.load("Quiet", classFile);
-    long ownBytesBefore = Recorder.ENGINE.report().ownBytes();
-    for (Recorder.Offer offer : Recorder.offers(() -> ClassFiles.load("Quiet", classFile))) {
+    long ownBytesBefore = TestEngine.ENGINE.report().ownBytes();
+    for (TestEngine.Offer offer : TestEngine.offers(() -> ClassFiles.load("Quiet", classFile))) {
       assertTrue(offer.sizeBytes() < classFile.length, offer::toString);
       assertFalse(offer.type().getName().contains("asm"), offer::toString);
     }
-    assertTrue(Recorder.ENGINE.report().ownBytes() > ownBytesBefore + classFile.length);
+    assertTrue(TestEngine.ENGINE.report().ownBytes() > ownBytesBefore + classFile.length);
   }
 
   public static void theProgramGainsNoAccessToTheJdk() {
-    Recorder.ENGINE.primeCurrentThread();
+    TestEngine.ENGINE.primeCurrentThread();
     Module program = ShapeScenarios.class.getModule();
     assertFalse(Object.class.getModule().isOpen("java.lang", program));
     assertFalse(Object.class.getModule().isExported("jdk.internal.misc", program));

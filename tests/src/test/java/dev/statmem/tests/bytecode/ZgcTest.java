@@ -9,9 +9,11 @@ import dev.statmem.tests.harm.ExitUnderLoad;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.MatrixOnly;
 import org.junit.jupiter.api.Test;
 
 /** Generational ZGC, where the bytecode engine is the default. */
+@MatrixOnly
 class ZgcTest {
   /** What {@link ExitUnderLoad} passes to System.exit. */
   private static final int EXIT_CODE = 42;

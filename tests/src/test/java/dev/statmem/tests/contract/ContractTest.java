@@ -5,18 +5,29 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import dev.statmem.Engine;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Jdk;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import dev.statmem.tests.harness.MatrixOnly;
+import dev.statmem.tests.harness.ScenarioRun;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicNode;
+import org.junit.jupiter.api.TestFactory;
 
 /** One suite for both engines. Threads race for their seeds, so tolerances are six sigma. */
 class ContractTest {
-  @ParameterizedTest
-  @CsvSource({"JDK17,JVMTI", "JDK21,JVMTI", "JDK25,JVMTI", "JDK17,BYTECODE", "JDK21,BYTECODE", "JDK25,BYTECODE"})
-  void holdsUnderG1(Jdk jdk, Engine engine) {
-    ChildJvm.on(jdk)
+  @TestFactory
+  Stream<DynamicNode> holdsWithJvmti() {
+    return Jdk.selected().map(jdk -> contract(jdk, Engine.JVMTI).tests());
+  }
+
+  @TestFactory
+  Stream<DynamicNode> holdsWithBytecode() {
+    return Jdk.selected().map(jdk -> contract(jdk, Engine.BYTECODE).tests());
+  }
+
+  private static ScenarioRun contract(Jdk jdk, Engine engine) {
+    return ChildJvm.on(jdk)
         .engine(engine)
         .flags("-Xms512m", "-Xmx512m", "-XX:+UseG1GC")
-        .passesAll(
+        .allScenarios(
             SamplingContract.class,
             RegionContract.class,
             ListenerContract.class,
@@ -25,29 +36,45 @@ class ContractTest {
             LifecycleContract.class);
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "JDK17,JVMTI,Serial", "JDK17,JVMTI,Parallel", "JDK17,JVMTI,Z",
-    "JDK25,JVMTI,Serial", "JDK25,JVMTI,Parallel", "JDK25,AUTO,Z"
-  })
-  void holdsUnderOtherCollectors(Jdk jdk, Engine engine, String collector) {
-    ChildJvm.on(jdk)
-        .engine(engine)
-        .flags("-Xms512m", "-Xmx512m", "-XX:+Use" + collector + "GC", "-XX:TieredStopAtLevel=1")
-        .passesAll(SamplingContract.class, ListenerContract.class);
+  @MatrixOnly
+  @TestFactory
+  Stream<DynamicNode> holdsUnderOtherCollectors() {
+    return ChildJvm.each(
+            "JDK17 -XX:+UseSerialGC",
+            "JDK17 -XX:+UseParallelGC",
+            "JDK17 -XX:+UseZGC",
+            "JDK17 -XX:+UseShenandoahGC",
+            "JDK21 -XX:+UseSerialGC",
+            "JDK21 -XX:+UseParallelGC",
+            "JDK21 -XX:+UseZGC",
+            "JDK21 -XX:+UseShenandoahGC",
+            "JDK25 -XX:+UseSerialGC",
+            "JDK25 -XX:+UseParallelGC",
+            "JDK25 -XX:+UseZGC",
+            "JDK25 -XX:+UseShenandoahGC")
+        .map(
+            child ->
+                child
+                    .flags("-Xms512m", "-Xmx512m", "-XX:TieredStopAtLevel=1")
+                    .allScenarios(SamplingContract.class, ListenerContract.class)
+                    .tests());
   }
 
-  @ParameterizedTest
-  @CsvSource({"JDK17", "JDK21", "JDK25"})
-  void shimPassesTheJniChecks(Jdk jdk) {
-    var result =
-        ChildJvm.on(jdk)
-            .engine(Engine.JVMTI)
-            .flags("-Xcheck:jni", "-XX:TieredStopAtLevel=1")
-            .passes(
-                SamplingContract.class,
-                "countsExactlyAtIntervalZero",
-                "staysUnbiasedWhileTheIntervalChanges");
-    assertFalse(result.out().contains("WARNING"), result.out());
+  @TestFactory
+  Stream<DynamicNode> shimPassesTheJniChecks() {
+    return Jdk.selected()
+        .map(
+            jdk ->
+                ChildJvm.on(jdk)
+                    .engine(Engine.JVMTI)
+                    .flags("-Xcheck:jni", "-XX:TieredStopAtLevel=1")
+                    .scenarios(
+                        SamplingContract.class,
+                        "countsExactlyAtIntervalZero",
+                        "staysUnbiasedWhileTheIntervalChanges")
+                    .and(
+                        "no warning from JNI",
+                        child -> assertFalse(child.out().contains("WARNING"), child.out()))
+                    .tests());
   }
 }

@@ -129,8 +129,7 @@ public final class SamplingContract {
     churn(50 * MIB, 64);
     Estimate bytes = arrays(sampler.snapshot().since(before)).heap().allocatedBytes();
     // 12,700 samples with a sigma of 113.
-    assertEquals(
-        50 * MIB / 64 * -Math.expm1(-64.0 / 4096), (double) bytes.sampleCount(), 6 * 113);
+    assertEquals(50 * MIB / 64 * -Math.expm1(-64.0 / 4096), (double) bytes.sampleCount(), 6 * 113);
   }
 
   public static void staysUnbiasedWhileTheIntervalChanges() throws InterruptedException {

@@ -8,13 +8,12 @@ import dev.statmem.examples.FollowARequest;
 import dev.statmem.examples.ProfileH2;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.OnEachJdk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class ExamplesTest {
   private static void assertPrints(ChildJvm child, Class<?> example, String... texts) {
@@ -24,8 +23,7 @@ class ExamplesTest {
     }
   }
 
-  @ParameterizedTest
-  @EnumSource
+  @OnEachJdk
   void examplesPrintWhatTheDocsShow(Jdk jdk, @TempDir Path folder) {
     ChildJvm child = ChildJvm.on(jdk).in(folder).flags("-XX:TieredStopAtLevel=1");
     assertPrints(child, CountLifetimes.class, "1000 born, 400 survived, 600 died");
@@ -38,7 +36,7 @@ class ExamplesTest {
 
   @Test
   void theDemoPrintsSitesAndWritesAProfile(@TempDir Path folder) throws IOException {
-    ChildJvm child = ChildJvm.on(Jdk.JDK25).in(folder).flags("-XX:TieredStopAtLevel=1");
+    ChildJvm child = ChildJvm.on(Jdk.AT_HAND).in(folder).flags("-XX:TieredStopAtLevel=1");
     assertPrints(child, ProfileH2.class, "org.h2.mvstore", "checkout");
     assertTrue(Files.size(folder.resolve("h2.pb.gz")) > 1000);
   }

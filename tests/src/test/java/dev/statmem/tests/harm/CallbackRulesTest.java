@@ -7,22 +7,42 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.statmem.Engine;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.MatrixOnly;
+import dev.statmem.tests.harness.OnEachJdk;
 import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.api.TestFactory;
 
 /** The rules for code that runs inside the program's {@code new}; see docs/architecture.md. */
 class CallbackRulesTest {
-  @ParameterizedTest
-  @CsvSource({"JDK17,JVMTI", "JDK21,JVMTI", "JDK25,JVMTI", "JDK17,BYTECODE", "JDK25,BYTECODE"})
-  void hostIsUnharmed(Jdk jdk, Engine engine) {
-    ChildJvm.on(jdk).engine(engine).flags("-Xmx96m", "-XX:+UseG1GC").passes(HostScenarios.class);
+  @TestFactory
+  Stream<DynamicNode> hostIsUnharmedByJvmti() {
+    return Jdk.selected()
+        .map(
+            jdk ->
+                ChildJvm.on(jdk)
+                    .engine(Engine.JVMTI)
+                    .flags("-Xmx96m", "-XX:+UseG1GC")
+                    .scenarios(HostScenarios.class)
+                    .tests());
   }
 
-  @ParameterizedTest
-  @EnumSource
+  @MatrixOnly
+  @TestFactory
+  Stream<DynamicNode> hostIsUnharmedByWeaving() {
+    return Jdk.selected()
+        .map(
+            jdk ->
+                ChildJvm.on(jdk)
+                    .engine(Engine.BYTECODE)
+                    .flags("-Xmx96m", "-XX:+UseG1GC")
+                    .scenarios(HostScenarios.class)
+                    .tests());
+  }
+
+  @OnEachJdk
   void callbackLoadsNoClass(Jdk jdk) {
     String out =
         ChildJvm.on(jdk)
@@ -46,33 +66,44 @@ class CallbackRulesTest {
     assertEquals(List.of(), between);
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void stacksAreWholeOrMarkedAndJfrSeesNoException(Jdk jdk) {
-    ChildJvm.on(jdk)
-        .engine(Engine.JVMTI)
-        .flags("-XX:TieredStopAtLevel=1")
-        .passes(
-            StackScenarios.class,
-            "cutStacksAreMarked",
-            "jfrLogsNoException",
-            "throwawayLoadersAreCollected",
-            "fullQueueKeepsTheTotal");
+  @TestFactory
+  Stream<DynamicNode> stacksAreWholeOrMarkedAndJfrSeesNoException() {
+    return Jdk.selected()
+        .map(
+            jdk ->
+                ChildJvm.on(jdk)
+                    .engine(Engine.JVMTI)
+                    .flags("-XX:TieredStopAtLevel=1")
+                    .scenarios(
+                        StackScenarios.class,
+                        "cutStacksAreMarked",
+                        "jfrLogsNoException",
+                        "throwawayLoadersAreCollected",
+                        "fullQueueKeepsTheTotal")
+                    .tests());
+  }
+
+  @OnEachJdk
+  void stacksAreWalkedWhereExceptionsHaveNone(Jdk jdk) {
     ChildJvm.on(jdk)
         .engine(Engine.JVMTI)
         .flags("-XX:-StackTraceInThrowable")
         .passes(StackScenarios.class, "cutStacksAreMarked");
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void largeArraysAreStillReclaimedEarlyAndMeasured(Jdk jdk) {
-    ChildJvm.on(jdk)
-        .engine(Engine.JVMTI)
-        .flags("-Xms256m", "-Xmx256m", "-XX:+UseG1GC")
-        .passes(LargeArrayScenarios.class);
+  @TestFactory
+  Stream<DynamicNode> largeArraysAreStillReclaimedEarlyAndMeasured() {
+    return Jdk.selected()
+        .map(
+            jdk ->
+                ChildJvm.on(jdk)
+                    .engine(Engine.JVMTI)
+                    .flags("-Xms256m", "-Xmx256m", "-XX:+UseG1GC")
+                    .scenarios(LargeArrayScenarios.class)
+                    .tests());
   }
 
+  @MatrixOnly
   @Test
   void generationalZgcGetsNoJvmtiUnlessCalledUnsafe() {
     var refused =
@@ -87,15 +118,13 @@ class CallbackRulesTest {
         .passes(StartScenarios.class, "clonesAreSkippedAndCounted");
   }
 
-  @ParameterizedTest
-  @EnumSource
+  @OnEachJdk
   void threadThatIsStillBeingAttachedIsTolerated(Jdk jdk) {
     var result = ChildJvm.on(jdk).engine(Engine.JVMTI).run(ReturnFromMain.class.getName()).ok();
     assertEquals("0 failures", result.out().strip());
   }
 
-  @ParameterizedTest
-  @EnumSource
+  @OnEachJdk
   void exitUnderLoadNeitherHangsNorCrashes(Jdk jdk) {
     var result =
         ChildJvm.on(jdk).engine(Engine.JVMTI).flags("-Xmx64m").run(ExitUnderLoad.class.getName());

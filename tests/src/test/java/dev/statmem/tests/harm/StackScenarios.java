@@ -156,7 +156,7 @@ public final class StackScenarios {
           @Override
           @SuppressWarnings("deprecation")
           public long getId() {
-            if (Thread.currentThread().getName().equals("statmem-collector")) {
+            if (Thread.currentThread().getName().equals("statmem-aggregator")) {
               stalled.release();
               gate.acquireUninterruptibly();
             }

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Builds the command line of a child JVM, which has the tests' class path unless told otherwise.
@@ -22,6 +23,13 @@ public final class ChildJvm {
 
   public static ChildJvm on(Jdk jdk) {
     return new ChildJvm(jdk).flags("-ea", "-XX:-UsePerfData");
+  }
+
+  /** Returns a JVM for each row, which is a JDK's name and then flags, parted by spaces. */
+  public static Stream<ChildJvm> each(String... rows) {
+    return Arrays.stream(rows)
+        .map(row -> row.split(" ", -1))
+        .map(words -> on(Jdk.valueOf(words[0])).flags(Arrays.copyOfRange(words, 1, words.length)));
   }
 
   /** Returns the entry of the tests' class path whose path holds the text. */
@@ -74,16 +82,36 @@ public final class ChildJvm {
     }
   }
 
-  /** Runs the named static methods in one child, or all public ones, and fails if one throws. */
-  public Command.Result passes(Class<?> scenarios, String... methods) {
-    List<String> words = new ArrayList<>(List.of(Scenarios.class.getName(), scenarios.getName()));
-    words.addAll(List.of(methods));
-    return run(words.toArray()).ok();
+  /** Starts one scenario, for a test that acts on the child while it runs. */
+  public Command startScenario(Class<?> scenarios, String method) {
+    return start(Scenarios.class.getName(), Scenarios.names(scenarios, method).get(0));
   }
 
-  /** Runs all public static methods of these classes in one child, and fails if one throws. */
-  public Command.Result passesAll(Class<?>... scenarios) {
-    List<String> names = Arrays.stream(scenarios).map(Class::getName).toList();
-    return run(Scenarios.class.getName(), String.join(",", names)).ok();
+  /** Runs one scenario, and fails unless it passes. */
+  public Command.Result passes(Class<?> scenarios, String method) {
+    try (Command child = startScenario(scenarios, method)) {
+      Command.Result result = child.await().ok();
+      ScenarioRun.assertPassed(method, result);
+      return result;
+    }
+  }
+
+  /** Runs the named static methods in one child, or with no name all public ones. */
+  public ScenarioRun scenarios(Class<?> scenarios, String... methods) {
+    return runAll(Scenarios.names(scenarios, methods));
+  }
+
+  /** Runs all public static methods of these classes in one child. */
+  public ScenarioRun allScenarios(Class<?>... classes) {
+    return runAll(Arrays.stream(classes).flatMap(type -> Scenarios.names(type).stream()).toList());
+  }
+
+  private ScenarioRun runAll(List<String> names) {
+    Command.Result result =
+        run(Stream.concat(Stream.of(Scenarios.class.getName()), names.stream()).toArray());
+    return new ScenarioRun(
+        "JDK " + jdk.feature() + " " + flags,
+        names.stream().map(name -> name.substring(name.indexOf('#') + 1)).toList(),
+        result);
   }
 }

@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 
 /** A child process whose output goes to files. Closing it ends it. */
 public final class Command implements AutoCloseable {
-  private static final long HANG_SECONDS = 240;
+  private static final long HANG_SECONDS = Long.getLong("hang.seconds", 240);
 
   /** How a process ended. */
   public record Result(int exitCode, String out, String err) {

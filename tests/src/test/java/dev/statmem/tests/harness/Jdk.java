@@ -8,17 +8,30 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** The JDKs that child JVMs run on: JAVA17_HOME, JAVA21_HOME and JAVA25_HOME, or whatever is installed. */
+/**
+ * The JDKs that child JVMs run on: JAVA17_HOME, JAVA21_HOME and JAVA25_HOME, or whatever is
+ * installed.
+ */
 public enum Jdk {
   JDK17(17),
   JDK21(21),
-  JDK25(25);
+  JDK25(25),
+  /** The one that runs the tests, whichever it is. */
+  AT_HAND(Runtime.version().feature());
 
   private final int feature;
 
   Jdk(int feature) {
     this.feature = feature;
+  }
+
+  /** Returns all three under {@code -Pmatrix}, and otherwise the one at hand. */
+  public static Stream<Jdk> selected() {
+    return Boolean.getBoolean("statmem.matrix")
+        ? Stream.of(JDK17, JDK21, JDK25)
+        : Stream.of(AT_HAND);
   }
 
   public int feature() {

@@ -9,10 +9,13 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The main class of a child JVM: runs static methods, which assert with JUnit as tests do. */
 public final class Scenarios {
   static final String ENGINE_PROPERTY = "scenario.engine";
+
+  static final String PASSED = "passed ";
 
   private Scenarios() {}
 
@@ -22,42 +25,43 @@ public final class Scenarios {
         .withEngine(Engine.valueOf(System.getProperty(ENGINE_PROPERTY, "AUTO")));
   }
 
-  public static void main(String[] args) throws ReflectiveOperationException {
-    boolean failed = false;
-    for (String className : args[0].split(",", -1)) {
-      failed |= anyFails(Class.forName(className), List.of(args).subList(1, args.length));
+  /** Returns the full names of these methods of a class, or with none, of all its public ones. */
+  static List<String> names(Class<?> scenarios, String... methods) {
+    Stream<String> chosen =
+        methods.length > 0
+            ? Arrays.stream(methods)
+            : Arrays.stream(scenarios.getDeclaredMethods())
+                .filter(method -> Modifier.isPublic(method.getModifiers()))
+                .filter(method -> method.getParameterCount() == 0)
+                .map(Method::getName)
+                .sorted();
+    List<String> names = chosen.map(method -> scenarios.getName() + "#" + method).toList();
+    if (names.isEmpty()) {
+      throw new IllegalArgumentException(scenarios + " has no public scenario.");
     }
-    System.exit(failed ? 1 : 0);
+    return names;
   }
 
-  private static boolean anyFails(Class<?> scenarios, List<String> names)
-      throws ReflectiveOperationException {
-    if (names.isEmpty()) {
-      names =
-          Arrays.stream(scenarios.getDeclaredMethods())
-              .filter(
-                  method ->
-                      Modifier.isPublic(method.getModifiers()) && method.getParameterCount() == 0)
-              .map(Method::getName)
-              .sorted()
-              .toList();
-    }
-    boolean failed = names.isEmpty();
-    for (String name : names) {
-      Method method = scenarios.getDeclaredMethod(name);
+  /** Each argument is a class's name and a method's, joined by "#". */
+  public static void main(String[] args) throws ReflectiveOperationException {
+    boolean failed = false;
+    for (String name : args) {
+      int hash = name.indexOf('#');
+      Method method =
+          Class.forName(name.substring(0, hash)).getDeclaredMethod(name.substring(hash + 1));
       method.setAccessible(true);
       long startNanos = System.nanoTime();
       try {
         method.invoke(null);
-        System.out.println(
-            "passed " + name + " in " + (System.nanoTime() - startNanos) / 1_000_000 + " ms");
+        long millis = (System.nanoTime() - startNanos) / 1_000_000;
+        System.out.println(PASSED + method.getName() + " in " + millis + " ms");
       } catch (InvocationTargetException e) {
-        System.out.println("FAILED " + name);
+        System.out.println("FAILED " + method.getName());
         e.getCause().printStackTrace(System.out);
         Statmem.current().ifPresent(Sampler::close);
         failed = true;
       }
     }
-    return failed;
+    System.exit(failed ? 1 : 0);
   }
 }

@@ -5,13 +5,14 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.statmem.Engine;
 import dev.statmem.tests.harness.ChildJvm;
-import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.MatrixOnly;
+import dev.statmem.tests.harness.ScenarioRun;
 import dev.statmem.tests.harness.Tools;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.api.TestFactory;
 
 class HolderSearchTest {
   /** The fixed heap is roomy, so that no soft reference is cleared. */
@@ -22,30 +23,60 @@ class HolderSearchTest {
         .flags("--enable-native-access=ALL-UNNAMED");
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "JDK17, G1", "JDK17, Serial", "JDK17, Parallel", "JDK17, Z", "JDK17, Shenandoah",
-    "JDK25, G1", "JDK25, Serial", "JDK25, Parallel", "JDK25, Z", "JDK25, Shenandoah"
-  })
-  void findsExactPathsAndPassesTheJniChecks(Jdk jdk, String collector) {
-    Command.Result result =
-        child(jdk).flags("-XX:+Use" + collector + "GC", "-Xcheck:jni").passes(PathScenarios.class);
-    assertFalse(result.out().contains("WARNING"), result.out());
-    assertEquals("", result.err());
+  @TestFactory
+  Stream<DynamicNode> findsExactPathsAndPassesTheJniChecks() {
+    return Jdk.selected().map(jdk -> paths(jdk, "G1").tests());
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void findsTruePathsThroughCrowds(Jdk jdk) {
-    child(jdk).flags("-XX:+UseG1GC").passes(CrowdScenarios.class);
+  @MatrixOnly
+  @TestFactory
+  Stream<DynamicNode> findsThemUnderOtherCollectors() {
+    return Jdk.selected()
+        .flatMap(
+            jdk ->
+                Stream.of("Serial", "Parallel", "Z", "Shenandoah")
+                    .map(collector -> paths(jdk, collector).tests()));
   }
 
-  @ParameterizedTest
-  @CsvSource({"JDK17, JVMTI, G1", "JDK25, JVMTI, G1", "JDK25, BYTECODE, Z"})
-  void snapshotsGiveBytesPerHolder(Jdk jdk, Engine engine, String collector) {
-    child(jdk).engine(engine).flags("-XX:+Use" + collector + "GC").passes(SnapshotScenarios.class);
+  private static ScenarioRun paths(Jdk jdk, String collector) {
+    return child(jdk)
+        .flags("-XX:+Use" + collector + "GC", "-Xcheck:jni")
+        .scenarios(PathScenarios.class)
+        .and(
+            "no warning from JNI",
+            child -> assertFalse(child.out().contains("WARNING"), child.out()))
+        .and("nothing on standard error", child -> assertEquals("", child.err()));
   }
 
+  @TestFactory
+  Stream<DynamicNode> findsTruePathsThroughCrowds() {
+    return Jdk.selected()
+        .map(jdk -> child(jdk).flags("-XX:+UseG1GC").scenarios(CrowdScenarios.class).tests());
+  }
+
+  @TestFactory
+  Stream<DynamicNode> snapshotsGiveBytesPerHolder() {
+    return Jdk.selected()
+        .map(
+            jdk ->
+                child(jdk)
+                    .engine(Engine.JVMTI)
+                    .flags("-XX:+UseG1GC")
+                    .scenarios(SnapshotScenarios.class)
+                    .tests());
+  }
+
+  @MatrixOnly
+  @TestFactory
+  DynamicNode snapshotsGiveThemUnderGenerationalZgc() {
+    return child(Jdk.JDK25)
+        .engine(Engine.BYTECODE)
+        .flags("-XX:+UseZGC")
+        .scenarios(SnapshotScenarios.class)
+        .tests();
+  }
+
+  @MatrixOnly
   @Test
   void seesVirtualThreads() {
     child(Jdk.JDK25).passes(PathScenarios.class, "aParkedVirtualThreadHoldsItsLocals");

@@ -12,6 +12,7 @@ import dev.statmem.export.Profiles;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.OnEachJdk;
 import dev.statmem.tests.harness.Tools;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,10 +33,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class LiveEndpointTest {
   private static final int SCRAPERS = 50;
@@ -77,7 +78,7 @@ class LiveEndpointTest {
 
   @Test
   void pprofReadsTheExample() throws InterruptedException {
-    try (Command example = ChildJvm.on(Jdk.JDK17).start(ServeProfiles.class.getName(), 0)) {
+    try (Command example = ChildJvm.on(Jdk.AT_HAND).start(ServeProfiles.class.getName(), 0)) {
       String url = url(example.awaitOutput("go tool pprof")) + "debug/pprof/";
       String recent = pprof("-top", "-seconds=1", url + "allocs?region=login").ok().out();
       assertTrue(recent.contains("Type: alloc_space") && recent.contains("Duration: "), recent);
@@ -89,8 +90,7 @@ class LiveEndpointTest {
     }
   }
 
-  @ParameterizedTest
-  @EnumSource
+  @OnEachJdk
   void scrapersLeaveTheProgramAndTheTotalsIntact(Jdk jdk) throws Exception {
     String agent = "-javaagent:" + Tools.agentJar() + "=http=0,out=mill.json,interval=64k";
     try (Command mill =
@@ -159,10 +159,11 @@ class LiveEndpointTest {
     return status;
   }
 
-  @Test
-  void theLibraryWorksWithoutTheJdksServer() {
-    ChildJvm.on(Jdk.JDK17)
+  @TestFactory
+  DynamicNode theLibraryWorksWithoutTheJdksServer() {
+    return ChildJvm.on(Jdk.AT_HAND)
         .flags("--limit-modules=java.instrument,jdk.management")
-        .passes(NoServerScenarios.class);
+        .scenarios(NoServerScenarios.class)
+        .tests();
   }
 }

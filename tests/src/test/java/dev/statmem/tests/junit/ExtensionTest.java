@@ -5,11 +5,13 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.statmem.Engine;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.MatrixOnly;
 import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class ExtensionTest {
   @TempDir Path folder;
@@ -21,12 +23,13 @@ class ExtensionTest {
         .flags("-Xmx256m", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1");
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void countsExactlyAndReports(Jdk jdk) {
-    child(jdk, Engine.JVMTI).passes(ExtensionScenarios.class);
+  @TestFactory
+  Stream<DynamicNode> countsExactlyAndReports() {
+    return Jdk.selected()
+        .map(jdk -> child(jdk, Engine.JVMTI).scenarios(ExtensionScenarios.class).tests());
   }
 
+  @MatrixOnly
   @Test
   void countsExactlyWithTheBytecodeEngine() {
     child(Jdk.JDK25, Engine.BYTECODE).passes(ExtensionScenarios.class, "budgetsHoldOnOneSampler");
@@ -35,27 +38,29 @@ class ExtensionTest {
   /** Before it compiles a method, the optimising JIT makes strings of all its class's literals. */
   @Test
   void theJitChangesNoOutcome() {
-    ChildJvm.on(Jdk.JDK17).in(folder).passes(ExtensionScenarios.class, "hotCodeAllocatesNothing");
+    ChildJvm.on(Jdk.AT_HAND).in(folder).passes(ExtensionScenarios.class, "hotCodeAllocatesNothing");
   }
 
-  @Test
-  void neverPassesSilentlyAndStaysCheap() {
-    String err =
-        child(Jdk.JDK17, Engine.JVMTI)
-            .passes(
-                ExtensionScenarios.class,
-                "aBudgetThatCannotBeCheckedFails",
-                "aLongRunRenewsItsSamplerAndStaysExact",
-                "collectionsRunOnlyForKeptAfter",
-                "badSettingsAreNamedAndAMissingPageFailsNoTest")
-            .err();
-    assertTrue(err.contains("Statmem wrote no page"), err);
+  @MatrixOnly
+  @TestFactory
+  DynamicNode neverPassesSilentlyAndStaysCheap() {
+    return child(Jdk.AT_HAND, Engine.JVMTI)
+        .scenarios(
+            ExtensionScenarios.class,
+            "aBudgetThatCannotBeCheckedFails",
+            "aLongRunRenewsItsSamplerAndStaysExact",
+            "collectionsRunOnlyForKeptAfter",
+            "badSettingsAreNamedAndAMissingPageFailsNoTest")
+        .and(
+            "the missing page is told",
+            child -> assertTrue(child.err().contains("Statmem wrote no page"), child.err()))
+        .tests();
   }
 
   @Test
   void saysSoWhenNoSamplerStarts() {
     String err =
-        child(Jdk.JDK17, Engine.JVMTI)
+        child(Jdk.AT_HAND, Engine.JVMTI)
             .flags("-Dstatmem.tmpdir=" + folder.resolve("missing"))
             .passes(ExtensionScenarios.class, "withoutASamplerOnlyBudgetsFail")
             .err();

@@ -5,14 +5,15 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.statmem.examples.FindALeak;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.MatrixOnly;
+import dev.statmem.tests.harness.OnEachJdk;
 import dev.statmem.tests.harness.Tools;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicNode;
+import org.junit.jupiter.api.TestFactory;
 
 class LeakTest {
-  @ParameterizedTest
-  @EnumSource
+  @OnEachJdk
   void theExampleNamesTheUndoListAndIsSteadyOnceItIsCapped(Jdk jdk) {
     Tools.requireShim();
     String report = child(jdk).flags("-Xmx512m").run(FindALeak.class.getName()).ok().out();
@@ -24,50 +25,73 @@ class LeakTest {
     assertTrue(report.startsWith("STEADY: "), report);
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "JDK17, -XX:+UseG1GC -XX:+DisableExplicitGC",
-    "JDK17, -XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent",
-    "JDK17, -XX:+UseParallelGC",
-    "JDK17, -XX:+UseSerialGC",
-    "JDK17, -XX:+UseZGC",
-    "JDK25, -XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent",
-    "JDK25, -XX:+UseParallelGC -XX:+DisableExplicitGC",
-    "JDK25, -XX:+UseSerialGC",
-    "JDK25, -XX:+UseZGC -XX:+EnableDynamicAgentLoading",
-  })
-  void marksAndUnforcedCollectionsShowLiveness(Jdk jdk, String flags) {
-    child(jdk)
-        .flags("-Xmx128m")
-        .flags(flags.split(" ", -1))
-        .passes(LeakScenarios.class, "marksFindALeak", "anUnforcedCollectionShowsLiveness");
+  @MatrixOnly
+  @TestFactory
+  Stream<DynamicNode> marksAndUnforcedCollectionsShowLiveness() {
+    return ChildJvm.each(
+            "JDK17 -XX:+UseG1GC -XX:+DisableExplicitGC",
+            "JDK17 -XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent",
+            "JDK17 -XX:+UseParallelGC",
+            "JDK17 -XX:+UseSerialGC",
+            "JDK17 -XX:+UseZGC",
+            "JDK21 -XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent",
+            "JDK21 -XX:+UseZGC",
+            "JDK25 -XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent",
+            "JDK25 -XX:+UseParallelGC -XX:+DisableExplicitGC",
+            "JDK25 -XX:+UseSerialGC",
+            "JDK25 -XX:+UseZGC -XX:+EnableDynamicAgentLoading")
+        .map(
+            child ->
+                child
+                    .flags("-XX:TieredStopAtLevel=1", "-Xmx128m")
+                    .scenarios(
+                        LeakScenarios.class, "marksFindALeak", "anUnforcedCollectionShowsLiveness")
+                    .tests());
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void concurrentCyclesAloneTellALeakFromASteadyProgram(Jdk jdk) {
-    child(jdk)
-        .flags("-XX:+UseG1GC", "-Xmx192m", "-Xmn8m")
-        .passes(
-            LeakScenarios.class,
-            "youngCollectionsShowNoLiveness",
-            "cyclesFindALeak",
-            "cyclesClearASteadyProgram");
+  @TestFactory
+  Stream<DynamicNode> concurrentCyclesAloneTellALeakFromASteadyProgram() {
+    return Jdk.selected()
+        .map(
+            jdk ->
+                child(jdk)
+                    .flags("-XX:+UseG1GC", "-Xmx192m", "-Xmn8m")
+                    .scenarios(
+                        LeakScenarios.class,
+                        "youngCollectionsShowNoLiveness",
+                        "cyclesFindALeak",
+                        "cyclesClearASteadyProgram")
+                    .tests());
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void memoryThatWasDroppedButNotCollectedIsNoLeak(Jdk jdk) {
-    child(jdk)
-        .flags("-XX:+UseG1GC", "-Xms1g", "-Xmx1g")
-        .passes(
-            LeakScenarios.class,
-            "droppedMemoryIsInconclusive",
-            "lostLeasesAreALeak",
-            "labelsAreNoLeak");
-    child(jdk)
-        .flags("-XX:+UnlockExperimentalVMOptions", "-XX:+UseEpsilonGC", "-Xmx1g")
-        .passes(LeakScenarios.class, "droppedMemoryIsInconclusive", "marksUnderEpsilonSaySo");
+  @TestFactory
+  Stream<DynamicNode> memoryThatWasDroppedButNotCollectedIsNoLeak() {
+    return Jdk.selected()
+        .map(
+            jdk ->
+                child(jdk)
+                    .flags("-XX:+UseG1GC", "-Xms1g", "-Xmx1g")
+                    .scenarios(
+                        LeakScenarios.class,
+                        "droppedMemoryIsInconclusive",
+                        "lostLeasesAreALeak",
+                        "labelsAreNoLeak")
+                    .tests());
+  }
+
+  @MatrixOnly
+  @TestFactory
+  Stream<DynamicNode> epsilonGivesNoVerdict() {
+    return Jdk.selected()
+        .map(
+            jdk ->
+                child(jdk)
+                    .flags("-XX:+UnlockExperimentalVMOptions", "-XX:+UseEpsilonGC", "-Xmx1g")
+                    .scenarios(
+                        LeakScenarios.class,
+                        "droppedMemoryIsInconclusive",
+                        "marksUnderEpsilonSaySo")
+                    .tests());
   }
 
   private static ChildJvm child(Jdk jdk) {

@@ -9,7 +9,7 @@ import com.sun.management.ThreadMXBean;
 import dev.statmem.Profile;
 import dev.statmem.Verdict;
 import dev.statmem.export.Profiles;
-import dev.statmem.export.log.LogReader;
+import dev.statmem.ledger.log.LogReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.management.ManagementFactory;

@@ -9,7 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.statmem.Profile;
 import dev.statmem.Timeline;
 import dev.statmem.export.Profiles;
-import dev.statmem.export.log.LogFollower;
+import dev.statmem.ledger.log.LogFollower;
 import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Tools;
 import java.io.IOException;

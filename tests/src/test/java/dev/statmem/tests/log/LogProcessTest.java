@@ -6,31 +6,35 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.statmem.Profile;
 import dev.statmem.Verdict;
 import dev.statmem.export.Profiles;
-import dev.statmem.export.log.LogFollower;
+import dev.statmem.ledger.log.LogFollower;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Jdk;
-import dev.statmem.tests.harness.Scenarios;
+import dev.statmem.tests.harness.OnEachJdk;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 @Timeout(240)
 class LogProcessTest {
   @TempDir Path folder;
 
-  @ParameterizedTest
-  @EnumSource
-  void aSamplersLogReplaysAndAFullDiskStopsOnlyTheLog(Jdk jdk) {
-    child(jdk).passes(LogScenarios.class, "replaysToTheLastSnapshot", "outlivesAFullDisk");
+  @TestFactory
+  Stream<DynamicNode> aSamplersLogReplaysAndAFullDiskStopsOnlyTheLog() {
+    return Jdk.selected()
+        .map(
+            jdk ->
+                child(jdk)
+                    .scenarios(LogScenarios.class, "replaysToTheLastSnapshot", "outlivesAFullDisk")
+                    .tests());
   }
 
-  @ParameterizedTest
-  @EnumSource
+  @OnEachJdk
   void aKilledProgramLeavesWholeRecordsWithNames(Jdk jdk) throws Exception {
     LogFollower follower = new LogFollower(log());
     try (Command program = start(child(jdk), "leaksAndWorksOn")) {
@@ -43,8 +47,7 @@ class LogProcessTest {
     assertShowsTheLeak();
   }
 
-  @ParameterizedTest
-  @EnumSource
+  @OnEachJdk
   void aProgramThatRunsOutOfMemoryLeavesItsVerdict(Jdk jdk) throws IOException {
     try (Command program = start(child(jdk).flags("-Xmx64m"), "runsOutOfMemory")) {
       Command.Result result = program.await();
@@ -56,7 +59,7 @@ class LogProcessTest {
   @Test
   void replayKeepsNoEvents() {
     new LoggedRun(log(), LoggedRun.NO_CAP, 1).play(300, 5000).close();
-    child(Jdk.JDK17).flags("-Xmx16m").passes(LogScenarios.class, "replaysALongLog");
+    child(Jdk.AT_HAND).flags("-Xmx16m").passes(LogScenarios.class, "replaysALongLog");
   }
 
   private void assertShowsTheLeak() throws IOException {
@@ -80,6 +83,6 @@ class LogProcessTest {
   }
 
   private static Command start(ChildJvm child, String scenario) {
-    return child.start(Scenarios.class.getName(), LogScenarios.class.getName(), scenario);
+    return child.startScenario(LogScenarios.class, scenario);
   }
 }

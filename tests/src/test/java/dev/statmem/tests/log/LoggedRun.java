@@ -3,14 +3,15 @@ package dev.statmem.tests.log;
 import dev.statmem.Engine;
 import dev.statmem.Frame;
 import dev.statmem.Profile;
-import dev.statmem.internal.HealthData;
-import dev.statmem.internal.Ledger;
-import dev.statmem.internal.MeasurementData;
-import dev.statmem.internal.Model;
-import dev.statmem.internal.Poisson;
-import dev.statmem.internal.SiteKey;
-import dev.statmem.internal.Tally;
-import dev.statmem.sampler.log.EventLog;
+import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.MeasurementData;
+import dev.statmem.internal.model.Poisson;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.model.Tally;
+import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.log.EventLog;
+import dev.statmem.sampler.host.log.LogWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +39,7 @@ final class LoggedRun {
   LoggedRun(Path file, long maxBytes, long seed) {
     ledger = new Ledger("run-" + seed, 1_700_000_000_000L);
     random = new SplittableRandom(seed);
-    log = EventLog.open(file, maxBytes, ledger);
+    log = new EventLog(ledger, LogWriter.open(file), maxBytes);
   }
 
   /** Plays rounds of this many samples, each with a collection and a flush. */
@@ -113,19 +114,16 @@ final class LoggedRun {
   private HealthData health() {
     List<String> notes = new ArrayList<>(log.notes());
     notes.add("Phase " + rounds / 4 + AWKWARD_TEXT);
-    return new HealthData(
-        Engine.JVMTI,
-        "simulated",
-        4096,
-        1024,
-        Map.of("request", 0L),
-        Map.of("gpu", 1L),
-        0,
-        1000L * rounds,
-        true,
-        rounds % 2 == 0,
-        0.05,
-        Map.of("failures", (long) rounds),
-        notes);
+    return HealthData.builder(Engine.JVMTI, "simulated")
+        .intervalBytes(4096)
+        .engineIntervalBytes(1024)
+        .regionIntervalBytes(Map.of("request", 0L))
+        .resourceIntervalBytes(Map.of("gpu", 1L))
+        .jvmAllocatedBytes(1000L * rounds)
+        .liveBackedByCollection(rounds % 2 == 0)
+        .biasAllowance(0.05)
+        .counters(Map.of("failures", (long) rounds))
+        .notes(notes)
+        .build();
   }
 }

@@ -1,6 +1,0 @@
-package dev.statmem.internal;
-
-import java.util.List;
-
-/** The raw form of {@code Holder}. */
-public record HolderData(List<String> path, boolean soft, Tally live) {}

@@ -1,0 +1,43 @@
+package dev.statmem.internal.model;
+
+/** The counters in a profile's health. Their keys are part of the JSON format. */
+public enum Counter {
+  FOLLOWED_SAMPLES("followedSamples", false),
+  LIVE_SAMPLES("liveSamples", false),
+  DEAD_SAMPLES("deadSamples", false),
+  ABANDONED_SAMPLES("abandonedSamples", true),
+  LOST_SAMPLES("lostSamples", true),
+  LOST_EXACT_SAMPLES("lostExactSamples", true),
+  OVERFLOW_SAMPLES("overflowSamples", true),
+  TRUNCATED_STACKS("truncatedStacks", true),
+  REGION_MISUSES("regionMisuses", true),
+  REGION_OVERFLOWS("regionOverflows", true),
+  KIND_OVERFLOWS("kindOverflows", true),
+  LISTENER_MISSES("listenerMisses", true),
+  LISTENER_FAILURES("listenerFailures", true),
+  SKIPPED_CLONES("skippedClones", true),
+  UNWOVEN_CLASSES("unwovenClasses", true),
+  UNWOVEN_METHODS("unwovenMethods", true),
+  FAILURES("failures", true),
+  COLLECTIONS("collections", false),
+  ENGINE_EVENTS("engineEvents", false),
+  AIMED_SAMPLES("aimedSamples", false),
+  LATE_SAMPLES("lateSamples", false);
+
+  private final String key;
+  private final boolean loss;
+
+  Counter(String key, boolean loss) {
+    this.key = key;
+    this.loss = loss;
+  }
+
+  public String key() {
+    return key;
+  }
+
+  /** Returns whether a count above 0 means that detail was lost, which reports should show. */
+  public boolean isLoss() {
+    return loss;
+  }
+}

@@ -1,0 +1,5 @@
+/** Decides from a timeline what grows, by the method in docs/verdict.md. */
+@NullMarked
+package dev.statmem.internal.model.growth;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,53 @@
+package dev.statmem.internal.spi;
+
+import dev.statmem.Profile;
+import dev.statmem.Sample;
+import dev.statmem.Site;
+import dev.statmem.Usage;
+import dev.statmem.internal.model.Doubt;
+import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.SampleData;
+import dev.statmem.internal.model.SiteData;
+import dev.statmem.internal.model.UsageData;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Converts between the public values and their raw form. */
+public abstract class Model {
+  // Written once, by the initialiser of the one subclass.
+  private static volatile @Nullable Model instance;
+
+  protected Model() {}
+
+  protected static void install(Model model) {
+    instance = model;
+  }
+
+  public static Model get() {
+    if (instance == null) {
+      try {
+        Class.forName("dev.statmem.ModelAccess", true, Model.class.getClassLoader());
+      } catch (ClassNotFoundException e) {
+        throw new IllegalStateException("statmem-api is incomplete: was it minimised?", e);
+      }
+    }
+    return Objects.requireNonNull(instance);
+  }
+
+  /** Returns the profile with these sentences added to its health. */
+  public final Profile withNotes(Profile profile, List<String> notes) {
+    ProfileData data = data(profile);
+    return profile(data.withHealth(data.health().withNotes(notes)));
+  }
+
+  public abstract Profile profile(ProfileData data);
+
+  public abstract Usage usage(UsageData data, Doubt doubt);
+
+  public abstract Sample sample(SampleData data);
+
+  public abstract ProfileData data(Profile profile);
+
+  public abstract SiteData data(Site site);
+}

@@ -1,0 +1,184 @@
+package dev.statmem.export.report;
+
+import dev.statmem.Frame;
+import dev.statmem.Profile;
+import dev.statmem.export.common.Names;
+import dev.statmem.export.text.SiteNames;
+import dev.statmem.export.text.TextOptions;
+import dev.statmem.internal.model.Amount;
+import dev.statmem.internal.model.Differences;
+import dev.statmem.internal.model.Doubt;
+import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.Run;
+import dev.statmem.internal.model.SiteData;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.spi.Model;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The changes between two profiles: in total, by function and by site. Functions show a change that
+ * is spread over many stacks, and sites one that its function's other bytes would drown.
+ */
+public final class Comparison {
+  private static final Comparator<Change> LARGEST_FIRST =
+      Comparator.comparingDouble(change -> -Math.abs(change.bytes()));
+
+  final Profile before;
+  final Profile after;
+  final boolean live;
+  public final Change total;
+  public final List<Change> functions;
+  public final List<Change> sites;
+
+  private final ProfileData earlier;
+  private final ProfileData later;
+  private final @Nullable String kind;
+  private final SiteNames names;
+  private final Noise noise;
+
+  public Comparison(Profile before, Profile after, TextOptions options, boolean live) {
+    this.before = before;
+    this.after = after;
+    this.live = live;
+    kind = options.kind();
+    names = new SiteNames(options.ownPackages());
+    earlier = Model.get().data(before);
+    later = Model.get().data(after);
+    Map<SiteKey, Change> exact = bySite();
+    Map<String, Change> byFunction = new LinkedHashMap<>();
+    Change sum =
+        new Change("the total", null, 0, 0, Amount.ZERO, totalDoubt(earlier), totalDoubt(later));
+    for (Map.Entry<SiteKey, Change> site : exact.entrySet()) {
+      String function = name(site.getKey(), Names::function);
+      byFunction.merge(function, site.getValue().named(function, null), Change::plus);
+      sum = sum.plus(site.getValue());
+    }
+    total = sum;
+    noise = new Noise(1 + byFunction.size() + exact.size());
+    functions = byFunction.values().stream().sorted(LARGEST_FIRST).toList();
+    sites = joinMovedLines(exact).stream().sorted(LARGEST_FIRST).toList();
+  }
+
+  /** Returns whether the two are snapshots of one run, of which the later includes the earlier. */
+  public static boolean shareSamples(Run one, Run other) {
+    return one.id().equals(other.id()) && !one.derived() && !other.derived();
+  }
+
+  public boolean exceedsNoise(Change change) {
+    return noise.isExceededBy(change);
+  }
+
+  /**
+   * Returns what grew by more than a share, and beyond the noise. What is new counts only through
+   * the total, or every renamed method would fail the gate.
+   */
+  public List<Change> increasesOver(double limitShare, boolean totalOnly) {
+    Stream<Change> parts =
+        totalOnly
+            ? Stream.empty()
+            : Stream.concat(functions.stream(), sites.stream())
+                .filter(row -> row.beforeBytes() > 0);
+    return Stream.concat(Stream.of(total), parts)
+        .filter(change -> change.share() > limitShare && exceedsNoise(change))
+        .toList();
+  }
+
+  private Map<SiteKey, Change> bySite() {
+    boolean shared = shareSamples(earlier.run(), later.run());
+    Map<SiteKey, Change> changes = new LinkedHashMap<>();
+    for (SiteData site : earlier.sitesOf(kind)) {
+      Amount difference = shared ? Amount.ZERO : amount(site).negated();
+      changes.merge(site.key(), change(site, amount(site).bytes(), 0, difference), Change::plus);
+    }
+    for (SiteData site : later.sitesOf(kind)) {
+      Amount difference = shared ? Amount.ZERO : amount(site);
+      changes.merge(site.key(), change(site, 0, amount(site).bytes(), difference), Change::plus);
+    }
+    if (shared) {
+      for (SiteData site : Differences.between(earlier, later).sitesOf(kind)) {
+        changes.merge(site.key(), change(site, 0, 0, amount(site)), Change::plus);
+      }
+    }
+    changes.values().removeIf(row -> row.difference().samples() == 0 && row.afterBytes() == 0);
+    return changes;
+  }
+
+  private Change change(SiteData site, double beforeBytes, double afterBytes, Amount difference) {
+    return new Change(
+        name(site.key(), Frame::toString),
+        site.key(),
+        beforeBytes,
+        afterBytes,
+        difference,
+        doubt(earlier, site),
+        doubt(later, site));
+  }
+
+  /**
+   * An edit shifts line numbers, so that one site seems to vanish and another to appear. Where that
+   * is so, and would be reported, the sites that differ only in line numbers count as one.
+   */
+  private List<Change> joinMovedLines(Map<SiteKey, Change> exact) {
+    Map<SiteKey, List<Change>> alike = new LinkedHashMap<>();
+    exact.forEach(
+        (key, change) ->
+            alike.computeIfAbsent(withoutLines(key), unused -> new ArrayList<>()).add(change));
+    List<Change> joined = new ArrayList<>();
+    alike.forEach(
+        (key, changes) -> {
+          List<Change> gone = changes.stream().filter(row -> row.afterBytes() == 0).toList();
+          List<Change> fresh = changes.stream().filter(row -> row.beforeBytes() == 0).toList();
+          if (!gone.isEmpty()
+              && !fresh.isEmpty()
+              && Stream.concat(gone.stream(), fresh.stream()).anyMatch(this::exceedsNoise)) {
+            Change sum = changes.stream().reduce(Change::plus).orElseThrow();
+            joined.add(sum.named(name(key, Frame::toString), key));
+          } else {
+            joined.addAll(changes);
+          }
+        });
+    return joined;
+  }
+
+  private static SiteKey withoutLines(SiteKey key) {
+    List<Frame> stack = new ArrayList<>(key.stack().size());
+    for (Frame frame : key.stack()) {
+      stack.add(Frame.of(frame.className(), frame.methodName(), frame.fileName(), 0));
+    }
+    return new SiteKey(stack, key.truncated(), key.type(), key.regions(), key.resourceKind());
+  }
+
+  private String name(SiteKey key, Function<Frame, String> naming) {
+    Frame frame = names.frame(key.stack());
+    return frame == null ? key.type() : naming.apply(frame);
+  }
+
+  private Amount amount(SiteData site) {
+    return live ? site.usage().live() : site.usage().allocated();
+  }
+
+  /** The total holds the row of lost samples, so unlike a site it has not missed them. */
+  private Doubt totalDoubt(ProfileData profile) {
+    return profile.doubt(kind, profile.sitesOf(kind));
+  }
+
+  /** Returns what a profile could have missed of a site, which may be another profile's. */
+  private Doubt doubt(ProfileData profile, SiteData site) {
+    Doubt doubt = profile.doubt(site);
+    if (kind == null) {
+      for (String region : site.key().regions()) {
+        Long own = profile.health().regionIntervalBytes().get(region);
+        doubt = own == null ? doubt : doubt.withResolution(own.doubleValue());
+      }
+    }
+    double thinnedBytes = live ? site.usage().thinnedBytes() : 0;
+    return doubt.withResolution(Math.max(doubt.resolutionBytes(), thinnedBytes));
+  }
+}

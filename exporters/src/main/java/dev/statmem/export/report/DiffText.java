@@ -1,0 +1,161 @@
+package dev.statmem.export.report;
+
+import dev.statmem.Frame;
+import dev.statmem.Health;
+import dev.statmem.Profile;
+import dev.statmem.export.common.Names;
+import dev.statmem.export.text.Figures;
+import dev.statmem.export.text.SiteNames;
+import dev.statmem.export.text.TextOptions;
+import dev.statmem.internal.model.Counter;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.model.Units;
+import java.io.PrintWriter;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+
+/** Prints a comparison. */
+public final class DiffText {
+  private static final String ROW = "%s %9s %9s  %-23s %7s  %s\n";
+  private static final String UNDER_NAME = " ".repeat(58);
+  private static final int CALLERS_SHOWN = 3;
+
+  private final TextOptions options;
+  private final SiteNames names;
+  private final PrintWriter out;
+
+  public DiffText(TextOptions options, PrintWriter out) {
+    this.options = options;
+    names = new SiteNames(options.ownPackages());
+    this.out = out;
+  }
+
+  public void write(Comparison comparison) {
+    List<Change> sites = comparison.sites.stream().filter(comparison::exceedsNoise).toList();
+    long functions = comparison.functions.stream().filter(comparison::exceedsNoise).count();
+    boolean total = comparison.exceedsNoise(comparison.total);
+    if (!total && functions == 0 && sites.isEmpty()) {
+      line("UNCHANGED: no change exceeds the noise, at " + comparison.sites.size() + " sites.");
+    } else {
+      line(
+          String.format(
+              Locale.ROOT,
+              "CHANGED: %s%d of %d functions and %d of %d sites exceed the noise (marked *).",
+              total ? "the total, " : "",
+              functions,
+              comparison.functions.size(),
+              sites.size(),
+              comparison.sites.size()));
+    }
+    String what = options.kind() == null ? "heap bytes" : "bytes of " + options.kind();
+    table((comparison.live ? "Live " : "Allocated ") + what, List.of(comparison.total), comparison);
+    table("By function", comparison.functions, comparison);
+    table("By site", comparison.sites, comparison);
+    writeCaveats(comparison);
+  }
+
+  public void writeGate(double limitShare, List<Change> increases) {
+    String limit =
+        new BigDecimal(100 * limitShare, MathContext.DECIMAL32)
+            .stripTrailingZeros()
+            .toPlainString();
+    out.print('\n');
+    if (increases.isEmpty()) {
+      line("PASSED: nothing that is gated grew by more than " + limit + "% and beyond the noise.");
+      return;
+    }
+    line("FAILED: these grew by more than " + limit + "% and beyond the noise:");
+    increases.stream()
+        .limit(options.top())
+        .forEach(change -> line("  " + percent(change) + "  " + change.name() + type(change)));
+    leftOut(increases.size());
+  }
+
+  /** Lists what exceeds the noise first, and then the largest of the rest. */
+  private void table(String title, List<Change> changes, Comparison comparison) {
+    if (changes.isEmpty()) {
+      return;
+    }
+    out.print('\n');
+    line(title);
+    out.printf(ROW, " ", "before", "after", "change", "", "name");
+    changes.stream()
+        .sorted(Comparator.comparing(change -> !comparison.exceedsNoise(change)))
+        .limit(options.top())
+        .forEach(change -> row(change, comparison.exceedsNoise(change)));
+    leftOut(changes.size());
+  }
+
+  private void row(Change change, boolean marked) {
+    SiteKey site = change.site();
+    List<Frame> stack = site == null ? List.of() : site.stack();
+    int named = stack.isEmpty() ? 0 : stack.indexOf(names.frame(stack));
+    String name = change.name() + type(change);
+    if (site != null) {
+
+      name += named == 0 ? "" : " by " + Names.function(stack.get(named - 1));
+      name += site.regions().isEmpty() ? "" : " in " + String.join(" > ", site.regions());
+    }
+    out.printf(
+        ROW,
+        marked ? "*" : " ",
+        Units.bytes(change.beforeBytes()),
+        Units.bytes(change.afterBytes()),
+        (change.bytes() >= 0.5 ? "+" : "") + Figures.bytes(change.estimate()),
+        percent(change),
+        Names.printable(name));
+    if (marked) {
+      stack.stream()
+          .skip(named + 1L)
+          .limit(CALLERS_SHOWN)
+          .forEach(caller -> line(UNDER_NAME + "from " + caller));
+    }
+  }
+
+  private static String type(Change change) {
+    SiteKey site = change.site();
+    return site == null || site.stack().isEmpty() ? "" : "  " + site.type();
+  }
+
+  private static String percent(Change change) {
+    return Double.isInfinite(change.share())
+        ? "new"
+        : String.format(Locale.ROOT, "%+.1f%%", 100 * change.share());
+  }
+
+  private void leftOut(int rows) {
+    if (rows > options.top()) {
+      line("  and " + (rows - options.top()) + " more; --top shows them");
+    }
+  }
+
+  private void writeCaveats(Comparison comparison) {
+    Health before = comparison.before.health();
+    Health after = comparison.after.health();
+    if (before.engine() != after.engine()) {
+      note("The engines differ, and the bytecode engine also counts objects that the JIT removes.");
+    }
+    if (comparison.live && !(before.liveBackedByCollection() && after.liveBackedByCollection())) {
+      note("No full collection stands behind a profile, so its live bytes include garbage.");
+    }
+    if (overflowed(comparison.before) || overflowed(comparison.after)) {
+      note("A site table was full, so bytes may have moved to or from (other sites).");
+    }
+  }
+
+  private static boolean overflowed(Profile profile) {
+    return profile.health().counters().containsKey(Counter.OVERFLOW_SAMPLES.key());
+  }
+
+  private void note(String text) {
+    out.print('\n');
+    line("Note: " + text);
+  }
+
+  private void line(String text) {
+    out.print(Names.printable(text) + '\n');
+  }
+}

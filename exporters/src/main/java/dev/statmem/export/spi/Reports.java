@@ -1,0 +1,79 @@
+package dev.statmem.export.spi;
+
+import dev.statmem.Profile;
+import dev.statmem.export.common.Names;
+import dev.statmem.export.report.Change;
+import dev.statmem.export.report.Comparison;
+import dev.statmem.export.report.DiffText;
+import dev.statmem.export.report.TailText;
+import dev.statmem.export.text.TextOptions;
+import dev.statmem.export.text.TextReport;
+import dev.statmem.internal.model.Run;
+import dev.statmem.internal.model.Sums;
+import dev.statmem.internal.spi.Model;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Prints reports for a terminal, all with the same options. */
+public final class Reports {
+  public static final int DEFAULT_TOP = TextOptions.DEFAULTS.top();
+
+  /**
+   * What fails a comparison: growth by more than a share, and beyond the noise.
+   *
+   * @param totalOnly whether functions and sites are left out of it
+   */
+  public record Gate(double limitShare, boolean totalOnly) {}
+
+  private final TextOptions options;
+  private final PrintWriter out;
+
+  /** See {@link TextOptions} for the first three. */
+  public Reports(int top, List<String> ownPackages, @Nullable String kind, PrintWriter out) {
+    this.options = new TextOptions(top, ownPackages, kind);
+    this.out = out;
+  }
+
+  /** Returns users' text without the characters that a terminal would act on. */
+  public static String printable(String text) {
+    return Names.printable(text);
+  }
+
+  /** Returns how many of the profiles a merge leaves out, because another includes them. */
+  public static int countIncluded(List<Profile> profiles) {
+    return profiles.size()
+        - Sums.latestOfEachRun(profiles.stream().map(Model.get()::data).toList()).size();
+  }
+
+  /** Returns whether the two are snapshots of one run, of which the first is the later. */
+  public static boolean areReversed(Profile before, Profile after) {
+    Run from = Model.get().data(before).run();
+    Run to = Model.get().data(after).run();
+    return Comparison.shareSamples(from, to) && from.timeNanos() > to.timeNanos();
+  }
+
+  public void report(Profile profile) throws IOException {
+    TextReport.write(profile, options, out);
+  }
+
+  /** Prints what changed, and returns false if that fails the gate. */
+  public boolean diff(Profile before, Profile after, boolean live, @Nullable Gate gate) {
+    Comparison comparison = new Comparison(before, after, options, live);
+    DiffText text = new DiffText(options, out);
+    text.write(comparison);
+    if (gate == null) {
+      return true;
+    }
+    List<Change> increases = comparison.increasesOver(gate.limitShare, gate.totalOnly);
+    text.writeGate(gate.limitShare, increases);
+    return increases.isEmpty();
+  }
+
+  /** Returns what prints the news in each of a run's successive profiles. */
+  public Consumer<Profile> tail() {
+    return new TailText(options, out)::write;
+  }
+}

@@ -1,0 +1,106 @@
+package dev.statmem.junit;
+
+import dev.statmem.Profile;
+import dev.statmem.export.Profiles;
+import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.MeasurementData;
+import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.Run;
+import dev.statmem.internal.model.SiteData;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.model.Tally;
+import dev.statmem.internal.model.TimelineData;
+import dev.statmem.internal.model.UsageData;
+import dev.statmem.internal.spi.Checks;
+import dev.statmem.internal.spi.Model;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the tests of a run into one profile, in which each is a region and a measurement. */
+final class RunPage {
+  private static final int MAX_SITES = 50_000;
+  private static final int MAX_TESTS = 50_000;
+  private static final String OTHER_TESTS = "(other tests)";
+
+  private final long startEpochMillis = System.currentTimeMillis();
+  private final long startNanos = System.nanoTime();
+
+  // Guarded by this.
+  private final Map<SiteKey, UsageData> sites = new LinkedHashMap<>();
+  private final List<MeasurementData> tests = new ArrayList<>();
+  private final Map<String, Integer> nameCounts = new HashMap<>();
+  private final Map<String, Tally> lost = new HashMap<>();
+  private @Nullable HealthData latestHealth;
+  private double resolutionBytes;
+  private boolean collected = true;
+
+  synchronized void add(String testName, Profile profile) {
+    ProfileData test = Model.get().data(profile);
+    String name = OTHER_TESTS;
+    if (tests.size() < MAX_TESTS) {
+      int copy = nameCounts.merge(testName, 1, Integer::sum);
+      name = copy == 1 ? testName : Checks.shorten(testName + " #" + copy);
+      UsageData usage = UsageData.sum(test.sitesOf(null));
+      tests.add(new MeasurementData(name, elapsedNanos(), usage, test.resolutionBytes()));
+    }
+    for (SiteData site : test.sites()) {
+      sites.merge(inTest(name, site.key()), site.usage(), UsageData::plus);
+    }
+    test.lost().forEach((kind, tally) -> lost.merge(kind, tally, Tally::plus));
+    latestHealth = test.health();
+    resolutionBytes = Math.max(resolutionBytes, test.resolutionBytes());
+    collected &= test.health().liveBackedByCollection();
+  }
+
+  private SiteKey inTest(String name, SiteKey key) {
+    if (sites.size() >= MAX_SITES) {
+      return SiteKey.overflow(List.of(name), key.resourceKind());
+    }
+    List<String> regions = new ArrayList<>(List.of(name));
+    regions.addAll(key.regions());
+    return new SiteKey(key.stack(), key.truncated(), key.type(), regions, key.resourceKind());
+  }
+
+  /** Writes the page, unless no test was added. */
+  synchronized void write(Path file) throws IOException {
+    if (latestHealth == null) {
+      return;
+    }
+    List<SiteData> rows = new ArrayList<>();
+    sites.forEach(
+        (key, usage) -> rows.add(new SiteData(rows.size(), key, usage, List.of(), List.of())));
+    Run run =
+        new Run("junit-" + Long.toHexString(startNanos), startEpochMillis, 0, elapsedNanos(), true);
+    ProfileData data =
+        new ProfileData(
+            run, rows, resolutionBytes, lost, health(latestHealth), TimelineData.EMPTY, tests);
+    Files.createDirectories(file.resolveSibling(""));
+    Profiles.write(Model.get().profile(data), file);
+  }
+
+  /** There is no coverage, since the JVM's own count includes JUnit. */
+  private HealthData health(HealthData latest) {
+    return HealthData.builder(latest.engine(), latest.jvm())
+        .intervalBytes(Math.round(resolutionBytes))
+        .engineIntervalBytes(latest.engineIntervalBytes())
+        .resourceIntervalBytes(latest.resourceIntervalBytes())
+        .liveTracking(latest.liveTracking())
+        .liveBackedByCollection(collected)
+        .biasAllowance(latest.biasAllowance())
+        .counters(latest.counters())
+        .notes(latest.notes())
+        .build()
+        .withNote("These are the bodies of tests. Live is what each had left when it ended.");
+  }
+
+  private long elapsedNanos() {
+    return System.nanoTime() - startNanos;
+  }
+}

@@ -1,0 +1,38 @@
+package dev.statmem.sampler.intake;
+
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
+
+import dev.statmem.jcstress.Meeting;
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
+import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.I_Result;
+
+/** A callback's racy look at the site cache finds the right site or none. */
+@JCStressTest
+@Outcome(
+    id = {"-1", "7"},
+    expect = ACCEPTABLE,
+    desc = "A miss, or the site.")
+@Outcome(expect = FORBIDDEN, desc = "Half a slot.")
+@State
+public class SiteCacheAgainstReader {
+  private static final long HASH = 42;
+
+  private final SiteCache cache = new SiteCache(1);
+  private final Meeting meeting = new Meeting();
+
+  @Actor
+  public void put() {
+    meeting.attend();
+    cache.put(HASH, 7);
+  }
+
+  @Actor
+  public void find(I_Result result) {
+    meeting.attend();
+    result.r1 = cache.find(HASH);
+  }
+}

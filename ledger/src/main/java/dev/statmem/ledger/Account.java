@@ -1,0 +1,34 @@
+package dev.statmem.ledger;
+
+import dev.statmem.internal.model.Amount;
+import dev.statmem.internal.model.Tally;
+import dev.statmem.internal.model.TallyBuilder;
+import dev.statmem.internal.model.UsageData;
+
+/** The running sums of one site, or of the whole heap. It belongs to its ledger's thread. */
+final class Account {
+  final TallyBuilder allocated = new TallyBuilder();
+  final TallyBuilder survived = new TallyBuilder();
+  final TallyBuilder shortLived = new TallyBuilder();
+  private double thinnedBytes;
+
+  void thinnedTo(double bytes) {
+    thinnedBytes = Math.max(thinnedBytes, bytes);
+  }
+
+  /** Adds what a usage says of followed samples. */
+  void addFates(UsageData usage) {
+    survived.add(usage.survived().added());
+    shortLived.add(usage.shortLived().added());
+    thinnedTo(usage.thinnedBytes());
+  }
+
+  UsageData usage(Tally live) {
+    return new UsageData(
+        Amount.of(allocated.build()),
+        Amount.of(live),
+        Amount.of(survived.build()),
+        Amount.of(shortLived.build()),
+        thinnedBytes);
+  }
+}

@@ -1,0 +1,32 @@
+package dev.statmem.ledger;
+
+import dev.statmem.internal.model.MeasurementData;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.model.Tally;
+import org.jspecify.annotations.Nullable;
+
+/** Hears of each change to a {@link Ledger}, on its thread, once it is made. It never throws. */
+public interface Journal {
+  Journal NONE = new Journal() {};
+
+  default void site(SiteKey key) {}
+
+  /** A sample was counted. If it is followed, it has the next id. */
+  default void sample(
+      int siteId, long sizeBytes, double chance, long intervalBytes, boolean followed) {}
+
+  default void lost(int siteId, Tally tally) {}
+
+  default void survival(long sampleId) {}
+
+  default void death(long sampleId) {}
+
+  default void reweigh(long sampleId, double chance) {}
+
+  default void abandon(long sampleId, double thinnedBytes) {}
+
+  default void collected(
+      long timeNanos, int count, boolean showsLiveness, @Nullable String label) {}
+
+  default void measured(MeasurementData measurement) {}
+}

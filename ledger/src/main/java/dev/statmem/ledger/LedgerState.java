@@ -1,0 +1,62 @@
+package dev.statmem.ledger;
+
+import dev.statmem.internal.model.LiveSample;
+import dev.statmem.internal.model.MeasurementData;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.model.Tally;
+import dev.statmem.internal.model.TimelineData;
+import dev.statmem.internal.model.UsageData;
+import java.util.List;
+
+/**
+ * All that a {@link Ledger} needs to go on as if it had seen every event so far.
+ *
+ * @param sites by id
+ * @param samples by rising id
+ * @param timeline with the spans of dead samples only
+ */
+public record LedgerState(
+    Totals totals,
+    List<Row> sites,
+    List<Followed> samples,
+    TimelineData timeline,
+    List<MeasurementData> measurements) {
+
+  /** Returns the state with at most this many timeline points, and as many measurements. */
+  public LedgerState withHistory(int count) {
+    return new LedgerState(
+        totals,
+        sites,
+        samples,
+        TimelineRecorder.shorten(timeline, count),
+        measurements.subList(Math.max(0, measurements.size() - count), measurements.size()));
+  }
+
+  /**
+   * The running sums, which a sum over sites would round differently.
+   *
+   * @param survivorsAdded heap samples as they met their first collection or were reweighed
+   * @param survivorsRemoved the same as they died, were abandoned or were about to be reweighed
+   */
+  public record Totals(
+      long followed,
+      long dead,
+      long abandoned,
+      long collections,
+      Tally allocated,
+      Tally survivorsAdded,
+      Tally survivorsRemoved) {}
+
+  /** A site. Its usage has no live part. */
+  public record Row(SiteKey key, UsageData usage) {}
+
+  /**
+   * A followed sample.
+   *
+   * @param firstPoint the number of the first timeline point at which it is live, or {@link
+   *     #NO_POINT}
+   */
+  public record Followed(int siteId, LiveSample sample, boolean survived, long firstPoint) {
+    public static final long NO_POINT = -1;
+  }
+}

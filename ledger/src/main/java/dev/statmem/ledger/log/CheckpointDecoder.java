@@ -1,0 +1,94 @@
+package dev.statmem.ledger.log;
+
+import dev.statmem.internal.model.TimelineData;
+import dev.statmem.internal.model.TimelineData.Point;
+import dev.statmem.internal.model.TimelineData.Span;
+import dev.statmem.ledger.LedgerState;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Gathers the parts of a checkpoint. */
+final class CheckpointDecoder {
+  private final RecordInput in;
+  private final ValueDecoder values;
+  private final LedgerState.Totals totals;
+  private final List<LedgerState.Row> sites = new ArrayList<>();
+  private final List<LedgerState.Followed> samples = new ArrayList<>();
+  private final List<Point> points = new ArrayList<>();
+  private final List<Span> spans = new ArrayList<>();
+  private long leastSampleId;
+
+  /** Reads the checkpoint's first event. */
+  CheckpointDecoder(RecordInput in, ValueDecoder values) throws DamagedLogException {
+    this.in = in;
+    this.values = values;
+    totals =
+        new LedgerState.Totals(
+            in.size(),
+            in.size(),
+            in.size(),
+            in.size(),
+            values.tally(),
+            values.tally(),
+            values.tally());
+  }
+
+  void part(int tag) throws DamagedLogException {
+    switch (tag) {
+      case LogFormat.SAVED_SITE -> sites.add(new LedgerState.Row(values.site(), values.usage()));
+      case LogFormat.SAVED_SAMPLE -> samples.add(sample());
+      case LogFormat.SAVED_POINT -> points.add(point());
+      case LogFormat.SAVED_SPAN -> spans.add(span());
+      default -> throw new DamagedLogException("a checkpoint holds an event with tag " + tag);
+    }
+  }
+
+  /** Returns the state. Half a timeline would mislead, so one that is not whole has none. */
+  LedgerState state(boolean whole) {
+    TimelineData timeline = whole ? new TimelineData(points, spans) : TimelineData.EMPTY;
+    return new LedgerState(totals, sites, samples, timeline, List.of());
+  }
+
+  private LedgerState.Followed sample() throws DamagedLogException {
+    long id = values.sampleId();
+    if (id < leastSampleId || id >= totals.followed()) {
+      throw new DamagedLogException("sample " + id + " is out of order");
+    }
+    leastSampleId = id + 1;
+    return new LedgerState.Followed(
+        in.index(sites.size()), values.sample(id), in.flag(), in.size() - 1);
+  }
+
+  private Point point() throws DamagedLogException {
+    if (points.size() == TimelineData.MAX_POINTS) {
+      throw new DamagedLogException("the timeline has too many points");
+    }
+    return new Point(
+        /* number= */ in.size(),
+        /* timeNanos= */ in.size(),
+        /* marks= */ in.size(),
+        values.label(),
+        /* showsLiveness= */ in.flag(),
+        /* bySite= */ in.flag(),
+        /* live= */ values.tally(),
+        /* allocated= */ values.tally(),
+        /* highWaterBytes= */ in.real());
+  }
+
+  private Span span() throws DamagedLogException {
+    Span span =
+        new Span(
+            in.index(sites.size()),
+            in.index(points.size()),
+            in.index(points.size()),
+            in.integer(),
+            in.real(),
+            in.real());
+    if (span.samples() == 0
+        || span.firstPoint() > span.lastPoint()
+        || (!spans.isEmpty() && span.siteId() < spans.get(spans.size() - 1).siteId())) {
+      throw new DamagedLogException("a span is empty or out of order");
+    }
+    return span;
+  }
+}

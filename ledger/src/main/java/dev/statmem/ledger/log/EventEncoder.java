@@ -1,0 +1,188 @@
+package dev.statmem.ledger.log;
+
+import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.MeasurementData;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.model.Tally;
+import dev.statmem.ledger.Journal;
+import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.LedgerState;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns a ledger's events into the records of one file, on the ledger's thread.
+ *
+ * <p>An event that fails half way, as when the heap is full, must not reach the ledger's caller.
+ * The encoder detaches itself instead, and the log goes on from a checkpoint with a new encoder.
+ */
+final class EventEncoder implements Journal {
+  private final Ledger ledger;
+  private final RecordBuffer out = new RecordBuffer();
+  private final ValueEncoder values = new ValueEncoder(out);
+  private List<String> notes = List.of();
+  private boolean attached;
+  private boolean marked;
+
+  /** Writes the first record, by whose generation a reader tells one file from the next. */
+  EventEncoder(Ledger ledger, long generation) {
+    this.ledger = ledger;
+    out.begin(LogFormat.START);
+    out.text(ledger.runId());
+    out.number(ledger.startEpochMillis());
+    out.number(generation);
+    out.seal();
+  }
+
+  void attach() {
+    ledger.setJournal(this);
+    attached = true;
+  }
+
+  void detach() {
+    ledger.setJournal(Journal.NONE);
+    attached = false;
+  }
+
+  boolean isAttached() {
+    return attached;
+  }
+
+  boolean holdsEvents() {
+    return !out.isEmpty();
+  }
+
+  boolean holdsMark() {
+    return marked;
+  }
+
+  /** Returns the records written since the last call. */
+  List<byte[]> take() {
+    marked = false;
+    return out.take();
+  }
+
+  void clock(long timeNanos) {
+    out.begin(LogFormat.CLOCK);
+    out.number(timeNanos);
+  }
+
+  void health(HealthData health) {
+    out.begin(LogFormat.HEALTH);
+    values.health(health);
+    if (!health.notes().equals(notes)) {
+      notes = health.notes();
+      out.begin(LogFormat.NOTES);
+      out.number(notes.size());
+      for (String note : notes) {
+        out.text(note);
+      }
+    }
+  }
+
+  void checkpoint(LedgerState state) {
+    new CheckpointEncoder(out, values).write(state);
+  }
+
+  void end() {
+    out.begin(LogFormat.END);
+  }
+
+  @Override
+  public void site(SiteKey key) {
+    try {
+      out.begin(LogFormat.SITE);
+      values.site(key);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      detach();
+    }
+  }
+
+  @Override
+  public void sample(
+      int siteId, long sizeBytes, double chance, long intervalBytes, boolean followed) {
+    try {
+      out.begin(followed ? LogFormat.BIRTH : LogFormat.COUNT);
+      values.sample(siteId, sizeBytes, chance, intervalBytes);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      detach();
+    }
+  }
+
+  @Override
+  public void lost(int siteId, Tally tally) {
+    try {
+      out.begin(LogFormat.LOST);
+      out.number(siteId);
+      values.tally(tally);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      detach();
+    }
+  }
+
+  @Override
+  public void survival(long sampleId) {
+    try {
+      out.begin(LogFormat.SURVIVAL);
+      values.sampleId(sampleId);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      detach();
+    }
+  }
+
+  @Override
+  public void death(long sampleId) {
+    try {
+      out.begin(LogFormat.DEATH);
+      values.sampleId(sampleId);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      detach();
+    }
+  }
+
+  @Override
+  public void reweigh(long sampleId, double chance) {
+    try {
+      out.begin(LogFormat.REWEIGH);
+      values.sampleId(sampleId);
+      out.real(chance);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      detach();
+    }
+  }
+
+  @Override
+  public void abandon(long sampleId, double thinnedBytes) {
+    try {
+      out.begin(LogFormat.ABANDON);
+      values.sampleId(sampleId);
+      out.real(thinnedBytes);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      detach();
+    }
+  }
+
+  @Override
+  public void collected(long timeNanos, int count, boolean showsLiveness, @Nullable String label) {
+    try {
+      out.begin(LogFormat.COLLECTED);
+      out.number(timeNanos);
+      out.number(count);
+      out.flag(showsLiveness);
+      values.label(label);
+      marked |= label != null;
+    } catch (RuntimeException | OutOfMemoryError e) {
+      detach();
+    }
+  }
+
+  @Override
+  public void measured(MeasurementData measurement) {
+    try {
+      out.begin(LogFormat.MEASURED);
+      values.measurement(measurement);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      detach();
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package dev.statmem.ledger.log;
+
+import java.nio.charset.StandardCharsets;
+
+/** What the event log's writer and reader agree on. The format is in docs/event-log.md. */
+public final class LogFormat {
+  /** The first bytes of a log, as Latin-1. The version's byte follows. */
+  public static final String MAGIC = "\u0089SMLOG\r\n";
+
+  public static final int VERSION = 1;
+
+  public static final int HEADER_BYTES = MAGIC.length() + 1;
+
+  /** A record starts with the length of its events and their CRC-32, four bytes each. */
+  public static final int RECORD_HEAD_BYTES = 8;
+
+  public static final int MAX_RECORD_BYTES = 1 << 20;
+
+  // The tags of events.
+  public static final int START = 1;
+  public static final int END = 2;
+  public static final int CLOCK = 3;
+  public static final int HEALTH = 4;
+  public static final int NOTES = 5;
+  public static final int SITE = 6;
+  public static final int COUNT = 7;
+  public static final int BIRTH = 8;
+  public static final int LOST = 9;
+  public static final int SURVIVAL = 10;
+  public static final int DEATH = 11;
+  public static final int REWEIGH = 12;
+  public static final int ABANDON = 13;
+  public static final int COLLECTED = 14;
+  public static final int MEASURED = 15;
+
+  // The tags of a checkpoint's parts.
+  public static final int CHECKPOINT = 32;
+  public static final int SAVED_SITE = 33;
+  public static final int SAVED_SAMPLE = 34;
+  public static final int SAVED_POINT = 35;
+  public static final int SAVED_SPAN = 36;
+  public static final int CHECKPOINT_END = 37;
+
+  // The flags of a sample, which say what follows its size.
+  public static final int HAS_INTERVAL = 1;
+  public static final int HAS_CHANCE = 2;
+
+  // A reference to a name or a frame is one of these, or the index of a known one plus the last.
+  public static final int NULL_REFERENCE = 0;
+  public static final int NEW_REFERENCE = 1;
+  public static final int FIRST_REFERENCE = 2;
+
+  private LogFormat() {}
+
+  /** Returns the first bytes of a file. */
+  public static byte[] header() {
+    return (MAGIC + (char) VERSION).getBytes(StandardCharsets.ISO_8859_1);
+  }
+
+  /** Returns the chance of a sample that gives none: {@link Poisson#chance}, alike on every JVM. */
+  public static double usualChance(long sizeBytes, long intervalBytes) {
+    return intervalBytes == 0 ? 1 : -StrictMath.expm1(-(double) sizeBytes / intervalBytes);
+  }
+}

@@ -1,0 +1,141 @@
+package dev.statmem.ledger.log;
+
+import dev.statmem.Engine;
+import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.LiveSample;
+import dev.statmem.internal.model.ProfileData;
+import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.LedgerState;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Drives a ledger with the events of one file, as the aggregator did. It keeps no event. */
+final class Replay {
+  /** Stands in until the first health event, which a crash at the start may have cut off. */
+  private static final HealthData UNKNOWN_HEALTH =
+      HealthData.builder(Engine.AUTO, "unknown").build();
+
+  private final RecordInput in = new RecordInput();
+  private final ValueDecoder values = new ValueDecoder(in);
+  private final Map<Long, Ledger.Entry> followed = new HashMap<>();
+  private final Ledger ledger;
+  private @Nullable CheckpointDecoder checkpoint;
+  private HealthData health = UNKNOWN_HEALTH;
+  private List<String> notes = List.of();
+  private int siteCount;
+  private boolean blank = true;
+  private long timeNanos;
+  private boolean ended;
+
+  /** Starts from a file's first record. */
+  Replay(byte[] start) throws DamagedLogException {
+    in.load(start);
+    if (in.number() != LogFormat.START) {
+      throw new DamagedLogException("the first event is not a start");
+    }
+    ledger = new Ledger(in.text(), in.size());
+  }
+
+  boolean ended() {
+    return ended;
+  }
+
+  void apply(byte[] events) throws DamagedLogException {
+    in.load(events);
+    while (in.hasMore() && !ended) {
+      int tag = in.integer();
+      if (checkpoint == null) {
+        event(tag);
+      } else if (tag == LogFormat.CHECKPOINT_END) {
+        restore(checkpoint.state(/* whole= */ true));
+      } else {
+        checkpoint.part(tag);
+      }
+    }
+  }
+
+  /** Returns the profile so far. */
+  ProfileData profile() {
+    Ledger current = ledger;
+    if (checkpoint != null) {
+      current = new Ledger(ledger.runId(), ledger.startEpochMillis());
+      current.restore(checkpoint.state(/* whole= */ false));
+    }
+    return current.snapshot(timeNanos, health.withNotes(notes));
+  }
+
+  private void event(int tag) throws DamagedLogException {
+    switch (tag) {
+      case LogFormat.END -> ended = true;
+      case LogFormat.CLOCK -> timeNanos = in.size();
+      case LogFormat.HEALTH -> health = values.health();
+      case LogFormat.NOTES -> notes = values.notes();
+      case LogFormat.CHECKPOINT -> {
+        if (!blank) {
+          throw new DamagedLogException("a checkpoint follows other events");
+        }
+        checkpoint = new CheckpointDecoder(in, values);
+      }
+      default -> {
+        blank = false;
+        ledgerEvent(tag);
+      }
+    }
+  }
+
+  private void ledgerEvent(int tag) throws DamagedLogException {
+    switch (tag) {
+      case LogFormat.SITE -> siteCount = ledger.addSite(values.site()) + 1;
+      case LogFormat.COUNT, LogFormat.BIRTH -> sample(tag == LogFormat.BIRTH);
+      case LogFormat.LOST -> ledger.countLost(in.index(siteCount), values.tally());
+      case LogFormat.SURVIVAL -> ledger.survival(entry());
+      case LogFormat.DEATH -> ledger.death(lastOf(entry()));
+      case LogFormat.REWEIGH -> ledger.reweigh(entry(), values.chance());
+      case LogFormat.ABANDON -> ledger.abandon(lastOf(entry()), in.real());
+      case LogFormat.COLLECTED -> {
+        timeNanos = in.size();
+        ledger.collected(timeNanos, in.integer(), in.flag(), values.label());
+      }
+      case LogFormat.MEASURED -> ledger.measured(values.measurement());
+      default -> throw new DamagedLogException("an event has the unknown tag " + tag);
+    }
+  }
+
+  private void sample(boolean follow) throws DamagedLogException {
+    int siteId = in.index(siteCount);
+    LiveSample sample = values.sample(/* id= */ 0);
+    if (follow) {
+      Ledger.Entry entry =
+          ledger.birth(siteId, sample.sizeBytes(), sample.chance(), sample.intervalBytes());
+      followed.put(entry.id(), entry);
+    } else {
+      ledger.count(siteId, sample.sizeBytes(), sample.chance(), sample.intervalBytes());
+    }
+  }
+
+  private Ledger.Entry entry() throws DamagedLogException {
+    long id = values.sampleId();
+    Ledger.Entry entry = followed.get(id);
+    if (entry == null) {
+      throw new DamagedLogException("sample " + id + " is not live");
+    }
+    return entry;
+  }
+
+  private Ledger.Entry lastOf(Ledger.Entry entry) {
+    followed.remove(entry.id());
+    return entry;
+  }
+
+  private void restore(LedgerState state) {
+    ledger.restore(state);
+    for (Ledger.Entry entry : ledger.entries()) {
+      followed.put(entry.id(), entry);
+    }
+    siteCount = state.sites().size();
+    checkpoint = null;
+    blank = false;
+  }
+}

@@ -1,0 +1,171 @@
+package dev.statmem.ledger.log;
+
+import dev.statmem.Engine;
+import dev.statmem.Frame;
+import dev.statmem.internal.model.Amount;
+import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.LiveSample;
+import dev.statmem.internal.model.MeasurementData;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.model.Tally;
+import dev.statmem.internal.model.UsageData;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes the model's values from one file, and remembers the names and frames that it defines. */
+final class ValueDecoder {
+  private final RecordInput in;
+  private final List<String> names = new ArrayList<>();
+  private final List<Frame> frames = new ArrayList<>();
+  private long lastIntervalBytes;
+  private long lastSampleId;
+
+  ValueDecoder(RecordInput in) {
+    this.in = in;
+  }
+
+  SiteKey site() throws DamagedLogException {
+    List<Frame> stack = new ArrayList<>();
+    for (int left = in.count(); left > 0; left--) {
+      stack.add(frame());
+    }
+    boolean truncated = in.flag();
+    String type = name();
+    List<String> regions = new ArrayList<>();
+    for (int left = in.count(); left > 0; left--) {
+      regions.add(name());
+    }
+    return new SiteKey(List.copyOf(stack), truncated, type, List.copyOf(regions), optionalName());
+  }
+
+  /** Reads what follows a sample's site. */
+  LiveSample sample(long id) throws DamagedLogException {
+    int flags = in.index((LogFormat.HAS_INTERVAL | LogFormat.HAS_CHANCE) + 1);
+    long sizeBytes = in.size();
+    if ((flags & LogFormat.HAS_INTERVAL) != 0) {
+      lastIntervalBytes = in.size();
+    }
+    double chance =
+        (flags & LogFormat.HAS_CHANCE) != 0
+            ? in.real()
+            : LogFormat.usualChance(sizeBytes, lastIntervalBytes);
+    return new LiveSample(id, sizeBytes, checked(chance), lastIntervalBytes);
+  }
+
+  double chance() throws DamagedLogException {
+    return checked(in.real());
+  }
+
+  long sampleId() throws DamagedLogException {
+    long zigzag = in.number();
+    lastSampleId += (zigzag >>> 1) ^ -(zigzag & 1);
+    return lastSampleId;
+  }
+
+  @Nullable String label() throws DamagedLogException {
+    return in.flag() ? in.text() : null;
+  }
+
+  Tally tally() throws DamagedLogException {
+    long samples = in.size();
+    return samples == 0
+        ? Tally.ZERO
+        : new Tally(samples, in.real(), in.real(), in.real(), in.real(), in.real());
+  }
+
+  UsageData usage() throws DamagedLogException {
+    return new UsageData(amount(), amount(), amount(), amount(), in.real());
+  }
+
+  MeasurementData measurement() throws DamagedLogException {
+    return new MeasurementData(in.text(), in.size(), usage(), in.real());
+  }
+
+  /** Reads a health that has no notes yet. */
+  HealthData health() throws DamagedLogException {
+    return HealthData.builder(engine(), name())
+        .intervalBytes(in.number())
+        .engineIntervalBytes(in.number())
+        .regionIntervalBytes(numbers())
+        .resourceIntervalBytes(numbers())
+        .jvmAllocatedBytes(in.number())
+        .liveTracking(in.flag())
+        .liveBackedByCollection(in.flag())
+        .biasAllowance(in.real())
+        .counters(numbers())
+        .build();
+  }
+
+  List<String> notes() throws DamagedLogException {
+    List<String> notes = new ArrayList<>();
+    for (int left = in.count(); left > 0; left--) {
+      notes.add(in.text());
+    }
+    return notes;
+  }
+
+  private Engine engine() throws DamagedLogException {
+    String name = name();
+    for (Engine engine : Engine.values()) {
+      if (engine.name().equals(name)) {
+        return engine;
+      }
+    }
+    throw new DamagedLogException("the engine is unknown");
+  }
+
+  private Amount amount() throws DamagedLogException {
+    return new Amount(tally(), tally());
+  }
+
+  private Map<String, Long> numbers() throws DamagedLogException {
+    Map<String, Long> byName = new HashMap<>();
+    for (int left = in.count(); left > 0; left--) {
+      byName.put(name(), in.number());
+    }
+    return byName;
+  }
+
+  private Frame frame() throws DamagedLogException {
+    int reference = in.index(LogFormat.FIRST_REFERENCE + frames.size());
+    if (reference >= LogFormat.FIRST_REFERENCE) {
+      return frames.get(reference - LogFormat.FIRST_REFERENCE);
+    }
+    if (reference == LogFormat.NULL_REFERENCE) {
+      throw new DamagedLogException("a frame is missing");
+    }
+    Frame frame = Frame.of(name(), name(), optionalName(), in.integer());
+    frames.add(frame);
+    return frame;
+  }
+
+  private String name() throws DamagedLogException {
+    String name = optionalName();
+    if (name == null) {
+      throw new DamagedLogException("a name is missing");
+    }
+    return name;
+  }
+
+  private @Nullable String optionalName() throws DamagedLogException {
+    int reference = in.index(LogFormat.FIRST_REFERENCE + names.size());
+    if (reference == LogFormat.NEW_REFERENCE) {
+      String name = in.text();
+      names.add(name);
+      return name;
+    }
+    return reference == LogFormat.NULL_REFERENCE
+        ? null
+        : names.get(reference - LogFormat.FIRST_REFERENCE);
+  }
+
+  private static double checked(double chance) throws DamagedLogException {
+    if (!(chance > 0 && chance <= 1)) {
+      throw new DamagedLogException("a sample's chance is " + chance);
+    }
+    return chance;
+  }
+}

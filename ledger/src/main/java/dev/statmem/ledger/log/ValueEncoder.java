@@ -1,0 +1,148 @@
+package dev.statmem.ledger.log;
+
+import dev.statmem.Frame;
+import dev.statmem.internal.model.Amount;
+import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.MeasurementData;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.model.Tally;
+import dev.statmem.internal.model.UsageData;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes the model's values for one file, in which each name and frame is spelt out once. */
+final class ValueEncoder {
+  private final RecordBuffer out;
+
+  // The caps on sites, regions and kinds are the caps on these.
+  private final Map<String, Integer> names = new HashMap<>();
+  private final Map<Frame, Integer> frames = new HashMap<>();
+
+  private long lastIntervalBytes;
+  private long lastSampleId;
+
+  ValueEncoder(RecordBuffer out) {
+    this.out = out;
+  }
+
+  void site(SiteKey key) {
+    out.number(key.stack().size());
+    for (Frame frame : key.stack()) {
+      if (isNew(frames, frame)) {
+        name(frame.className());
+        name(frame.methodName());
+        name(frame.fileName());
+        out.number(frame.lineNumber());
+      }
+    }
+    out.flag(key.truncated());
+    name(key.type());
+    out.number(key.regions().size());
+    for (String region : key.regions()) {
+      name(region);
+    }
+    name(key.resourceKind());
+  }
+
+  void sample(int siteId, long sizeBytes, double chance, long intervalBytes) {
+    boolean newInterval = intervalBytes != lastIntervalBytes;
+    boolean ownChance = chance != LogFormat.usualChance(sizeBytes, intervalBytes);
+    out.number(siteId);
+    out.number((newInterval ? LogFormat.HAS_INTERVAL : 0) | (ownChance ? LogFormat.HAS_CHANCE : 0));
+    out.number(sizeBytes);
+    if (newInterval) {
+      out.number(intervalBytes);
+      lastIntervalBytes = intervalBytes;
+    }
+    if (ownChance) {
+      out.real(chance);
+    }
+  }
+
+  /** Writes the step from the last id, zigzagged: a sweep meets samples nearly in order. */
+  void sampleId(long id) {
+    long step = id - lastSampleId;
+    out.number(step << 1 ^ step >> 63);
+    lastSampleId = id;
+  }
+
+  void label(@Nullable String label) {
+    out.flag(label != null);
+    if (label != null) {
+      out.text(label);
+    }
+  }
+
+  void tally(Tally tally) {
+    out.number(tally.samples());
+    if (tally.samples() != 0) {
+      out.real(tally.bytes());
+      out.real(tally.objects());
+      out.real(tally.bytesVariance());
+      out.real(tally.objectsVariance());
+      out.real(tally.intervalMoment());
+    }
+  }
+
+  void usage(UsageData usage) {
+    amount(usage.allocated());
+    amount(usage.live());
+    amount(usage.survived());
+    amount(usage.shortLived());
+    out.real(usage.thinnedBytes());
+  }
+
+  void measurement(MeasurementData measurement) {
+    out.text(measurement.name());
+    out.number(measurement.timeNanos());
+    usage(measurement.usage());
+    out.real(measurement.resolutionBytes());
+  }
+
+  /** Writes all but the notes, and the total that the ledger supplies. */
+  void health(HealthData health) {
+    name(health.engine().name());
+    name(health.jvm());
+    out.number(health.intervalBytes());
+    out.number(health.engineIntervalBytes());
+    numbers(health.regionIntervalBytes());
+    numbers(health.resourceIntervalBytes());
+    out.number(health.jvmAllocatedBytes());
+    out.flag(health.liveTracking());
+    out.flag(health.liveBackedByCollection());
+    out.real(health.biasAllowance());
+    numbers(health.counters());
+  }
+
+  private void amount(Amount amount) {
+    tally(amount.added());
+    tally(amount.removed());
+  }
+
+  private void numbers(Map<String, Long> byName) {
+    out.number(byName.size());
+    for (Map.Entry<String, Long> entry : byName.entrySet()) {
+      name(entry.getKey());
+      out.number(entry.getValue());
+    }
+  }
+
+  private void name(@Nullable String name) {
+    if (name == null) {
+      out.number(LogFormat.NULL_REFERENCE);
+    } else if (isNew(names, name)) {
+      out.text(name);
+    }
+  }
+
+  /** Writes a reference, and returns whether the value itself must follow. */
+  private <T> boolean isNew(Map<T, Integer> known, T value) {
+    Integer index = known.get(value);
+    if (index == null) {
+      known.put(value, known.size());
+    }
+    out.number(index == null ? LogFormat.NEW_REFERENCE : LogFormat.FIRST_REFERENCE + index);
+    return index == null;
+  }
+}

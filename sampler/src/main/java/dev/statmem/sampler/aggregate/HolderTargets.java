@@ -1,0 +1,82 @@
+package dev.statmem.sampler.aggregate;
+
+import dev.statmem.internal.model.HolderData;
+import dev.statmem.internal.model.LiveSample;
+import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.SiteData;
+import dev.statmem.internal.model.TallyBuilder;
+import dev.statmem.ledger.Ledger;
+import dev.statmem.sampler.holders.HolderSearch;
+import dev.statmem.sampler.holders.HolderSearch.RootPath;
+import java.lang.ref.WeakReference;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A snapshot with the references of its live samples, for a search off the aggregator's thread. */
+public final class HolderTargets {
+  private static final int MAX_HOLDERS_PER_SITE = 16;
+
+  private final ProfileData profile;
+  private final List<WeakReference<Object>> referents = new ArrayList<>();
+  private final Map<Long, Integer> indexById = new HashMap<>();
+
+  HolderTargets(ProfileData profile, List<Followed> samples) {
+    this.profile = profile;
+    for (Followed sample : samples) {
+      Ledger.Entry entry = sample.entry;
+      if (sample.capture.hasReferent()) {
+        indexById.put(entry.id(), referents.size());
+        // A copy, since the aggregator may delete its own reference during the search.
+        referents.add(new WeakReference<>(sample.capture.referent()));
+      }
+    }
+  }
+
+  /** Pauses the program, and returns the snapshot with each site's holders. */
+  public ProfileData search(Duration pause, long nativeMemoryBytes) {
+    HolderSearch.Result result = HolderSearch.find(referents, pause, nativeMemoryBytes);
+    List<SiteData> sites = new ArrayList<>();
+    for (SiteData site : profile.sites()) {
+      sites.add(
+          new SiteData(
+              site.id(), site.key(), site.usage(), site.liveSamples(), holders(site, result)));
+    }
+    return profile.withSites(sites).withHealth(profile.health().withNotes(result.notes()));
+  }
+
+  private List<HolderData> holders(SiteData site, HolderSearch.Result result) {
+    Map<RootPath, TallyBuilder> byPath = new LinkedHashMap<>();
+    for (LiveSample sample : site.liveSamples()) {
+      Integer index = indexById.get(sample.id());
+      RootPath path = index == null ? null : result.paths().get(index);
+      if (path != null) {
+        byPath
+            .computeIfAbsent(path, unused -> new TallyBuilder())
+            .addSample(sample.sizeBytes(), sample.chance(), sample.intervalBytes());
+      }
+    }
+    List<HolderData> holders =
+        byPath.entrySet().stream()
+            .map(
+                held ->
+                    new HolderData(
+                        held.getKey().links(), held.getKey().soft(), held.getValue().build()))
+            .sorted(Comparator.comparingDouble(holder -> -holder.live().bytes()))
+            .toList();
+    if (holders.size() <= MAX_HOLDERS_PER_SITE) {
+      return holders;
+    }
+    TallyBuilder rest = new TallyBuilder();
+    holders
+        .subList(MAX_HOLDERS_PER_SITE, holders.size())
+        .forEach(holder -> rest.add(holder.live()));
+    List<HolderData> largest = new ArrayList<>(holders.subList(0, MAX_HOLDERS_PER_SITE));
+    largest.add(new HolderData(List.of("(other holders)"), false, rest.build()));
+    return List.copyOf(largest);
+  }
+}

@@ -1,2 +1,0 @@
-/** The fallback engine, which weaves a countdown of bytes into every allocation site. */
-package dev.statmem.sampler.bytecode;

@@ -1,2 +1,0 @@
-/** The collector's thread, and the tables that it alone touches. */
-package dev.statmem.sampler.collect;

@@ -1,2 +1,0 @@
-/** Notices and forces garbage collections, and knows what each shows. */
-package dev.statmem.sampler.gc;

@@ -1,0 +1,154 @@
+package dev.statmem.sampler.host.gc;
+
+import dev.statmem.sampler.jvm.Jvm;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import javax.management.JMException;
+import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
+
+/** Notices collections, and knows which of them show liveness. */
+public final class CollectionWatch {
+  /**
+   * The collections since the last poll.
+   *
+   * @param showsLiveness whether one of them covered the whole heap
+   */
+  public record Collections(int count, boolean showsLiveness) {}
+
+  /**
+   * A request is dropped while a thread is in a JNI critical section, as when it inflates a class.
+   * That thread may be waiting for a core, so the pauses between attempts double, to 255 ms in all.
+   */
+  private static final int ATTEMPTS = 9;
+
+  /** Remark and cleanup. Any two in a row include a remark, which clears the weak references. */
+  private static final int PAUSES_PER_G1_CYCLE = 2;
+
+  private final List<GarbageCollectorMXBean> partial = new ArrayList<>();
+  private final List<GarbageCollectorMXBean> wholeHeap = new ArrayList<>();
+  private final List<GarbageCollectorMXBean> g1Pauses = new ArrayList<>();
+  private final @Nullable TenuredCanaries canaries;
+  private volatile @Nullable String refusal;
+
+  // These belong to the thread that polls.
+  private long seenPartial;
+  private long seenWholeHeap;
+  private long seenG1Pauses;
+
+  public CollectionWatch() {
+    for (GarbageCollectorMXBean bean : ManagementFactory.getGarbageCollectorMXBeans()) {
+      switch (bean.getName()) {
+        case "G1 Old Generation",
+            "PS MarkSweep",
+            "MarkSweepCompact",
+            "ZGC Cycles",
+            "ZGC Major Cycles" ->
+            wholeHeap.add(bean);
+        case "Shenandoah Cycles" ->
+            (Jvm.hasGenerationalShenandoah() ? partial : wholeHeap).add(bean);
+        case "G1 Concurrent GC" -> g1Pauses.add(bean);
+        default -> {
+          if (!bean.getName().endsWith(" Pauses")) {
+            partial.add(bean);
+          }
+        }
+      }
+    }
+    canaries = isG1() && g1Pauses.isEmpty() ? new TenuredCanaries() : null;
+    seenPartial = count(partial);
+    seenWholeHeap = count(wholeHeap);
+    seenG1Pauses = count(g1Pauses);
+  }
+
+  /** Returns what ran since the last call, or null if nothing did. One thread calls it, often. */
+  public @Nullable Collections poll() {
+    // Before the counts, so that a full collection that freed the canary is not a cycle as well.
+    boolean freed = canaries != null && canaries.poll(() -> count(partial));
+    long nowPartial = count(partial);
+    long nowWholeHeap = count(wholeHeap);
+    long nowG1Pauses = count(g1Pauses);
+    long cycles = (nowG1Pauses - seenG1Pauses) / PAUSES_PER_G1_CYCLE;
+    long covering = Math.max(nowWholeHeap - seenWholeHeap + cycles, freed ? 1 : 0);
+    long all = nowPartial - seenPartial + covering;
+    // A full collection can end a cycle between its two pauses.
+    seenG1Pauses =
+        nowWholeHeap > seenWholeHeap ? nowG1Pauses : seenG1Pauses + cycles * PAUSES_PER_G1_CYCLE;
+    seenPartial = nowPartial;
+    seenWholeHeap = nowWholeHeap;
+    return all == 0 ? null : new Collections((int) all, covering > 0);
+  }
+
+  /** Collects the whole heap and waits, on any thread. Returns false if this JVM won't. */
+  public boolean collect() {
+    if (isSet("UseEpsilonGC")) {
+      return false;
+    }
+    // Where no bean counts what was asked for, its first pause shows that it ran.
+    boolean uncounted = wholeHeap.isEmpty() || (isG1() && isSet("ExplicitGCInvokesConcurrent"));
+    List<GarbageCollectorMXBean> witnesses = uncounted ? partial : wholeHeap;
+    long before = count(witnesses);
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+      if (attempt > 0) {
+        LockSupport.parkNanos(500_000L << attempt);
+      }
+      if (!request()) {
+        return false;
+      }
+      if (count(witnesses) > before) {
+        refusal = null;
+        return true;
+      }
+    }
+    refusal = "The JVM ignored the last request for a collection, so live figures include garbage.";
+    return false;
+  }
+
+  /** Returns sentences for the profile's health, such as why no collection could be forced. */
+  public List<String> notes() {
+    if (wholeHeap.isEmpty() && isSet("UseEpsilonGC")) {
+      return List.of(
+          "The Epsilon collector frees nothing, so all that was allocated counts as live.");
+    }
+    String reason = refusal;
+    return reason == null ? List.of() : List.of(reason);
+  }
+
+  private boolean request() {
+    if (!isSet("DisableExplicitGC")) {
+      System.gc();
+      return true;
+    }
+    try {
+      // What jcmd calls GC.run. The flag doesn't apply to it.
+      ManagementFactory.getPlatformMBeanServer()
+          .invoke(new ObjectName("com.sun.management:type=DiagnosticCommand"), "gcRun", null, null);
+      return true;
+    } catch (JMException | RuntimeException e) {
+      refusal =
+          "System.gc() is disabled and GC.run failed ("
+              + e
+              + "), so live figures include garbage. Remove -XX:+DisableExplicitGC.";
+      return false;
+    }
+  }
+
+  private static boolean isG1() {
+    return isSet("UseG1GC");
+  }
+
+  private static boolean isSet(String flag) {
+    return Jvm.flag(flag).equals("true");
+  }
+
+  private static long count(List<GarbageCollectorMXBean> beans) {
+    long count = 0;
+    for (GarbageCollectorMXBean bean : beans) {
+      count += bean.getCollectionCount();
+    }
+    return count;
+  }
+}

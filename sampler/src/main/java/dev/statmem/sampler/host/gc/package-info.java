@@ -1,0 +1,2 @@
+/** Notices and forces garbage collections, and knows what each shows. */
+package dev.statmem.sampler.host.gc;

@@ -1,0 +1,2 @@
+/** Shows the sampler to JMX clients. */
+package dev.statmem.sampler.host.jmx;

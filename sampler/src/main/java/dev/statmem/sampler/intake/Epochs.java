@@ -1,0 +1,95 @@
+package dev.statmem.sampler.intake;
+
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+
+/**
+ * Tells which samples were born before a collection. Each epoch has a canary that only a weak
+ * reference points to, so whatever clears the weak references of young samples also ends the epoch.
+ */
+public final class Epochs {
+  private static final class Epoch extends WeakReference<Object> {
+    final long number;
+    final long collectedBefore;
+
+    Epoch(long number, long collectedBefore) {
+      super(new Object());
+      this.number = number;
+      this.collectedBefore = collectedBefore;
+    }
+  }
+
+  private static final long LEAST_EPOCH_NANOS = 50_000_000;
+  private static final int MAX_WAITING = 256;
+
+  private final AtomicReference<Epoch> current = new AtomicReference<>(new Epoch(0, 0));
+
+  // These belong to the aggregator's thread.
+  private final List<Epoch> waiting = new ArrayList<>();
+  private long collectedBefore;
+  private long renewedNanos = System.nanoTime();
+
+  /** Returns the number to stamp on a sample born now. It is safe inside an allocation callback. */
+  public long current() {
+    return refreshed().number;
+  }
+
+  /**
+   * Returns the epoch before which every sample has met a collection. The aggregator asks every
+   * round, and that ends the current epoch too: a concurrent cycle frees only the canaries from
+   * before its start, so what is born while it runs is not taken to have outlived it.
+   */
+  public long collectedBefore() {
+    collectedBefore = Math.max(collectedBefore, refreshed().collectedBefore);
+    for (Epoch epoch : waiting) {
+      if (epoch.refersTo(null)) {
+        collectedBefore = Math.max(collectedBefore, epoch.number + 1);
+      }
+    }
+    while (!waiting.isEmpty() && waiting.get(0).number < collectedBefore) {
+      waiting.remove(0);
+    }
+    if (System.nanoTime() - renewedNanos > LEAST_EPOCH_NANOS) {
+      renew();
+    }
+    return collectedBefore;
+  }
+
+  /**
+   * Notes a collection that was asked for in this epoch and has run. Its canary can't be relied on:
+   * a concurrent cycle spares what its first pause promotes.
+   */
+  public void collectedIn(long epoch) {
+    collectedBefore = Math.max(collectedBefore, epoch + 1);
+    if (current() == epoch) {
+      renew();
+    }
+  }
+
+  /** Starts a new epoch, in case the canary was promoted where young collections don't clear it. */
+  public void renew() {
+    if (waiting.size() == MAX_WAITING) {
+      // The newest serve short cycles and the oldest serve any. A gap only makes a survival late.
+      waiting.remove(MAX_WAITING / 4);
+    }
+    Epoch ended = refreshed();
+    waiting.add(ended);
+    advance(ended);
+    renewedNanos = System.nanoTime();
+  }
+
+  private Epoch refreshed() {
+    Epoch epoch = Objects.requireNonNull(current.get());
+    return epoch.refersTo(null) ? advance(epoch) : epoch;
+  }
+
+  private Epoch advance(Epoch epoch) {
+    long number = epoch.number + 1;
+    current.compareAndSet(
+        epoch, new Epoch(number, epoch.refersTo(null) ? number : epoch.collectedBefore));
+    return Objects.requireNonNull(current.get());
+  }
+}

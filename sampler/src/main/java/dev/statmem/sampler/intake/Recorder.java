@@ -1,0 +1,101 @@
+package dev.statmem.sampler.intake;
+
+import dev.statmem.internal.model.Counter;
+import dev.statmem.sampler.engine.Counters;
+import dev.statmem.sampler.intake.region.RegionPath;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The door that heap samples and virtual sizes share: identifies the site, and queues the sample.
+ */
+public final class Recorder {
+  /** A weak reference may keep an object this large from being freed, so it is looked at soon. */
+  private static final long URGENT_BYTES = 256 << 10;
+
+  private final SampleQueue queue;
+  private final SiteCache sites;
+  private final StackHasher hasher;
+  private final Epochs epochs;
+  private final Counters counters;
+  private final boolean follows;
+
+  // Written by the aggregator; read by anyone.
+  private volatile boolean listening;
+
+  public Recorder(
+      SampleQueue queue,
+      SiteCache sites,
+      StackHasher hasher,
+      Epochs epochs,
+      Counters counters,
+      boolean follows) {
+    this.queue = queue;
+    this.sites = sites;
+    this.hasher = hasher;
+    this.epochs = epochs;
+    this.counters = counters;
+    this.follows = follows;
+  }
+
+  /** Makes samples carry their thread and time, which only listeners need, or stops that. */
+  public void setListening(boolean on) {
+    listening = on;
+  }
+
+  /**
+   * Returns the queued capture, or null if the queue was full and only its weight was kept.
+   *
+   * @param stack taken by the caller, since each frame of ours above the program's costs time
+   */
+  public @Nullable Capture record(
+      RawStack stack,
+      @Nullable Object referent,
+      @Nullable Class<?> type,
+      Channel channel,
+      RegionPath regions,
+      long sizeBytes,
+      long intervalBytes) {
+    long hash = hasher.hash(stack);
+    int siteId = SiteCache.UNKNOWN;
+    if (hash != 0) {
+      hash = StackHasher.mix(hash, System.identityHashCode(type));
+      hash = StackHasher.mix(hash, (long) regions.id() << 32 | channel.id());
+      siteId = sites.find(hash);
+    }
+    RawStack newStack = siteId == SiteCache.UNKNOWN ? stack : null;
+    Origin origin = null;
+    if (newStack != null || listening) {
+      Thread thread = Thread.currentThread();
+      origin =
+          new Origin(
+              hash,
+              newStack,
+              newStack == null ? null : type,
+              regions,
+              thread,
+              thread.getName(),
+              System.nanoTime());
+    }
+    Object followed = follows ? referent : null;
+    Capture capture =
+        new Capture(followed, channel, sizeBytes, intervalBytes, epochs.current(), siteId, origin);
+    if (queue.offer(capture, newStack)) {
+      if (sizeBytes >= URGENT_BYTES && followed != null) {
+        queue.noteLargeObject(sizeBytes);
+      }
+      return capture;
+    }
+    lose(capture);
+    return null;
+  }
+
+  /** Keeps the weight of a sample whose detail is gone. */
+  public void lose(Capture capture) {
+    capture.unfollow();
+    capture.channel().lost().add(capture.sizeBytes(), capture.chance(), capture.intervalBytes());
+    counters.increment(Counter.LOST_SAMPLES);
+    if (capture.intervalBytes() == 0) {
+      counters.increment(Counter.LOST_EXACT_SAMPLES);
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package dev.statmem.sampler.intake.region;
+
+import dev.statmem.sampler.intake.rate.IntervalControl;
+
+/** A region's settings, shared by every path that it is part of. */
+final class RegionName {
+  final String text;
+
+  /** Whether it is one of the only regions that are sampled. */
+  final boolean chosen;
+
+  // Written by whoever tunes the sampler; read by anyone.
+  volatile long intervalBytes = IntervalControl.NONE;
+
+  RegionName(String text, boolean chosen) {
+    this.text = text;
+    this.chosen = chosen;
+  }
+}

@@ -1,0 +1,84 @@
+package dev.statmem.sampler.intake.region;
+
+import dev.statmem.Region;
+import dev.statmem.RegionContext;
+import dev.statmem.sampler.intake.rate.IntervalControl;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import org.jspecify.annotations.Nullable;
+
+/** A list of nested regions. Each exists once, so entering a known region builds nothing. */
+public final class RegionPath implements RegionContext {
+  private final Regions regions;
+  private final int id;
+  private final boolean sampled;
+  private final List<String> names;
+  final @Nullable RegionPath parent;
+  final @Nullable RegionName name;
+  final ConcurrentMap<String, RegionPath> children = new ConcurrentHashMap<>(2);
+
+  /** Makes the path of no regions. */
+  RegionPath(Regions regions, boolean sampled) {
+    this.regions = regions;
+    this.id = 0;
+    this.sampled = sampled;
+    this.names = List.of();
+    this.parent = null;
+    this.name = null;
+  }
+
+  RegionPath(RegionPath parent, RegionName name, int id) {
+    List<String> all = new ArrayList<>(parent.names);
+    all.add(name.text);
+    this.regions = parent.regions;
+    this.id = id;
+    this.sampled = parent.sampled || name.chosen;
+    this.names = List.copyOf(all);
+    this.parent = parent;
+    this.name = name;
+  }
+
+  public int id() {
+    return id;
+  }
+
+  /** Returns the names, outermost first. */
+  public List<String> names() {
+    return names;
+  }
+
+  /** Returns false if the sampler keeps only other regions. */
+  public boolean isSampled() {
+    return sampled;
+  }
+
+  /** Returns the interval of the innermost region that has one, or {@link IntervalControl#NONE}. */
+  public long intervalBytes() {
+    long bytes = IntervalControl.NONE;
+    for (RegionPath path = this;
+        path != null && bytes == IntervalControl.NONE;
+        path = path.parent) {
+      bytes = path.ownIntervalBytes();
+    }
+    return bytes;
+  }
+
+  long finestIntervalBytes() {
+    long bytes = IntervalControl.NONE;
+    for (RegionPath path = this; path != null; path = path.parent) {
+      bytes = Math.min(bytes, path.ownIntervalBytes());
+    }
+    return bytes;
+  }
+
+  private long ownIntervalBytes() {
+    return name == null ? IntervalControl.NONE : name.intervalBytes;
+  }
+
+  @Override
+  public Region enter() {
+    return regions.enter(this);
+  }
+}

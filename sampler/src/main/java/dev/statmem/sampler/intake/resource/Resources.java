@@ -1,0 +1,188 @@
+package dev.statmem.sampler.intake.resource;
+
+import dev.statmem.Resource;
+import dev.statmem.internal.model.Counter;
+import dev.statmem.internal.model.Poisson;
+import dev.statmem.internal.spi.Checks;
+import dev.statmem.sampler.engine.Counters;
+import dev.statmem.sampler.engine.OwnThread;
+import dev.statmem.sampler.intake.Capture;
+import dev.statmem.sampler.intake.Channel;
+import dev.statmem.sampler.intake.RawStack;
+import dev.statmem.sampler.intake.Recorder;
+import dev.statmem.sampler.intake.Releases;
+import dev.statmem.sampler.intake.rate.IntervalControl;
+import dev.statmem.sampler.intake.region.Muted;
+import dev.statmem.sampler.intake.region.RegionPath;
+import dev.statmem.sampler.intake.region.Regions;
+import dev.statmem.sampler.intake.region.ThreadCells;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which virtual sizes become samples. */
+public final class Resources {
+  private static final String OVERFLOW_KIND = "(other kinds)";
+  private static final int MAX_KINDS = 256;
+  private static final int MAX_TUNED_KINDS = 256;
+  private static final int HASH_SLOTS = 1024;
+
+  /** Each kind, as the stateless handle that its unpicked acquisitions share. */
+  private final ConcurrentHashMap<String, Lease> kinds = new ConcurrentHashMap<>();
+
+  /**
+   * The first kind for each hash, since the map's look-up would be half the cost of a call. Written
+   * under the lock. A racy read finds nothing, or a handle whose final fields are set.
+   */
+  private final @Nullable Lease[] byHash = new Lease[HASH_SLOTS];
+
+  private final ThreadCells cells;
+  private final Regions regions;
+  private final IntervalControl control;
+  private final Recorder recorder;
+  private final Releases releases;
+  private final Counters counters;
+
+  public Resources(
+      ThreadCells cells,
+      Regions regions,
+      IntervalControl control,
+      Recorder recorder,
+      Releases releases,
+      Counters counters) {
+    this.cells = cells;
+    this.regions = regions;
+    this.control = control;
+    this.recorder = recorder;
+    this.releases = releases;
+    this.counters = counters;
+  }
+
+  /** Takes a virtual size. One that has no owner and is not picked allocates nothing. */
+  public Resource take(@Nullable Object owner, String kind, long sizeBytes) {
+    Lease shared = byHash[kind.hashCode() & (HASH_SLOTS - 1)];
+    if (shared == null || !kind.equals(shared.channel.resourceKind())) {
+      shared = lookUp(kind);
+    }
+    return take(owner, shared, sizeBytes);
+  }
+
+  private Lease lookUp(String kind) {
+    Lease shared = kinds.get(kind);
+    return shared != null ? shared : unknownKind(kind);
+  }
+
+  Resource take(@Nullable Object owner, Lease shared, long sizeBytes) {
+    long intervalBytes = intervalBytes(shared.channel);
+    long fraction = ThreadLocalRandom.current().nextLong() >>> 1;
+    // The chance is never above size / interval, so most calls end here, with one multiplication.
+    if (Math.multiplyHigh(fraction, intervalBytes) > sizeBytes >> 1) {
+      return owner == null ? shared : new Lease(shared, owner, null);
+    }
+    return decide(owner, shared, sizeBytes, intervalBytes, (fraction >>> 10) * 0x1p-53);
+  }
+
+  private long intervalBytes(Channel channel) {
+    long bytes = channel.intervalBytes();
+    if (bytes == IntervalControl.NONE) {
+      bytes = regions.currentIntervalBytes();
+    }
+    return bytes == IntervalControl.NONE ? control.intervalBytes() : bytes;
+  }
+
+  private Resource decide(
+      @Nullable Object owner, Lease shared, long sizeBytes, long intervalBytes, double uniform) {
+    Capture capture =
+        uniform < Poisson.chance(sizeBytes, intervalBytes)
+            ? record(owner, shared.channel, sizeBytes, intervalBytes)
+            : null;
+    return capture == null && owner == null ? shared : new Lease(shared, owner, capture);
+  }
+
+  private @Nullable Capture record(
+      @Nullable Object owner, Channel channel, long sizeBytes, long intervalBytes) {
+    if (!control.isSampling() || Thread.currentThread() instanceof OwnThread) {
+      return null;
+    }
+    try (Muted unused = cells.mute()) {
+      RegionPath path = regions.current();
+      Class<?> type = owner == null ? null : owner.getClass();
+      return path.isSampled()
+          ? recorder.record(
+              RawStack.capture(), owner, type, channel, path, sizeBytes, intervalBytes)
+          : null;
+    }
+  }
+
+  void release(Capture capture) {
+    releases.add(capture);
+  }
+
+  private Lease unknownKind(String fullName) {
+    try (Muted unused = cells.mute()) {
+      String name = Checks.shorten(fullName);
+      Lease shared = kinds.get(name);
+      if (shared == null && kinds.size() >= MAX_KINDS) {
+        counters.increment(Counter.KIND_OVERFLOWS);
+        name = OVERFLOW_KIND;
+        shared = kinds.get(name);
+      }
+      return shared != null ? shared : addKind(name);
+    }
+  }
+
+  private synchronized Lease addKind(String name) {
+    Lease shared = kinds.get(name);
+    if (shared == null) {
+      shared = new Lease(this, new Channel(kinds.size() + 1, name));
+      kinds.put(name, shared);
+      int slot = name.hashCode() & (HASH_SLOTS - 1);
+      if (byHash[slot] == null) {
+        byHash[slot] = shared;
+      }
+    }
+    return shared;
+  }
+
+  /** Gives a kind its own interval; {@link IntervalControl#NONE} takes it away. */
+  public void setInterval(String kind, long meanBytes) {
+    if (!kinds.containsKey(kind)) {
+      if (meanBytes == IntervalControl.NONE) {
+        return;
+      }
+      if (kinds.size() >= MAX_KINDS + MAX_TUNED_KINDS) {
+        throw new IllegalStateException(
+            "Kind '"
+                + kind
+                + "' can't get an interval: this sampler has seen "
+                + kinds.size()
+                + " kinds. Use fewer, constant names.");
+      }
+    }
+    addKind(kind).channel.setIntervalBytes(meanBytes);
+  }
+
+  public Map<String, Long> intervals() {
+    Map<String, Long> intervals = new HashMap<>();
+    kinds.forEach((kind, shared) -> intervals.put(kind, shared.channel.intervalBytes()));
+    intervals.values().removeIf(bytes -> bytes == IntervalControl.NONE);
+    return intervals;
+  }
+
+  /** Returns a new list of the kinds so far. */
+  public List<Channel> channels() {
+    List<Channel> channels = new ArrayList<>();
+    for (Lease shared : kinds.values()) {
+      channels.add(shared.channel);
+    }
+    return channels;
+  }
+
+  Counters counters() {
+    return counters;
+  }
+}

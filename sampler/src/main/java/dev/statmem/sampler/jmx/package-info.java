@@ -1,2 +1,0 @@
-/** Shows the sampler to JMX clients. */
-package dev.statmem.sampler.jmx;

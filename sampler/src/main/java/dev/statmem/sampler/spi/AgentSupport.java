@@ -1,0 +1,30 @@
+package dev.statmem.sampler.spi;
+
+import dev.statmem.sampler.engine.OwnThread;
+import dev.statmem.sampler.engine.bytecode.BytecodeEngine;
+import dev.statmem.sampler.engine.bytecode.JavaBase;
+import java.lang.instrument.Instrumentation;
+
+/** The agent's way into the sampler. */
+public final class AgentSupport {
+  private AgentSupport() {}
+
+  /** Hands over the agent's instrumentation, so that the bytecode engine needs no self-attach. */
+  public static void useInstrumentation(Instrumentation instrumentation) {
+    BytecodeEngine.useInstrumentation(instrumentation);
+  }
+
+  /** Returns the copy of a class in {@code java.lang}, which is defined if this JVM lacks it. */
+  public static Class<?> defineInJavaLang(Instrumentation instrumentation, Class<?> template) {
+    return JavaBase.define(instrumentation, template);
+  }
+
+  /** Returns an unstarted daemon thread whose allocations are not sampled. */
+  public static Thread newUnsampledThread(String name, Runnable work) {
+    return new OwnThread(name, work);
+  }
+
+  public static boolean isUnsampled(Thread thread) {
+    return thread instanceof OwnThread;
+  }
+}
