@@ -6,7 +6,7 @@
 
   <groupId>dev.statmem</groupId>
   <artifactId>statmem-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <name>Statmem</name>
@@ -38,6 +38,8 @@
     <!-- The profile 'matrix' changes both. -->
     <matrix>false</matrix>
     <excludedGroups>matrix</excludedGroups>
+    <!-- False in each module that has released classes which programs may call. -->
+    <promises.nothing>true</promises.nothing>
     <jackson.version>2.22.1</jackson.version>
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.options>
   </properties>
@@ -234,6 +236,61 @@
         <matrix>true</matrix>
         <excludedGroups/>
       </properties>
+    </profile>
+
+    <!--
+      Compares a published module with its released jar, in the folder that -Dreleased names.
+      .ci/run builds those from the released commit.
+    -->
+    <profile>
+      <id>released</id>
+      <activation>
+        <property>
+          <name>released</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <skip>${promises.nothing}</skip>
+              <oldVersion>
+                <file>
+                  <path>${released}/${project.artifactId}-0.1.0.jar</path>
+                </file>
+              </oldVersion>
+              <parameter>
+                <includes>
+                  <include>dev.statmem</include>
+                  <include>dev.statmem.export</include>
+                  <include>dev.statmem.export.http</include>
+                  <include>dev.statmem.junit</include>
+                  <include>dev.statmem.agent.Agent</include>
+                  <include>dev.statmem.agent.StatmemAgent</include>
+                  <include>dev.statmem.cli.Main</include>
+                  <include>dev.statmem.internal.Version</include>
+                </includes>
+                <includeExclusively>true</includeExclusively>
+                <onlyModified>true</onlyModified>
+                <ignoreMissingClasses>true</ignoreMissingClasses>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
 
     <!-- Sources and Javadoc jars. -->

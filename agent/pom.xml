@@ -7,11 +7,15 @@
   <parent>
     <groupId>dev.statmem</groupId>
     <artifactId>statmem-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>statmem-agent</artifactId>
   <description>The Java agent and the command line, in one jar.</description>
+
+  <properties>
+    <promises.nothing>false</promises.nothing>
+  </properties>
 
   <!-- All optional, since the jar holds them. -->
   <dependencies>

@@ -7,13 +7,14 @@
   <parent>
     <groupId>dev.statmem</groupId>
     <artifactId>statmem-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>statmem-api</artifactId>
   <description>What programs call, and the profile model.</description>
 
   <properties>
+    <promises.nothing>false</promises.nothing>
     <!-- The agent copies values between class loaders by the names of constructors' parameters. -->
     <maven.compiler.parameters>true</maven.compiler.parameters>
   </properties>

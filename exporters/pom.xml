@@ -7,13 +7,14 @@
   <parent>
     <groupId>dev.statmem</groupId>
     <artifactId>statmem-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>statmem-exporters</artifactId>
   <description>Writes and reads profiles, and serves them over HTTP.</description>
 
   <properties>
+    <promises.nothing>false</promises.nothing>
     <d3.version>7.9.0</d3.version>
   </properties>
 

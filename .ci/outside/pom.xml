@@ -14,12 +14,12 @@
     <dependency>
       <groupId>dev.statmem</groupId>
       <artifactId>statmem-sampler</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <dependency>
       <groupId>dev.statmem</groupId>
       <artifactId>statmem-exporters</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
   </dependencies>
 

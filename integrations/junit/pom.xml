@@ -7,12 +7,16 @@
   <parent>
     <groupId>dev.statmem</groupId>
     <artifactId>statmem-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>statmem-junit</artifactId>
   <description>Allocation reports and budgets for JUnit 5.</description>
+
+  <properties>
+    <promises.nothing>false</promises.nothing>
+  </properties>
 
   <dependencies>
     <dependency>

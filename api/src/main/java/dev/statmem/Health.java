@@ -15,6 +15,14 @@ public final class Health {
     this.data = data;
   }
 
+  /**
+   * Returns whether the snapshot failed, as it can for want of memory. The profile is then empty,
+   * and a note says so. A difference or a sum has failed if one of its parts has.
+   */
+  public boolean failed() {
+    return data.count(Counter.FAILED_SNAPSHOTS) > 0;
+  }
+
   /** Returns the engine that ran: never {@link Engine#AUTO}. */
   public Engine engine() {
     return data.engine();

@@ -1,6 +1,7 @@
 package dev.statmem;
 
 import dev.statmem.internal.model.Doubt;
+import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.SampleData;
 import dev.statmem.internal.model.SiteData;
@@ -18,6 +19,11 @@ final class ModelAccess extends Model {
   @Override
   public Profile profile(ProfileData data) {
     return new Profile(data);
+  }
+
+  @Override
+  public Health health(HealthData data) {
+    return new Health(data);
   }
 
   @Override

@@ -105,6 +105,10 @@ public final class Profile {
    * negative. Within one run, samples that both hold cancel. Across runs, every figure is a
    * difference and the variances add.
    *
+   * <p>If the site table has forgotten a site in between, its overflow row shows only what is new.
+   * Filter the result rather than the two profiles, since a site that only one of them lacks looks
+   * new or forgotten.
+   *
    * @throws IllegalArgumentException if {@code earlier} is a later profile of the same run
    */
   public Profile since(Profile earlier) {

@@ -5,6 +5,9 @@ package dev.statmem;
  *
  * <p>After {@link #close()}, {@code totals} and the snapshots return the final figures and settings
  * have no effect.
+ *
+ * <p>A snapshot never throws, and never waits for Statmem's own thread for more than 20 seconds.
+ * One that fails is empty, and has {@link Health#failed()}.
  */
 public interface Sampler extends AutoCloseable {
   /** Returns the mean bytes between samples. Under a budget of samples it follows the load. */
@@ -12,14 +15,14 @@ public interface Sampler extends AutoCloseable {
 
   /**
    * Sets the mean bytes between samples; 0 records every allocation. It holds at once on this
-   * thread and on new ones, and on others from their next event. Estimates stay unbiased, and live
+   * thread and on new ones, and on others from their next sample. Estimates stay unbiased, and live
    * samples are kept.
    */
   void setIntervalBytes(long meanBytes);
 
   /**
    * Gives a region its own interval, wherever it is open. The innermost open region that has one
-   * decides. While a finer region is open, other threads pay for events that are then thinned away.
+   * decides. It costs other threads nothing, but for the cases in the manual's page on regions.
    */
   void setRegionIntervalBytes(String region, long meanBytes);
 
@@ -39,6 +42,18 @@ public interface Sampler extends AutoCloseable {
   void resume();
 
   /**
+   * Returns whether no new samples are taken: after {@link #pause()}, and after {@link #close()}.
+   */
+  default boolean isPaused() {
+    return false;
+  }
+
+  /** Returns the health that a {@link #snapshot()} would have now, without copying any site. */
+  default Health health() {
+    return snapshot().health();
+  }
+
+  /**
    * Returns the heap totals without waiting for anything, so it can be called on every request.
    * Allocated figures are current; deaths show about 100 ms after a collection.
    */
@@ -50,7 +65,10 @@ public interface Sampler extends AutoCloseable {
    */
   Profile snapshot();
 
-  /** Runs a full collection, waits until the deaths are counted, and takes a snapshot. */
+  /**
+   * Runs a full collection, waits until the deaths are counted, and takes a snapshot. As live it
+   * counts what was allocated before the collection began, and outlived it.
+   */
   Profile snapshotAfterGc();
 
   /**

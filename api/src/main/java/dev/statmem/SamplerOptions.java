@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Immutable settings for {@link Statmem#start(SamplerOptions)}. Begin with {@link #defaults()}. */
@@ -26,6 +27,7 @@ public final class SamplerOptions {
     long maxLogBytes = 256 << 20;
     Duration holderPause = Duration.ofSeconds(30);
     long holderMemoryBytes = 512 << 20;
+    @Nullable Consumer<Throwable> errorHandler;
 
     Values copy() {
       try {
@@ -71,7 +73,10 @@ public final class SamplerOptions {
     return new SamplerOptions(next);
   }
 
-  /** Caps the sites; later ones fold into overflow rows. The default is 32,768. */
+  /**
+   * Caps the sites. When the table is full, those that were sampled longest ago and have no live
+   * samples fold into overflow rows, and their room is used again. The default is 32,768.
+   */
   public SamplerOptions withMaxSites(int count) {
     Values next = values.copy();
     next.maxSites = (int) Checks.atLeast(count, 1, "maxSites");
@@ -127,6 +132,25 @@ public final class SamplerOptions {
     next.holderPause = pause;
     next.holderMemoryBytes = Checks.atLeast(nativeMemoryBytes, 1, "nativeMemoryBytes");
     return new SamplerOptions(next);
+  }
+
+  /**
+   * Sets who is told of the failures that Statmem contains, its own and those of listeners: the
+   * first of each kind, up to 32 kinds. The handler runs on a thread of its own, so it may block,
+   * log or take a snapshot. What it throws is only counted. By default there is none, and the
+   * health's notes have the same stack traces.
+   */
+  public SamplerOptions withErrorHandler(Consumer<Throwable> handler) {
+    Values next = values.copy();
+    next.errorHandler =
+        Objects.requireNonNull(
+            handler, "handler is null; pass one such as Throwable::printStackTrace");
+    return new SamplerOptions(next);
+  }
+
+  /** See {@link #withErrorHandler}. */
+  public Optional<Consumer<Throwable>> errorHandler() {
+    return Optional.ofNullable(values.errorHandler);
   }
 
   /** See {@link #withIntervalBytes}. */

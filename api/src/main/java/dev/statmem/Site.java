@@ -52,6 +52,14 @@ public final class Site {
     return data.key().resourceKind();
   }
 
+  /**
+   * Returns whether this is an {@code (other sites)} row. It holds the sites that a full table has
+   * forgotten or had no room for, so it stands for no one place in the code.
+   */
+  public boolean isOverflow() {
+    return data.key().isOverflow();
+  }
+
   /** Returns this site's figures. */
   public Usage usage() {
     return new Usage(data.usage(), doubt);

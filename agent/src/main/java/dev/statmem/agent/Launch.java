@@ -12,6 +12,7 @@ import java.lang.instrument.Instrumentation;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -39,8 +40,19 @@ public final class Launch {
   public static void run(String options, Instrumentation instrumentation) {
     // The same flag may come from JAVA_TOOL_OPTIONS and from the command line.
     if (STARTED.add(options)) {
-      new Launch(AgentOptions.parse(options), instrumentation).start();
+      new Launch(AgentOptions.parse(options), instrumentation).start(isInherited(options));
     }
+  }
+
+  /** Returns whether the options came from the environment, as they will in every child JVM. */
+  private static boolean isInherited(String options) {
+    for (String variable : List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")) {
+      String flags = Objects.requireNonNullElse(System.getenv(variable), "");
+      if (flags.replaceAll("[\"']", "").contains("=" + options)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private Launch(AgentOptions options, Instrumentation instrumentation) {
@@ -82,12 +94,18 @@ public final class Launch {
     return options.outs.isEmpty() && (options.holders || (ownsSampler && !options.hasOutput()));
   }
 
-  private void start() {
+  private void start(boolean inherited) {
     if (options.servesHttp()) {
       try {
         Warnings.print("Serving profiles at " + Endpoint.start(sampler, options.endpoint).uri());
       } catch (IOException e) {
-        throw new IllegalStateException(e.getMessage(), e);
+        if (!inherited) {
+          throw new IllegalStateException(e.getMessage(), e);
+        }
+        notes.add(
+            "This JVM runs without an endpoint, since http= comes from the environment and a parent"
+                + " JVM may hold the port. http=0 gives each JVM its own. "
+                + e.getMessage());
       }
     }
     if (options.period != null) {

@@ -1,6 +1,7 @@
 package dev.statmem.agent;
 
 import dev.statmem.internal.spi.Release;
+import dev.statmem.internal.spi.SamplerServices;
 import java.lang.instrument.Instrumentation;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
@@ -46,7 +47,11 @@ final class Mirror implements InvocationHandler {
         throw new IllegalStateException(
             "the agent is " + Release.VERSION + "; give both the same version.");
       }
-      return proxy(sampler, twin(foreignType, Mirror.class), foreignType);
+      return proxy(
+          sampler,
+          twin(foreignType, Mirror.class),
+          foreignType,
+          twin(SamplerServices.class, foreignType));
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("that copy of statmem-api is relocated or incomplete.", e);
     }
@@ -85,9 +90,8 @@ final class Mirror implements InvocationHandler {
     return to.isInterface() ? proxy(value, from, to) : new Copier(to).copy(value);
   }
 
-  private static Object proxy(Object value, Class<?> from, Class<?> to) {
-    return Proxy.newProxyInstance(
-        to.getClassLoader(), new Class<?>[] {to}, new Mirror(value, from));
+  private static Object proxy(Object value, Class<?> from, Class<?>... to) {
+    return Proxy.newProxyInstance(to[0].getClassLoader(), to, new Mirror(value, from));
   }
 
   /** Returns the class of this name in the copy of the API that {@code neighbour} belongs to. */

@@ -84,6 +84,10 @@ final class OutFiles {
       notes.add("A profile could not be taken: " + e);
       return false;
     }
+    if (profile.health().failed()) {
+      notes.add("A snapshot failed, so the earlier out= files were kept.");
+      return false;
+    }
     Instant now = Instant.now();
     written.forEach((out, files) -> write(profile, out, out.at(now), files));
     return true;

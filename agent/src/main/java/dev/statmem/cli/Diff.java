@@ -64,8 +64,11 @@ final class Diff implements Callable<Integer> {
     Profile before = read(beforeFile);
     Profile after = read(afterFile);
     if (Reports.areReversed(before, after)) {
+      String gap = Reports.gapIn(after);
       throw new IOException(
-          afterFile + " was taken before " + beforeFile + ", in the same run; swap the two.");
+          gap != null
+              ? afterFile + " " + gap + "."
+              : afterFile + " was taken before " + beforeFile + ", in the same run; swap the two.");
     }
     view.checkNames(List.of(before, after));
     Reports.Gate gate = limitShare == null ? null : new Reports.Gate(limitShare, totalOnly);

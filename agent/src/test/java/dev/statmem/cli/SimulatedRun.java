@@ -8,6 +8,7 @@ import dev.statmem.internal.model.Poisson;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.SiteRow;
 import java.util.List;
 import java.util.SplittableRandom;
 
@@ -43,9 +44,9 @@ final class SimulatedRun {
 
   private SimulatedRun sample(SiteKey site, long count, long sizeBytes, boolean live) {
     double chance = Poisson.chance(sizeBytes, intervalBytes);
-    int id = -1;
+    SiteRow id = null;
     for (double object = gap(chance); object <= count; object += gap(chance)) {
-      id = id < 0 ? ledger.addSite(site) : id;
+      id = id == null ? ledger.addSite(site) : id;
       if (live) {
         ledger.birth(id, sizeBytes, chance, intervalBytes);
       } else {

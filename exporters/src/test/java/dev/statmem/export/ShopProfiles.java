@@ -14,6 +14,7 @@ import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.SiteRow;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -35,9 +36,9 @@ public final class ShopProfiles {
   private static final Frame LOAD = frame("com.shop.Catalog", "load", 21);
 
   private final Ledger ledger;
-  private final int leak;
-  private final int churn;
-  private final int lease;
+  private final SiteRow leak;
+  private final SiteRow churn;
+  private final SiteRow lease;
   private int rounds;
 
   public ShopProfiles(String runId) {
@@ -82,9 +83,9 @@ public final class ShopProfiles {
     }
     ProfileData data = ledger.snapshot(rounds * SECOND_NANOS + 5, health());
     List<SiteData> sites = new ArrayList<>(data.sites());
-    sites.replaceAll(site -> site.id() == leak ? held(site) : site);
+    sites.replaceAll(site -> site.id() == leak.id() ? held(site) : site);
     MeasurementData task =
-        new MeasurementData("search", SECOND_NANOS, sites.get(churn).usage(), 4096);
+        new MeasurementData("search", SECOND_NANOS, sites.get((int) churn.id()).usage(), 4096);
     return Model.get().profile(data.withSites(sites).withMeasurements(List.of(task)));
   }
 
@@ -117,11 +118,11 @@ public final class ShopProfiles {
     return new SiteData(site.id(), site.key(), site.usage(), site.liveSamples(), holders);
   }
 
-  private int site(String type, List<String> regions, String kind, Frame... stack) {
+  private SiteRow site(String type, List<String> regions, String kind, Frame... stack) {
     return ledger.addSite(new SiteKey(List.of(stack), false, type, regions, kind));
   }
 
-  private void count(int site, long sizeBytes, int samples) {
+  private void count(SiteRow site, long sizeBytes, int samples) {
     for (int i = 0; i < samples; i++) {
       ledger.count(site, sizeBytes, chance(sizeBytes), INTERVAL_BYTES);
     }

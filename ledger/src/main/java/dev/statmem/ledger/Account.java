@@ -16,6 +16,12 @@ final class Account {
     thinnedBytes = Math.max(thinnedBytes, bytes);
   }
 
+  /** Adds all but the live part. */
+  void add(UsageData usage) {
+    allocated.add(usage.allocated().added());
+    addFates(usage);
+  }
+
   /** Adds what a usage says of followed samples. */
   void addFates(UsageData usage) {
     survived.add(usage.survived().added());

@@ -3,6 +3,7 @@ package dev.statmem.ledger;
 import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Hears of each change to a {@link Ledger}, on its thread, once it is made. It never throws. */
@@ -13,9 +14,11 @@ public interface Journal {
 
   /** A sample was counted. If it is followed, it has the next id. */
   default void sample(
-      int siteId, long sizeBytes, double chance, long intervalBytes, boolean followed) {}
+      long siteId, long sizeBytes, double chance, long intervalBytes, boolean followed) {}
 
-  default void lost(int siteId, Tally tally) {}
+  default void lost(long siteId, Tally tally) {}
+
+  default void evicted(List<Ledger.Fold> folds) {}
 
   default void survival(long sampleId) {}
 

@@ -11,7 +11,8 @@ import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TallyBuilder;
 import dev.statmem.internal.model.UsageData;
-import dev.statmem.ledger.LedgerState.Followed;
+import dev.statmem.ledger.LedgerState.SavedSample;
+import dev.statmem.ledger.LedgerState.SavedSite;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,6 +20,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,83 +30,28 @@ import org.jspecify.annotations.Nullable;
 public final class Ledger {
   private static final int MAX_MEASUREMENTS = 10_000;
 
-  /** A followed sample. Entries are linked in the order of their ids. */
-  public static final class Entry {
-    private final long id;
-    private final int siteId;
-    private final long sizeBytes;
-    private final long intervalBytes;
-    private double chance;
-    private boolean survived;
-    private long firstPoint = Followed.NO_POINT;
-    private @Nullable Entry previous;
-    private @Nullable Entry next;
-
-    private Entry(long id, int siteId, long sizeBytes, double chance, long intervalBytes) {
-      this.id = id;
-      this.siteId = siteId;
-      this.sizeBytes = sizeBytes;
-      this.chance = chance;
-      this.intervalBytes = intervalBytes;
-    }
-
-    public long id() {
-      return id;
-    }
-
-    public int siteId() {
-      return siteId;
-    }
-
-    public long sizeBytes() {
-      return sizeBytes;
-    }
-
-    public long intervalBytes() {
-      return intervalBytes;
-    }
-
-    public double chance() {
-      return chance;
-    }
-
-    public boolean survived() {
-      return survived;
-    }
-
-    /** See {@link Followed#firstPoint()}. */
-    long firstPoint() {
-      return firstPoint;
-    }
-
-    private LiveSample sample() {
-      return new LiveSample(id, sizeBytes, chance, intervalBytes);
-    }
-
-    private void addTo(TallyBuilder tally) {
-      tally.addSample(sizeBytes, chance, intervalBytes);
-    }
-  }
-
-  private record Row(SiteKey key, Account account) {}
+  /** A site, and the overflow row that takes its figures. */
+  public record Fold(SiteRow site, SiteRow into) {}
 
   private final String runId;
   private final long startEpochMillis;
-  private final List<Row> rows = new ArrayList<>();
+  private final List<SiteRow> rows = new ArrayList<>();
   private final Deque<MeasurementData> measurements = new ArrayDeque<>();
   private final Account heap = new Account();
-  private final TallyBuilder heapFollowed = new TallyBuilder();
-  private final TallyBuilder heapUnfollowed = new TallyBuilder();
-  private final TallyBuilder survivorsAdded = new TallyBuilder();
-  private final TallyBuilder survivorsRemoved = new TallyBuilder();
+  private final Balance heapFollowed = new Balance();
+  private final Balance heapSurvivors = new Balance();
   private final TimelineRecorder timeline = new TimelineRecorder();
   private Journal journal = Journal.NONE;
   private @Nullable Entry oldest;
   private @Nullable Entry newest;
+  private long nextSiteId;
+  private long samples;
   private long followed;
+  private long live;
   private long dead;
   private long abandoned;
   private long collections;
+  private long emptyings;
 
   public Ledger(String runId, long startEpochMillis) {
     this.runId = runId;
@@ -124,94 +71,139 @@ public final class Ledger {
     this.journal = journal;
   }
 
-  /** Adds a site and returns its id. Ids count up from 0. */
-  public int addSite(SiteKey key) {
-    rows.add(new Row(key, new Account()));
+  /** Adds a site. Ids count up from 0, and none is used twice. */
+  public SiteRow addSite(SiteKey key) {
+    SiteRow row = new SiteRow(nextSiteId, key);
+    rows.add(row);
+    nextSiteId++;
     journal.site(key);
-    return rows.size() - 1;
+    return row;
   }
 
-  public SiteKey site(int siteId) {
-    return rows.get(siteId).key;
+  /** Returns the site with this id, or null if there is none or it was evicted. */
+  public @Nullable SiteRow site(long id) {
+    int low = 0;
+    int high = rows.size();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (rows.get(middle).id() < id) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low < rows.size() && rows.get(low).id() == id ? rows.get(low) : null;
+  }
+
+  /** Forgets sites, each of which {@link SiteRow#canFoldInto} its row. No total changes. */
+  public void evict(List<Fold> folds) {
+    Map<Long, Long> newIds = new HashMap<>();
+    List<UsageData> usages = new ArrayList<>();
+    for (Fold fold : folds) {
+      newIds.put(fold.site.id(), fold.into.id());
+      usages.add(fold.site.account.usage(Tally.ZERO));
+    }
+    timeline.moveSpans(newIds);
+    // Nothing is allocated from here on, so a full heap can't leave a site counted twice.
+    for (int i = 0; i < folds.size(); i++) {
+      folds.get(i).into.account.add(usages.get(i));
+      folds.get(i).site.evicted = true;
+    }
+    int kept = 0;
+    for (int i = 0; i < rows.size(); i++) {
+      if (!rows.get(i).evicted) {
+        rows.set(kept++, rows.get(i));
+      }
+    }
+    while (rows.size() > kept) {
+      rows.remove(rows.size() - 1);
+    }
+    journal.evicted(folds);
+  }
+
+  /** Returns how often a sample has left its site with no live one, and so fit to be evicted. */
+  long emptyings() {
+    return emptyings;
+  }
+
+  long collections() {
+    return collections;
   }
 
   /** Counts a sample that is not followed. */
-  public void count(int siteId, long sizeBytes, double chance, long intervalBytes) {
-    allocate(siteId, sizeBytes, chance, intervalBytes);
-    journal.sample(siteId, sizeBytes, chance, intervalBytes, /* followed= */ false);
+  public void count(SiteRow site, long sizeBytes, double chance, long intervalBytes) {
+    allocate(site, sizeBytes, chance, intervalBytes);
+    emptyings += site.liveSamples == 0 ? 1 : 0;
+    journal.sample(site.id(), sizeBytes, chance, intervalBytes, /* followed= */ false);
   }
 
   /**
    * Counts a sample and follows it. On the timeline a virtual size is live from now on, and an
    * object from its {@link #survival}.
    */
-  public Entry birth(int siteId, long sizeBytes, double chance, long intervalBytes) {
-    Entry entry = new Entry(followed, siteId, sizeBytes, chance, intervalBytes);
-    allocate(siteId, sizeBytes, chance, intervalBytes);
+  public Entry birth(SiteRow site, long sizeBytes, double chance, long intervalBytes) {
+    Entry entry = new Entry(followed, site, sizeBytes, chance, intervalBytes);
+    allocate(site, sizeBytes, chance, intervalBytes);
     followed++;
     link(entry);
-    if (isHeap(siteId)) {
-      entry.addTo(heapFollowed);
-    } else {
+    if (!site.isHeap()) {
       entry.firstPoint = timeline.nextNumber();
     }
-    journal.sample(siteId, sizeBytes, chance, intervalBytes, /* followed= */ true);
+    journal.sample(site.id(), sizeBytes, chance, intervalBytes, /* followed= */ true);
     return entry;
   }
 
   /** Counts samples of which only the sums are known. */
-  public void countLost(int siteId, Tally tally) {
-    account(siteId).allocated.add(tally);
-    if (isHeap(siteId)) {
+  public void countLost(SiteRow site, Tally tally) {
+    site.account.allocated.add(tally);
+    if (site.isHeap()) {
       heap.allocated.add(tally);
     }
-    journal.lost(siteId, tally);
+    journal.lost(site.id(), tally);
   }
 
   /** The sample outlived its first collection. */
   public void survival(Entry entry) {
     entry.survived = true;
-    entry.addTo(account(entry.siteId).survived);
-    if (isHeap(entry.siteId)) {
+    entry.addTo(entry.site().account.survived);
+    if (entry.site().isHeap()) {
       entry.addTo(heap.survived);
-      entry.addTo(survivorsAdded);
+      entry.addTo(heapSurvivors.added);
       entry.firstPoint = timeline.nextNumber();
     }
-    journal.survival(entry.id);
+    journal.survival(entry.id());
   }
 
   public void death(Entry entry) {
     timeline.end(entry);
     if (!entry.survived) {
-      entry.addTo(account(entry.siteId).shortLived);
-      if (isHeap(entry.siteId)) {
+      entry.addTo(entry.site().account.shortLived);
+      if (entry.site().isHeap()) {
         entry.addTo(heap.shortLived);
       }
     }
-    addToHeap(entry, heapUnfollowed, survivorsRemoved);
     unlink(entry);
     dead++;
-    journal.death(entry.id);
+    journal.death(entry.id());
   }
 
   /** The sample outlasted a thinning, and its overall chance is now lower. */
   public void reweigh(Entry entry, double chance) {
-    addToHeap(entry, heapUnfollowed, survivorsRemoved);
+    addToHeap(entry, heapFollowed.removed, heapSurvivors.removed);
     entry.chance = chance;
-    addToHeap(entry, heapFollowed, survivorsAdded);
-    journal.reweigh(entry.id, chance);
+    addToHeap(entry, heapFollowed.added, heapSurvivors.added);
+    journal.reweigh(entry.id(), chance);
   }
 
   /** The sample lost a thinning. Had it won, it would have stood for {@code thinnedBytes}. */
   public void abandon(Entry entry, double thinnedBytes) {
-    account(entry.siteId).thinnedTo(thinnedBytes);
-    if (isHeap(entry.siteId)) {
+    entry.site().account.thinnedTo(thinnedBytes);
+    if (entry.site().isHeap()) {
       heap.thinnedTo(thinnedBytes);
     }
-    addToHeap(entry, heapUnfollowed, survivorsRemoved);
     unlink(entry);
     abandoned++;
-    journal.abandon(entry.id, thinnedBytes);
+    journal.abandon(entry.id(), thinnedBytes);
   }
 
   /**
@@ -222,11 +214,32 @@ public final class Ledger {
    * @param label a mark's label, or null
    */
   public void collected(long timeNanos, int count, boolean showsLiveness, @Nullable String label) {
-    Tally live = survivorsAdded.build().minus(survivorsRemoved.build());
+    rebaseIfDue();
     timeline.addPoint(
-        timeNanos, showsLiveness, label == null ? null : own(label), live, heap.allocated.build());
+        timeNanos,
+        showsLiveness,
+        label == null ? null : own(label),
+        heapSurvivors.now(),
+        heap.allocated.build());
     collections += count;
     journal.collected(timeNanos, count, showsLiveness, label);
+  }
+
+  /** Each by itself, since only the survivors' is saved, and a replay must rebase it alike. */
+  private void rebaseIfDue() {
+    boolean all = heapFollowed.needsRebase(live);
+    boolean survivors = heapSurvivors.needsRebase(live);
+    if (all || survivors) {
+      TallyBuilder allNow = new TallyBuilder();
+      TallyBuilder survivorsNow = new TallyBuilder();
+      for (Entry entry = oldest; entry != null; entry = entry.next) {
+        addToHeap(entry, allNow, survivorsNow);
+      }
+      heapFollowed.rebase(allNow);
+      if (survivors) {
+        heapSurvivors.rebase(survivorsNow);
+      }
+    }
   }
 
   public void measured(MeasurementData measurement) {
@@ -244,7 +257,7 @@ public final class Ledger {
 
   /** Returns the heap totals in constant time. They match a snapshot's up to rounding. */
   public UsageData heapTotals() {
-    return heap.usage(heapFollowed.build().minus(heapUnfollowed.build()));
+    return heap.usage(heapFollowed.now());
   }
 
   /** Returns the followed samples, by rising id. */
@@ -256,22 +269,34 @@ public final class Ledger {
     return entries;
   }
 
-  /** Returns the profile so far. The ledger adds its own total and counters to {@code health}. */
+  /** Returns the health with the ledger's own total and counters added. */
+  public HealthData complete(HealthData health) {
+    return health.toBuilder()
+        .estimatedBytes(heap.allocated.bytes())
+        .count(Counter.FOLLOWED_SAMPLES, followed)
+        .count(Counter.LIVE_SAMPLES, live)
+        .count(Counter.DEAD_SAMPLES, dead)
+        .count(Counter.ABANDONED_SAMPLES, abandoned)
+        .count(Counter.COLLECTIONS, collections)
+        .count(Counter.EVICTED_SITES, nextSiteId - rows.size())
+        .build();
+  }
+
+  /** Returns the profile so far, in which every followed sample is live. */
   public ProfileData snapshot(long timeNanos, HealthData health) {
-    List<Entry> entries = entries();
-    Map<Integer, List<LiveSample>> live = new HashMap<>();
-    for (Entry entry : entries) {
-      List<LiveSample> samples = live.get(entry.siteId);
-      if (samples == null) {
-        samples = new ArrayList<>();
-        live.put(entry.siteId, samples);
-      }
-      samples.add(entry.sample());
+    return snapshot(timeNanos, health, entries());
+  }
+
+  /** Returns the profile so far, in which only these samples, given by rising id, are live. */
+  public ProfileData snapshot(long timeNanos, HealthData health, List<Entry> countedAsLive) {
+    Map<SiteRow, List<LiveSample>> liveBySite = new HashMap<>();
+    for (Entry entry : countedAsLive) {
+      liveBySite.computeIfAbsent(entry.site(), unused -> new ArrayList<>()).add(entry.sample());
     }
     List<SiteData> sites = new ArrayList<>(rows.size());
     Map<String, Tally> lost = new HashMap<>();
-    for (int id = 0; id < rows.size(); id++) {
-      SiteData site = siteData(id, List.copyOf(live.getOrDefault(id, List.of())));
+    for (SiteRow row : rows) {
+      SiteData site = siteData(row, List.copyOf(liveBySite.getOrDefault(row, List.of())));
       if (site.usage().hasSamples()) {
         sites.add(site);
       }
@@ -280,31 +305,26 @@ public final class Ledger {
         lost.put(kind == null ? ProfileData.HEAP : kind, site.usage().allocated().added());
       }
     }
-    Map<String, Long> counters = new HashMap<>(health.counters());
-    counters.put(Counter.FOLLOWED_SAMPLES.key(), followed);
-    counters.put(Counter.LIVE_SAMPLES.key(), (long) entries.size());
-    counters.put(Counter.DEAD_SAMPLES.key(), dead);
-    counters.put(Counter.ABANDONED_SAMPLES.key(), abandoned);
-    counters.put(Counter.COLLECTIONS.key(), collections);
     return new ProfileData(
         new Run(runId, startEpochMillis, 0, timeNanos, false),
         Collections.unmodifiableList(sites),
         (double) health.intervalBytes(),
         Map.copyOf(lost),
-        health.toBuilder().estimatedBytes(heap.allocated.bytes()).counters(counters).build(),
-        timeline.build(entries),
+        complete(health),
+        timeline.build(entries()),
         List.copyOf(measurements));
   }
 
   /** Returns what {@link #restore} needs. */
   public LedgerState state() {
-    List<LedgerState.Row> sites = new ArrayList<>();
-    for (Row row : rows) {
-      sites.add(new LedgerState.Row(row.key, row.account.usage(Tally.ZERO)));
+    List<SavedSite> sites = new ArrayList<>();
+    for (SiteRow row : rows) {
+      sites.add(new SavedSite(row.id(), row.key(), row.account.usage(Tally.ZERO)));
     }
-    List<Followed> samples = new ArrayList<>();
+    List<SavedSample> saved = new ArrayList<>();
     for (Entry entry : entries()) {
-      samples.add(new Followed(entry.siteId, entry.sample(), entry.survived, entry.firstPoint));
+      saved.add(
+          new SavedSample(entry.site().id(), entry.sample(), entry.survived, entry.firstPoint));
     }
     LedgerState.Totals totals =
         new LedgerState.Totals(
@@ -313,10 +333,11 @@ public final class Ledger {
             abandoned,
             collections,
             heap.allocated.build(),
-            survivorsAdded.build(),
-            survivorsRemoved.build());
+            heapSurvivors.added.build(),
+            heapSurvivors.removed.build(),
+            nextSiteId);
     return new LedgerState(
-        totals, sites, samples, timeline.build(List.of()), List.copyOf(measurements));
+        totals, sites, saved, timeline.build(List.of()), List.copyOf(measurements));
   }
 
   /** Takes on another ledger's state. This one must be empty. */
@@ -325,32 +346,26 @@ public final class Ledger {
     dead = state.totals().dead();
     abandoned = state.totals().abandoned();
     collections = state.totals().collections();
+    nextSiteId = Math.max(state.totals().sitesAdded(), state.sites().size());
     heap.allocated.add(state.totals().allocated());
-    survivorsAdded.add(state.totals().survivorsAdded());
-    survivorsRemoved.add(state.totals().survivorsRemoved());
-    for (LedgerState.Row row : state.sites()) {
-      int siteId = addSite(row.key());
-      account(siteId).allocated.add(row.usage().allocated().added());
-      account(siteId).addFates(row.usage());
-      if (isHeap(siteId)) {
-        heap.addFates(row.usage());
+    heapSurvivors.added.add(state.totals().survivorsAdded());
+    heapSurvivors.removed.add(state.totals().survivorsRemoved());
+    for (SavedSite saved : state.sites()) {
+      SiteRow row = new SiteRow(saved.id(), saved.key());
+      rows.add(row);
+      row.account.add(saved.usage());
+      if (row.isHeap()) {
+        heap.addFates(saved.usage());
       }
     }
-    for (Followed saved : state.samples()) {
+    for (SavedSample saved : state.samples()) {
       LiveSample sample = saved.sample();
+      SiteRow site = Objects.requireNonNull(site(saved.siteId()));
       Entry entry =
-          new Entry(
-              sample.id(),
-              saved.siteId(),
-              sample.sizeBytes(),
-              sample.chance(),
-              sample.intervalBytes());
+          new Entry(sample.id(), site, sample.sizeBytes(), sample.chance(), sample.intervalBytes());
       entry.survived = saved.survived();
       entry.firstPoint = saved.firstPoint();
       link(entry);
-      if (isHeap(entry.siteId)) {
-        entry.addTo(heapFollowed);
-      }
     }
     timeline.restore(state.timeline());
     measurements.addAll(state.measurements());
@@ -361,31 +376,24 @@ public final class Ledger {
     return new String(text.toCharArray());
   }
 
-  private SiteData siteData(int id, List<LiveSample> samples) {
-    TallyBuilder live = new TallyBuilder();
+  private static SiteData siteData(SiteRow row, List<LiveSample> samples) {
+    TallyBuilder sum = new TallyBuilder();
     for (LiveSample sample : samples) {
-      live.addSample(sample.sizeBytes(), sample.chance(), sample.intervalBytes());
+      sample.addTo(sum);
     }
-    return new SiteData(id, site(id), account(id).usage(live.build()), samples, List.of());
+    return new SiteData(row.id(), row.key(), row.account.usage(sum.build()), samples, List.of());
   }
 
-  private Account account(int siteId) {
-    return rows.get(siteId).account;
-  }
-
-  private boolean isHeap(int siteId) {
-    return site(siteId).resourceKind() == null;
-  }
-
-  private void allocate(int siteId, long sizeBytes, double chance, long intervalBytes) {
-    account(siteId).allocated.addSample(sizeBytes, chance, intervalBytes);
-    if (isHeap(siteId)) {
+  private void allocate(SiteRow site, long sizeBytes, double chance, long intervalBytes) {
+    site.lastSample = ++samples;
+    site.account.allocated.addSample(sizeBytes, chance, intervalBytes);
+    if (site.isHeap()) {
       heap.allocated.addSample(sizeBytes, chance, intervalBytes);
     }
   }
 
-  private void addToHeap(Entry entry, TallyBuilder all, TallyBuilder survivors) {
-    if (isHeap(entry.siteId)) {
+  private static void addToHeap(Entry entry, TallyBuilder all, TallyBuilder survivors) {
+    if (entry.site().isHeap()) {
       entry.addTo(all);
       if (entry.survived) {
         entry.addTo(survivors);
@@ -401,6 +409,11 @@ public final class Ledger {
       newest.next = entry;
     }
     newest = entry;
+    live++;
+    entry.site().liveSamples++;
+    if (entry.site().isHeap()) {
+      entry.addTo(heapFollowed.added);
+    }
   }
 
   private void unlink(Entry entry) {
@@ -416,5 +429,8 @@ public final class Ledger {
     }
     entry.previous = null;
     entry.next = null;
+    live--;
+    emptyings += --entry.site().liveSamples == 0 ? 1 : 0;
+    addToHeap(entry, heapFollowed.removed, heapSurvivors.removed);
   }
 }

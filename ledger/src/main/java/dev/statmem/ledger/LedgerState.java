@@ -11,14 +11,14 @@ import java.util.List;
 /**
  * All that a {@link Ledger} needs to go on as if it had seen every event so far.
  *
- * @param sites by id
+ * @param sites by rising id
  * @param samples by rising id
  * @param timeline with the spans of dead samples only
  */
 public record LedgerState(
     Totals totals,
-    List<Row> sites,
-    List<Followed> samples,
+    List<SavedSite> sites,
+    List<SavedSample> samples,
     TimelineData timeline,
     List<MeasurementData> measurements) {
 
@@ -37,6 +37,7 @@ public record LedgerState(
    *
    * @param survivorsAdded heap samples as they met their first collection or were reweighed
    * @param survivorsRemoved the same as they died, were abandoned or were about to be reweighed
+   * @param sitesAdded evicted ones included, and so the next site's id
    */
   public record Totals(
       long followed,
@@ -45,10 +46,11 @@ public record LedgerState(
       long collections,
       Tally allocated,
       Tally survivorsAdded,
-      Tally survivorsRemoved) {}
+      Tally survivorsRemoved,
+      long sitesAdded) {}
 
   /** A site. Its usage has no live part. */
-  public record Row(SiteKey key, UsageData usage) {}
+  public record SavedSite(long id, SiteKey key, UsageData usage) {}
 
   /**
    * A followed sample.
@@ -56,7 +58,7 @@ public record LedgerState(
    * @param firstPoint the number of the first timeline point at which it is live, or {@link
    *     #NO_POINT}
    */
-  public record Followed(int siteId, LiveSample sample, boolean survived, long firstPoint) {
+  public record SavedSample(long siteId, LiveSample sample, boolean survived, long firstPoint) {
     public static final long NO_POINT = -1;
   }
 }

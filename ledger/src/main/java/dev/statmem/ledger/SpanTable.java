@@ -1,13 +1,21 @@
 package dev.statmem.ledger;
 
+import dev.statmem.internal.model.TimelineData;
 import dev.statmem.internal.model.TimelineData.Span;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 
 /** Sums spans by site and points, in an open-addressed table of 28 bytes a slot. */
 final class SpanTable {
   private static final int FIRST_SLOTS = 16;
+
+  /** Enough for {@link TimelineData#MAX_POINTS}. The rest of a key is the site's id. */
+  private static final int POINT_BITS = 8;
+
+  private static final int POINT_MASK = (1 << POINT_BITS) - 1;
+  private static final int SITE_SHIFT = 2 * POINT_BITS;
 
   // A slot with no samples is free.
   private long[] keys = new long[FIRST_SLOTS];
@@ -24,7 +32,8 @@ final class SpanTable {
     if (size >= keys.length / 4 * 3) {
       grow();
     }
-    long key = (long) span.siteId() << 32 | (long) span.firstPoint() << 16 | span.lastPoint();
+    long key =
+        span.siteId() << SITE_SHIFT | (long) span.firstPoint() << POINT_BITS | span.lastPoint();
     add(key, (int) span.samples(), span.bytes(), span.bytesVariance());
   }
 
@@ -50,13 +59,42 @@ final class SpanTable {
     Arrays.sort(used);
     List<Span> spans = new ArrayList<>(size);
     for (long key : used) {
-      int slot = find(key);
-      int first = (char) (key >>> 16);
-      int last = (char) key;
-      spans.add(
-          new Span((int) (key >>> 32), first, last, samples[slot], bytes[slot], variances[slot]));
+      spans.add(span(find(key)));
     }
     return spans;
+  }
+
+  /**
+   * Returns a table in which some sites' spans belong to others; this one if none of them has any.
+   */
+  SpanTable withSiteIds(Map<Long, Long> newIds) {
+    boolean moves = false;
+    for (int slot = 0; slot < keys.length && !moves; slot++) {
+      moves = samples[slot] != 0 && newIds.containsKey(keys[slot] >>> SITE_SHIFT);
+    }
+    if (!moves) {
+      return this;
+    }
+    SpanTable moved = new SpanTable();
+    for (Span span : sorted()) {
+      long siteId = newIds.getOrDefault(span.siteId(), span.siteId());
+      moved.add(
+          new Span(
+              siteId,
+              span.firstPoint(),
+              span.lastPoint(),
+              span.samples(),
+              span.bytes(),
+              span.bytesVariance()));
+    }
+    return moved;
+  }
+
+  private Span span(int slot) {
+    long key = keys[slot];
+    int first = (int) (key >>> POINT_BITS) & POINT_MASK;
+    int last = (int) key & POINT_MASK;
+    return new Span(key >>> SITE_SHIFT, first, last, samples[slot], bytes[slot], variances[slot]);
   }
 
   private void add(long key, int moreSamples, double moreBytes, double moreVariance) {

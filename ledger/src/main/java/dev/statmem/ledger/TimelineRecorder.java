@@ -7,6 +7,7 @@ import dev.statmem.internal.model.TimelineData.Span;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -54,17 +55,22 @@ final class TimelineRecorder {
   }
 
   /** Files a sample that has died. */
-  void end(Ledger.Entry entry) {
+  void end(Entry entry) {
     if (ended.size() >= MAX_SPANS) {
       shedSpans();
     }
     file(entry, ended);
   }
 
+  /** Gives the history of evicted sites to the rows that have taken them. */
+  void moveSpans(Map<Long, Long> newSiteIds) {
+    ended = ended.withSiteIds(newSiteIds);
+  }
+
   /** Returns the timeline, given the samples that are still followed. */
-  TimelineData build(Iterable<Ledger.Entry> followed) {
+  TimelineData build(Iterable<Entry> followed) {
     SpanTable all = ended.copy();
-    for (Ledger.Entry entry : followed) {
+    for (Entry entry : followed) {
       file(entry, all);
     }
     return new TimelineData(points, all.sorted());
@@ -92,15 +98,15 @@ final class TimelineRecorder {
     }
   }
 
-  private void file(Ledger.Entry entry, SpanTable table) {
-    if (entry.firstPoint() == LedgerState.Followed.NO_POINT) {
+  private void file(Entry entry, SpanTable table) {
+    if (entry.firstPoint == LedgerState.SavedSample.NO_POINT) {
       return;
     }
-    int first = indexFrom(entry.firstPoint());
+    int first = indexFrom(entry.firstPoint);
     if (first < points.size()) {
       double bytes = entry.sizeBytes() / entry.chance();
       double variance = bytes * bytes * (1 - entry.chance());
-      table.add(new Span(entry.siteId(), first, points.size() - 1, 1, bytes, variance));
+      table.add(new Span(entry.site().id(), first, points.size() - 1, 1, bytes, variance));
     }
   }
 

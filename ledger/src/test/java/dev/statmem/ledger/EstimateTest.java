@@ -29,7 +29,7 @@ class EstimateTest {
   private static final class Run {
     final Ledger ledger;
     final SplittableRandom random;
-    final int site;
+    final SiteRow site;
     long timeNanos;
 
     Run(String id, SplittableRandom random) {
@@ -38,9 +38,9 @@ class EstimateTest {
       this.site = ledger.addSite(new SiteKey(List.of(), false, "byte[]", List.of("region"), null));
     }
 
-    List<Ledger.Entry> allocate(long count, long sizeBytes) {
+    List<Entry> allocate(long count, long sizeBytes) {
       double chance = Poisson.chance(sizeBytes, INTERVAL_BYTES);
-      List<Ledger.Entry> picked = new ArrayList<>();
+      List<Entry> picked = new ArrayList<>();
       // The objects between two picks are geometric in number.
       for (long next = skip(chance); next < count; next += 1 + skip(chance)) {
         picked.add(ledger.birth(site, sizeBytes, chance, INTERVAL_BYTES));
@@ -87,7 +87,7 @@ class EstimateTest {
     for (int trial = 0; trial < TRIALS; trial++) {
       Run run = new Run("run", random);
       run.allocate(half, sizeBytes);
-      List<Ledger.Entry> doomed = run.allocate(count - half, sizeBytes);
+      List<Entry> doomed = run.allocate(count - half, sizeBytes);
       Profile first = run.snapshot();
       doomed.forEach(run.ledger::death);
       run.allocate(count, sizeBytes);

@@ -23,8 +23,8 @@ final class SimulatedProgram {
   long nanosPerPoint = 1_000_000_000;
 
   private final long intervalBytes;
-  private final List<List<Ledger.Entry>> live = new ArrayList<>();
-  private final List<Ledger.Entry> young = new ArrayList<>();
+  private final List<List<Entry>> live = new ArrayList<>();
+  private final List<Entry> young = new ArrayList<>();
   private long timeNanos;
 
   SimulatedProgram(long seed, long intervalBytes) {
@@ -38,7 +38,7 @@ final class SimulatedProgram {
 
   int site(SiteKey key) {
     live.add(new ArrayList<>());
-    return ledger.addSite(key);
+    return (int) ledger.addSite(key).id();
   }
 
   void allocate(int site, long bytes) {
@@ -49,7 +49,7 @@ final class SimulatedProgram {
   void allocate(int site, long objects, long sizeBytes) {
     double chance = Poisson.chance(sizeBytes, intervalBytes);
     for (long next = skipped(sizeBytes); next < objects; next += 1 + skipped(sizeBytes)) {
-      Ledger.Entry entry = ledger.birth(site, sizeBytes, chance, intervalBytes);
+      Entry entry = ledger.birth(ledger.site(site), sizeBytes, chance, intervalBytes);
       live.get(site).add(entry);
       young.add(entry);
     }
@@ -57,7 +57,7 @@ final class SimulatedProgram {
 
   /** Allocates bytes that {@link #free} never frees. */
   void leak(int site, long bytes) {
-    List<Ledger.Entry> entries = live.get(site);
+    List<Entry> entries = live.get(site);
     int before = entries.size();
     allocate(site, bytes);
     entries.subList(before, entries.size()).clear();
@@ -74,12 +74,12 @@ final class SimulatedProgram {
 
   /** At interval 0, allocates or frees the newest objects until a site has this many. */
   void resize(int site, int objects, long sizeBytes) {
-    List<Ledger.Entry> entries = live.get(site);
+    List<Entry> entries = live.get(site);
     allocate(site, objects - entries.size(), sizeBytes);
     entries.subList(objects, entries.size()).removeIf(this::dies);
   }
 
-  private boolean dies(Ledger.Entry entry) {
+  private boolean dies(Entry entry) {
     if (!entry.survived()) {
       young.remove(entry);
     }
@@ -89,8 +89,8 @@ final class SimulatedProgram {
 
   /** Follows only half of a site's samples from now on. */
   void thin(int site) {
-    List<Ledger.Entry> kept = new ArrayList<>();
-    for (Ledger.Entry entry : live.get(site)) {
+    List<Entry> kept = new ArrayList<>();
+    for (Entry entry : live.get(site)) {
       if (random.nextBoolean()) {
         ledger.reweigh(entry, entry.chance() / 2);
         kept.add(entry);

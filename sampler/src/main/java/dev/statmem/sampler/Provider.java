@@ -24,7 +24,7 @@ public final class Provider implements SamplerProvider {
           "Statmem needs the module jdk.management. Add it to this runtime.");
     }
     try (ManagementWarmUp unused = ManagementWarmUp.begin()) {
-      return RunningSampler.start(options);
+      return Assembly.start(options);
     }
   }
 }

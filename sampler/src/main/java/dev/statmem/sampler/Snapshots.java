@@ -1,101 +1,94 @@
 package dev.statmem.sampler;
 
+import dev.statmem.Health;
 import dev.statmem.Profile;
-import dev.statmem.Usage;
-import dev.statmem.internal.model.Amount;
-import dev.statmem.internal.model.Differences;
-import dev.statmem.internal.model.Doubt;
-import dev.statmem.internal.model.MeasurementData;
+import dev.statmem.SamplerOptions;
+import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.Tally;
-import dev.statmem.internal.model.UsageData;
 import dev.statmem.internal.spi.Model;
 import dev.statmem.sampler.aggregate.Aggregator;
 import dev.statmem.sampler.aggregate.HolderTargets;
-import dev.statmem.sampler.aggregate.Pipeline;
+import dev.statmem.sampler.aggregate.LiveScope;
 import dev.statmem.sampler.aggregate.Tables;
-import dev.statmem.sampler.engine.AllocationEngine;
-import java.util.List;
+import dev.statmem.sampler.engine.Counters;
+import dev.statmem.sampler.host.listen.Listeners;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks the aggregator for figures. Callers mute their thread, so that the asking is not sampled.
+ * Asks the aggregator for profiles, and turns every failure into an empty one. Callers mute their
+ * thread, so that the asking is not sampled.
  */
 final class Snapshots {
-  private final Pipeline pipeline;
+  private final SamplerOptions options;
   private final Aggregator aggregator;
-  private final AllocationEngine engine;
+  private final FailedProfiles failed;
+  private final Listeners listeners;
+  private final Counters counters;
 
-  Snapshots(Pipeline pipeline, Aggregator aggregator, AllocationEngine engine) {
-    this.pipeline = pipeline;
+  Snapshots(
+      SamplerOptions options,
+      Aggregator aggregator,
+      FailedProfiles failed,
+      Listeners listeners,
+      Counters counters) {
+    this.options = options;
     this.aggregator = aggregator;
-    this.engine = engine;
+    this.failed = failed;
+    this.listeners = listeners;
+    this.counters = counters;
   }
 
-  /** Adds what is still queued, taken as live, to the aggregator's last totals. */
-  Usage totals() {
-    UsageData counted = aggregator.heapTotals();
-    // A callback that was under way at close may have queued a sample that nobody will count.
-    Tally recorded = aggregator.hasEnded() ? Tally.ZERO : pipeline.heap.recorded();
-    Amount queued = Amount.of(recorded.minus(counted.allocated().added()));
-    Amount queuedLive = pipeline.options.maxLiveSamples() > 0 ? queued : Amount.of(Tally.ZERO);
-    UsageData totals = counted.plus(new UsageData(queued, queuedLive, Amount.ZERO, Amount.ZERO, 0));
-    return Model.get()
-        .usage(
-            totals,
-            new Doubt((double) pipeline.control.intervalBytes(), 0, 0, engine.biasAllowance()));
+  Profile now(LiveScope scope) {
+    try {
+      return orLast(aggregator.call(tables -> tables.snapshot(scope)));
+    } catch (Throwable failure) {
+      return failedBy(failure);
+    }
   }
 
-  Profile now() {
-    return Model.get().profile(orLast(aggregator.call(Tables::snapshot)));
+  Health health() {
+    try {
+      HealthData health = aggregator.call(Tables::health);
+      return health != null ? Model.get().health(health) : orLast(null).health();
+    } catch (Throwable failure) {
+      return failedBy(failure).health();
+    }
   }
 
   Profile afterGc() {
-    ProfileData data = orLast(aggregator.callAfterGc(null, Tables::snapshot));
-    pipeline.listeners.awaitDelivery();
-    return Model.get().profile(data);
+    try {
+      Profile profile = orLast(aggregator.callAfterGc(null, Tables::snapshot));
+      listeners.awaitDelivery();
+      return profile;
+    } catch (Throwable failure) {
+      return failedBy(failure);
+    }
   }
 
   Profile withHolders() {
-    HolderTargets targets = aggregator.callAfterGc(null, Tables::holderTargets);
-    if (targets == null) {
-      return now();
-    }
     try {
-      return Model.get()
-          .profile(
-              targets.search(pipeline.options.holderPause(), pipeline.options.holderMemoryBytes()));
+      HolderTargets targets = aggregator.callAfterGc(null, Tables::holderTargets);
+      return orLast(
+          targets == null
+              ? null
+              : targets.search(options.holderPause(), options.holderMemoryBytes()));
     } catch (Throwable failure) {
-      pipeline.counters.contain(failure);
-      return now();
+      counters.contain(failure);
+      return now(LiveScope.NOT_YET_COLLECTED);
     }
   }
 
   void mark(String label) {
-    aggregator.callAfterGc(label, tables -> label);
+    aggregator.callAfterGc(label, (tables, scope) -> label);
   }
 
-  /** Collects, and returns what a task's region has allocated and kept since {@code before}. */
-  Profile measured(String name, Profile before, boolean regionKeptItsName) {
-    ProfileData after = Model.get().data(afterGc());
-    ProfileData task = Differences.bornBetween(Model.get().data(before), after).inRegion(name);
-    if (!regionKeptItsName) {
-      return Model.get()
-          .profile(
-              task.withHealth(
-                  task.health()
-                      .withNote(
-                          "Nothing was measured: there are too many region names to add '"
-                              + name
-                              + "'.")));
-    }
-    UsageData usage = UsageData.sum(task.sitesOf(null));
-    MeasurementData listed =
-        aggregator.call(tables -> tables.measured(name, usage, task.resolutionBytes()));
-    return Model.get().profile(listed == null ? task : task.withMeasurements(List.of(listed)));
+  private Profile orLast(@Nullable ProfileData data) {
+    ProfileData known = data != null ? data : aggregator.lastProfile();
+    return known != null ? Model.get().profile(known) : failed.get();
   }
 
-  private ProfileData orLast(@Nullable ProfileData data) {
-    return data != null ? data : aggregator.profileOtherwise();
+  private Profile failedBy(Throwable failure) {
+    counters.contain(failure);
+    return failed.get();
   }
 }

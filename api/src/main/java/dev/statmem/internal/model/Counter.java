@@ -9,6 +9,7 @@ public enum Counter {
   LOST_SAMPLES("lostSamples", true),
   LOST_EXACT_SAMPLES("lostExactSamples", true),
   OVERFLOW_SAMPLES("overflowSamples", true),
+  EVICTED_SITES("evictedSites", true),
   TRUNCATED_STACKS("truncatedStacks", true),
   REGION_MISUSES("regionMisuses", true),
   REGION_OVERFLOWS("regionOverflows", true),
@@ -19,6 +20,10 @@ public enum Counter {
   UNWOVEN_CLASSES("unwovenClasses", true),
   UNWOVEN_METHODS("unwovenMethods", true),
   FAILURES("failures", true),
+  /** Of the snapshots that a profile is made from. */
+  FAILED_SNAPSHOTS("failedSnapshots", true),
+  /** Of the event logs that a profile is made from. */
+  TRUNCATED_LOGS("truncatedLogs", true),
   COLLECTIONS("collections", false),
   ENGINE_EVENTS("engineEvents", false),
   AIMED_SAMPLES("aimedSamples", false),

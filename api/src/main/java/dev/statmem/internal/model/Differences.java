@@ -1,6 +1,7 @@
 package dev.statmem.internal.model;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,18 +35,7 @@ public final class Differences {
       throw new IllegalArgumentException(
           "The profiles are in reversed order: the argument was taken after this one. Call later.since(earlier).");
     }
-    Map<Integer, SiteData> before = new HashMap<>();
-    for (SiteData site : earlier.sites()) {
-      before.put(site.id(), site);
-    }
-    List<SiteData> sites = new ArrayList<>();
-    for (SiteData site : later.sites()) {
-      SiteData old = before.get(site.id());
-      UsageData change = old == null ? site.usage() : change(old, site, countDeaths);
-      if (change.hasSamples()) {
-        sites.add(new SiteData(site.id(), site.key(), change, List.of(), site.holders()));
-      }
-    }
+    List<SiteData> sites = changedSites(earlier, later, countDeaths);
     Map<String, Tally> lost = new HashMap<>(later.lost());
     lost.replaceAll((kind, tally) -> tally.minus(earlier.lost().getOrDefault(kind, Tally.ZERO)));
     lost.values().removeIf(tally -> tally.samples() == 0);
@@ -53,27 +43,65 @@ public final class Differences {
     HealthData now = later.health();
     return new ProfileData(
         new Run(to.id(), to.startEpochMillis(), from.timeNanos(), to.timeNanos(), true),
-        List.copyOf(sites),
+        sites,
         Math.max(earlier.resolutionBytes(), later.resolutionBytes()),
         Map.copyOf(lost),
         now.toBuilder()
             .estimatedBytes(now.estimatedBytes() - then.estimatedBytes())
             .jvmAllocatedBytes(Math.max(0, now.jvmAllocatedBytes() - then.jvmAllocatedBytes()))
             .liveBackedByCollection(now.liveBackedByCollection() && then.liveBackedByCollection())
+            .count(
+                Counter.FAILED_SNAPSHOTS,
+                then.count(Counter.FAILED_SNAPSHOTS) + now.count(Counter.FAILED_SNAPSHOTS))
             .build(),
         later.timeline().after(from.timeNanos()),
         later.measurements().stream().filter(task -> task.timeNanos() > from.timeNanos()).toList());
   }
 
-  private static UsageData change(SiteData earlier, SiteData later, boolean countDeaths) {
-    UsageData then = earlier.usage();
-    UsageData now = later.usage();
-    return new UsageData(
-        grown(then.allocated(), now.allocated()),
-        liveChange(earlier.liveSamples(), later.liveSamples(), countDeaths),
-        grown(then.survived(), now.survived()),
-        grown(then.shortLived(), now.shortLived()),
-        now.thinnedBytes());
+  private static List<SiteData> changedSites(
+      ProfileData earlier, ProfileData later, boolean countDeaths) {
+    Map<Long, UsageData> usageBefore = new HashMap<>();
+    Map<Long, List<LiveSample>> liveBefore = new HashMap<>();
+    for (SiteData site : earlier.sites()) {
+      usageBefore.put(site.id(), site.usage());
+      liveBefore.put(site.id(), site.liveSamples());
+    }
+    List<SiteData> sites = new ArrayList<>();
+    if (later.health().count(Counter.EVICTED_SITES)
+        > earlier.health().count(Counter.EVICTED_SITES)) {
+      Evictions evictions = new Evictions(later);
+      for (SiteData gone : evictions.among(earlier.sites())) {
+        // What it had allocated is not new in its overflow row, and what was live has died.
+        SiteData row = evictions.rowOf(gone);
+        if (row != null) {
+          usageBefore.merge(row.id(), gone.usage(), UsageData::plus);
+        }
+        Amount died = liveChange(gone.liveSamples(), List.of(), countDeaths);
+        UsageData change = new UsageData(Amount.ZERO, died, Amount.ZERO, Amount.ZERO, 0);
+        sites.add(new SiteData(gone.id(), gone.key(), change, List.of(), List.of()));
+      }
+    }
+    for (SiteData site : later.sites()) {
+      UsageData then = usageBefore.get(site.id());
+      UsageData now = site.usage();
+      UsageData change =
+          then == null
+              ? now
+              : new UsageData(
+                  grown(then.allocated(), now.allocated()),
+                  liveChange(
+                      liveBefore.getOrDefault(site.id(), List.of()),
+                      site.liveSamples(),
+                      countDeaths),
+                  grown(then.survived(), now.survived()),
+                  grown(then.shortLived(), now.shortLived()),
+                  now.thinnedBytes());
+      sites.add(new SiteData(site.id(), site.key(), change, List.of(), site.holders()));
+    }
+    return sites.stream()
+        .filter(site -> site.usage().hasSamples())
+        .sorted(Comparator.comparingLong(SiteData::id))
+        .toList();
   }
 
   private static Amount grown(Amount earlier, Amount later) {
@@ -87,11 +115,14 @@ public final class Differences {
     TallyBuilder removed = new TallyBuilder();
     int next = 0;
     for (LiveSample old : earlier) {
-      // Ids rise with time, so whatever is new comes after every sample of the earlier list.
+      // The earlier profile may have left out samples that had not met a collection.
+      for (; next < later.size() && later.get(next).id() < old.id(); next++) {
+        later.get(next).addTo(added);
+      }
       LiveSample kept =
           next < later.size() && later.get(next).id() == old.id() ? later.get(next++) : null;
       if (kept == null) {
-        removed.addSample(old.sizeBytes(), old.chance(), old.intervalBytes());
+        old.addTo(removed);
       } else if (countDeaths && kept.chance() < old.chance()) {
         double count = 1 / kept.chance();
         double variance = count * count * (1 - kept.chance() / old.chance());
@@ -100,7 +131,7 @@ public final class Differences {
       }
     }
     for (LiveSample born : later.subList(next, later.size())) {
-      added.addSample(born.sizeBytes(), born.chance(), born.intervalBytes());
+      born.addTo(added);
     }
     return new Amount(added.build(), countDeaths ? removed.build() : Tally.ZERO);
   }

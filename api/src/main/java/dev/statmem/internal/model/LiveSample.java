@@ -5,4 +5,8 @@ package dev.statmem.internal.model;
  *
  * @param chance of being picked, times every later chance of being kept
  */
-public record LiveSample(long id, long sizeBytes, double chance, long intervalBytes) {}
+public record LiveSample(long id, long sizeBytes, double chance, long intervalBytes) {
+  public void addTo(TallyBuilder tally) {
+    tally.addSample(sizeBytes, chance, intervalBytes);
+  }
+}

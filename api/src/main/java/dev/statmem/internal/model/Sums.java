@@ -32,7 +32,7 @@ public final class Sums {
     }
     Map<Long, SiteData> sites = new TreeMap<>();
     for (ProfileData view : List.of(other, one)) {
-      view.sites().forEach(site -> sites.put((long) site.id(), site));
+      view.sites().forEach(site -> sites.put(site.id(), site));
     }
     return one.withSites(new ArrayList<>(sites.values()));
   }

@@ -33,6 +33,10 @@ public final class TallyBuilder {
     intervalMoment += tally.intervalMoment();
   }
 
+  public long samples() {
+    return samples;
+  }
+
   public double bytes() {
     return bytes;
   }

@@ -47,7 +47,12 @@ public record TimelineData(List<Point> points, List<Span> spans) {
    * @param firstPoint an index into {@code points}, as is {@code lastPoint}
    */
   public record Span(
-      int siteId, int firstPoint, int lastPoint, long samples, double bytes, double bytesVariance) {
+      long siteId,
+      int firstPoint,
+      int lastPoint,
+      long samples,
+      double bytes,
+      double bytesVariance) {
 
     public boolean covers(int point) {
       return firstPoint <= point && point <= lastPoint;
@@ -63,7 +68,7 @@ public record TimelineData(List<Point> points, List<Span> spans) {
   public TimelineData {
     points = List.copyOf(points);
     spans = List.copyOf(spans);
-    int siteId = 0;
+    long siteId = 0;
     for (Span span : spans) {
       if (span.siteId < siteId) {
         throw new IllegalArgumentException("The timeline's spans are not in order of site id.");
@@ -95,7 +100,7 @@ public record TimelineData(List<Point> points, List<Span> spans) {
   }
 
   /** Returns the spans of one site. */
-  public List<Span> spansOf(int siteId) {
+  public List<Span> spansOf(long siteId) {
     return spans.subList(spansBefore(siteId), spansBefore(siteId + 1L));
   }
 

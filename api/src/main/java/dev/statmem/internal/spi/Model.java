@@ -1,10 +1,12 @@
 package dev.statmem.internal.spi;
 
+import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.Sample;
 import dev.statmem.Site;
 import dev.statmem.Usage;
 import dev.statmem.internal.model.Doubt;
+import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.SampleData;
 import dev.statmem.internal.model.SiteData;
@@ -42,6 +44,8 @@ public abstract class Model {
   }
 
   public abstract Profile profile(ProfileData data);
+
+  public abstract Health health(HealthData data);
 
   public abstract Usage usage(UsageData data, Doubt doubt);
 

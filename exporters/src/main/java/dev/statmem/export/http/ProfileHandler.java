@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.statmem.Profile;
 import dev.statmem.Sampler;
 import dev.statmem.export.common.Names;
+import dev.statmem.internal.spi.SamplerServices;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It serves the report page at {@code /}, the JSON at {@code /profile.json}, and pprof at {@code
  * /debug/pprof/heap} and {@code /debug/pprof/allocs}. Each takes {@code gc=1} to collect first,
- * {@code seconds=N} for a difference, and {@code region=NAME}.
+ * {@code seconds=N} for a difference, and {@code region=NAME}. As in Go, live figures are as of the
+ * last collection; only the JSON counts all that is not yet collected.
  *
  * <p>Any number of threads may call one handler. It limits the work and the forced collections of
  * all its requests together, so make one and keep it.
@@ -59,6 +61,7 @@ public final class ProfileHandler {
   private final Semaphore exports = new Semaphore(EXPORTS_AT_ONCE, /* fair= */ true);
   private final Semaphore differences = new Semaphore(DIFFERENCES_AT_ONCE);
   private final CollectionAllowance collections = new CollectionAllowance(System::nanoTime);
+  private final Scrapes scrapes = new Scrapes(); // Guarded by itself.
   private final AtomicLong unsentBytes = new AtomicLong();
 
   private ProfileHandler(Sampler sampler, @Nullable String token) {
@@ -128,7 +131,7 @@ public final class ProfileHandler {
       Profile earlier;
       awaitTurn();
       try {
-        earlier = snapshot(query, /* collectionsToPay= */ 2);
+        earlier = snapshot(route, query, /* collectionsToPay= */ 2);
       } finally {
         exports.release();
       }
@@ -143,7 +146,8 @@ public final class ProfileHandler {
       throws Refusal, InterruptedException, IOException {
     awaitTurn();
     try {
-      Profile profile = earlier == null ? snapshot(query, 1) : snapshot(query, 0).since(earlier);
+      Profile profile =
+          earlier == null ? sinceStart(route, query) : snapshot(route, query, 0).since(earlier);
       String region = query.region();
       return route.encode(region == null ? profile : profile.inRegion(region), earlier != null);
     } finally {
@@ -162,13 +166,33 @@ public final class ProfileHandler {
     }
   }
 
-  /** A difference pays for both its collections at once, so that it isn't refused halfway. */
-  private Profile snapshot(Query query, int collectionsToPay) throws Refusal {
-    if (!query.gc()) {
-      return sampler.snapshot();
+  private Profile sinceStart(Route route, Query query) throws Refusal {
+    if (route != Route.HEAP && route != Route.ALLOCS) {
+      return snapshot(route, query, 1);
     }
-    collections.take(collectionsToPay);
-    return sampler.snapshotAfterGc();
+    synchronized (scrapes) {
+      return scrapes.next(snapshot(route, query, 1));
+    }
+  }
+
+  /** A difference pays for both its collections at once, so that it isn't refused halfway. */
+  private Profile snapshot(Route route, Query query, int collectionsToPay) throws Refusal {
+    Profile profile;
+    if (query.gc()) {
+      collections.take(collectionsToPay);
+      profile = sampler.snapshotAfterGc();
+    } else if (route != Route.JSON && sampler instanceof SamplerServices services) {
+      profile = services.snapshotAsOfLastCollection();
+    } else {
+      profile = sampler.snapshot();
+    }
+    if (profile.health().failed()) {
+      throw Refusal.tryLater(
+          503,
+          "The snapshot failed. " + String.join(" ", profile.health().notes()),
+          EXPORT_WAIT_SECONDS);
+    }
+    return profile;
   }
 
   private static Answer refused(Refusal refusal) {

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.statmem.Sampler;
-import dev.statmem.internal.spi.UnsampledThreads;
+import dev.statmem.internal.spi.SamplerServices;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -66,7 +66,7 @@ final class Workers implements Executor {
 
   Thread newThread(Runnable work) {
     String name = "statmem-http";
-    if (sampler instanceof UnsampledThreads threads) {
+    if (sampler instanceof SamplerServices threads) {
       return threads.newUnsampledThread(name, work);
     }
     Thread thread = new Thread(null, work, name, 0, /* inheritThreadLocals= */ false);

@@ -82,7 +82,7 @@ final class Document {
       joined.add(
           site.with(entry("stacks", joinedStacks, site.stackIndex(), "sites", joined.size())));
     }
-    joined.sort(Comparator.comparingInt(SiteData::id));
+    joined.sort(Comparator.comparingLong(SiteData::id));
     for (int i = 1; i < joined.size(); i++) {
       if (joined.get(i).id() == joined.get(i - 1).id()) {
         throw new Node.Invalid("two sites have the id " + joined.get(i).id());

@@ -100,7 +100,7 @@ final class SiteJson {
     return new Pending(
         site.get("stack").smallCount(),
         new SiteData(
-            site.get("id").smallCount(),
+            site.get("id").count(),
             key,
             UsageJson.readSums(site),
             readLiveSamples(site.get("liveSamples")),

@@ -85,7 +85,7 @@ final class TimelineJson {
 
   private static Span readSpan(Node span) {
     return new Span(
-        span.get(0).smallCount(),
+        span.get(0).count(),
         span.get(1).smallCount(),
         span.get(2).smallCount(),
         span.get(3).count(),

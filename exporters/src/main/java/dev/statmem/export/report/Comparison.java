@@ -6,6 +6,7 @@ import dev.statmem.export.common.Names;
 import dev.statmem.export.text.SiteNames;
 import dev.statmem.export.text.TextOptions;
 import dev.statmem.internal.model.Amount;
+import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.Differences;
 import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.ProfileData;
@@ -69,6 +70,16 @@ public final class Comparison {
   /** Returns whether the two are snapshots of one run, of which the later includes the earlier. */
   public static boolean shareSamples(Run one, Run other) {
     return one.id().equals(other.id()) && !one.derived() && !other.derived();
+  }
+
+  /** Returns a clause on why a profile lacks a part of its run, or null if it lacks none. */
+  public static @Nullable String gapIn(Profile profile) {
+    if (profile.health().failed()) {
+      return "is empty, because its snapshot failed";
+    }
+    return profile.health().counters().containsKey(Counter.TRUNCATED_LOGS.key())
+        ? "comes from an event log that is truncated, and so covers only a part of its run"
+        : null;
   }
 
   public boolean exceedsNoise(Change change) {

@@ -59,8 +59,13 @@ public final class Reports {
     TextReport.write(profile, options, out);
   }
 
-  /** Prints what changed, and returns false if that fails the gate. */
-  public boolean diff(Profile before, Profile after, boolean live, @Nullable Gate gate) {
+  /**
+   * Prints what changed, and returns false if that fails the gate.
+   *
+   * @throws IOException if nothing fails the gate, but a profile lacks a part that might have
+   */
+  public boolean diff(Profile before, Profile after, boolean live, @Nullable Gate gate)
+      throws IOException {
     Comparison comparison = new Comparison(before, after, options, live);
     DiffText text = new DiffText(options, out);
     text.write(comparison);
@@ -68,6 +73,12 @@ public final class Reports {
       return true;
     }
     List<Change> increases = comparison.increasesOver(gate.limitShare, gate.totalOnly);
+    for (Profile profile : List.of(before, after)) {
+      String gap = Comparison.gapIn(profile);
+      if (gap != null && increases.isEmpty()) {
+        throw new IOException("The gate can't pass: a file " + gap + ".");
+      }
+    }
     text.writeGate(gate.limitShare, increases);
     return increases.isEmpty();
   }
@@ -75,5 +86,10 @@ public final class Reports {
   /** Returns what prints the news in each of a run's successive profiles. */
   public Consumer<Profile> tail() {
     return new TailText(options, out)::write;
+  }
+
+  /** Returns a clause on why a profile lacks a part of its run, or null if it lacks none. */
+  public static @Nullable String gapIn(Profile profile) {
+    return Comparison.gapIn(profile);
   }
 }

@@ -241,4 +241,12 @@ class ProfileHandlerTest {
       assertTrue(call.text().contains("no room"));
     }
   }
+
+  @Test
+  void aFailedSnapshotIsNoEmptyProfile() {
+    fake.failing = true;
+    Call call = new Call("/debug/pprof/heap").send();
+    assertEquals(503, call.status);
+    assertTrue(call.text().contains("The snapshot failed"), call.text());
+  }
 }

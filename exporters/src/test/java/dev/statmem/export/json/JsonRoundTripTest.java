@@ -56,7 +56,7 @@ class JsonRoundTripTest {
       throws IOException {
     Ledger ledger = new Ledger(name, 0);
     List<Frame> stack = List.of(Frame.of(name, name, name, 1));
-    int site = ledger.addSite(new SiteKey(stack, false, name, List.of(name), name));
+    var site = ledger.addSite(new SiteKey(stack, false, name, List.of(name), name));
     ledger.survival(ledger.birth(site, sizeBytes, 1.0 / (double) oneIn, oneIn));
     ledger.collected(1, 1, true, name);
     Profile profile = Model.get().profile(ledger.snapshot(2, ShopProfiles.health()));

@@ -74,7 +74,6 @@ final class Trial {
                     .estimatedBytes(0)
                     .jvmAllocatedBytes(0)
                     .liveBackedByCollection(backed)
-                    .counters(all.health().counters())
                     .build());
     return new Outcome(model.profile(own), thrown, doubt(before, all, own), before.sites().size());
   }
@@ -147,13 +146,18 @@ final class Trial {
   }
 
   private static @Nullable String doubt(ProfileData before, ProfileData all, ProfileData own) {
+    if (before.health().count(Counter.FAILED_SNAPSHOTS)
+            + all.health().count(Counter.FAILED_SNAPSHOTS)
+        > 0) {
+      return "a snapshot failed " + all.health().notes();
+    }
     if (rose(Counter.LOST_EXACT_SAMPLES, before, all)) {
       return "the sampler lost samples while the test ran";
     }
     if (rose(Counter.FAILURES, before, all) || rose(Counter.SKIPPED_CLONES, before, all)) {
       return "the sampler failed to record something while the test ran " + all.health().notes();
     }
-    if (all.sites().stream().anyMatch(site -> site.key().type().equals(SiteKey.OVERFLOW_TYPE))) {
+    if (all.sites().stream().anyMatch(site -> site.key().isOverflow())) {
       return "the sampler's table of sites is full; raise its maxSites";
     }
     long canaries =

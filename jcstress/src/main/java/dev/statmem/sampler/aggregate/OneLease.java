@@ -4,6 +4,7 @@ import dev.statmem.internal.model.SiteKey;
 import dev.statmem.jcstress.Meeting;
 import dev.statmem.jcstress.Parts;
 import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.SiteRow;
 import dev.statmem.sampler.intake.Capture;
 import dev.statmem.sampler.intake.Releases;
 import java.util.List;
@@ -16,16 +17,17 @@ final class OneLease {
   private static final SiteKey SITE = SiteKey.overflow(List.of(), null);
 
   private final Ledger ledger = new Ledger("stress", 0);
-  private final int siteId = ledger.addSite(SITE);
+  private final SiteRow site = ledger.addSite(SITE);
 
   final Meeting meeting = new Meeting();
   final Releases releases = new Releases();
   final Capture capture = Objects.requireNonNull(new Parts(16).record(null));
   final LiveTable live =
-      new LiveTable(ledger, 16, PinLimit.NONE, () -> Long.MAX_VALUE, new SplittableRandom(1));
+      new LiveTable(
+          ledger, 16, () -> false, PinLimit.NONE, () -> Long.MAX_VALUE, new SplittableRandom(1));
 
   void admit() {
-    live.add(capture, siteId, null);
+    live.add(capture, site, null);
   }
 
   void takeReleases() {

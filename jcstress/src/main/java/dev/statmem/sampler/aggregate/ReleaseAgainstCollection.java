@@ -10,7 +10,7 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.JJ_Result;
 
-/** A handle that is closed just as its owner is collected dies once. */
+/** A handle that is closed just as a sweep looks for the dead dies once. */
 @JCStressTest
 @Outcome(id = "0, 1", expect = ACCEPTABLE, desc = "One death.")
 @Outcome(expect = FORBIDDEN, desc = "None, or two.")
@@ -32,7 +32,7 @@ public class ReleaseAgainstCollection {
   public void aggregator() {
     lease.meeting.attend();
     lease.takeReleases();
-    lease.live.sweep(Long.MAX_VALUE, true);
+    lease.live.buryDead();
   }
 
   @Arbiter

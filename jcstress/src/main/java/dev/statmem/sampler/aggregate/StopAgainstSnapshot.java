@@ -3,11 +3,9 @@ package dev.statmem.sampler.aggregate;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import dev.statmem.SamplerOptions;
-import dev.statmem.internal.model.Counter;
-import dev.statmem.jcstress.Parts;
-import dev.statmem.jcstress.StubEngine;
-import java.util.List;
+import dev.statmem.Profile;
+import dev.statmem.Sampler;
+import dev.statmem.Statmem;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Mode;
@@ -20,33 +18,36 @@ import org.openjdk.jcstress.annotations.State;
  */
 @JCStressTest(Mode.Termination)
 @Outcome(id = "TERMINATED", expect = ACCEPTABLE, desc = "It learnt that the aggregator had ended.")
-@Outcome(expect = FORBIDDEN, desc = "It waits for ever, or the last profile lacks a sample.")
+@Outcome(expect = FORBIDDEN, desc = "It waits on, or a profile failed or lacks a sample.")
 @State
 public class StopAgainstSnapshot {
-  private final Pipeline pipeline =
-      new Pipeline(SamplerOptions.defaults().withIntervalBytes(0), Parts.HASHER);
-  private final Aggregator aggregator =
-      new Aggregator(pipeline, new HealthMonitor(pipeline, new StubEngine(), List.of()), () -> {});
+  private final Sampler sampler = Statmem.start();
 
   public StopAgainstSnapshot() {
-    aggregator.start();
+    sampler.setResourceIntervalBytes("lease", 0);
   }
 
   @Actor
   public void recordAndAsk() {
-    long confirmed = -1;
-    do {
-      confirmed++;
-      pipeline.heap.offer(this, Object.class, 16, 0);
-    } while (aggregator.call(Tables::heapTotals) != null);
-    long counted = aggregator.profileOtherwise().health().count(Counter.FOLLOWED_SAMPLES);
-    if (counted < confirmed) {
-      throw new AssertionError(counted + " of " + confirmed + " samples are in the last profile");
+    long confirmed = 0;
+    Profile earlier = sampler.snapshot();
+    while (true) {
+      Statmem.acquire("lease", 1).close();
+      Profile profile = sampler.snapshot();
+      long counted = profile.resource("lease").allocatedBytes().sampleCount();
+      if (profile.health().failed() || counted < confirmed) {
+        throw new AssertionError(counted + " of " + confirmed + " samples: " + profile.health());
+      }
+      if (profile.equals(earlier)) {
+        return;
+      }
+      confirmed = counted;
+      earlier = profile;
     }
   }
 
   @Signal
   public void stop() {
-    aggregator.stop();
+    sampler.close();
   }
 }

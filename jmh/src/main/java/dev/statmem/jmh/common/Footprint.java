@@ -7,6 +7,7 @@ import java.lang.management.MemoryType;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Predicate;
 import javax.management.JMException;
 import javax.management.ObjectName;
 
@@ -28,7 +29,15 @@ public record Footprint(long heapBytes, long nativeBytes) {
 
   /** Collects, and reads Linux's {@code /proc}. */
   public static Footprint measure() throws IOException {
-    long heapBytes = heapBytesAfterGc();
+    return withHeap(heapBytesAfterGc());
+  }
+
+  /** Forces nothing: the heap is as the last full collection left it. It needs SerialGC. */
+  public static Footprint asLastCollected() throws IOException {
+    return withHeap(collectedBytes(pool -> pool.getName().equals("Tenured Gen")));
+  }
+
+  private static Footprint withHeap(long heapBytes) throws IOException {
     trimNativeHeap();
     for (String line : Files.readAllLines(Path.of("/proc/self/status"))) {
       if (line.startsWith("VmRSS:")) {
@@ -41,8 +50,12 @@ public record Footprint(long heapBytes, long nativeBytes) {
 
   public static long heapBytesAfterGc() {
     System.gc();
+    return collectedBytes(pool -> pool.getType() == MemoryType.HEAP);
+  }
+
+  private static long collectedBytes(Predicate<MemoryPoolMXBean> pools) {
     return ManagementFactory.getMemoryPoolMXBeans().stream()
-        .filter(pool -> pool.getType() == MemoryType.HEAP)
+        .filter(pools)
         .map(MemoryPoolMXBean::getCollectionUsage)
         .mapToLong(usage -> usage.getUsed())
         .sum();

@@ -16,22 +16,21 @@ public record Cost(double baseMillisPerGb, Figure addedMillisPerGb, Figure slowd
   /** Compares slices pair by pair. It goes by steps, since a profiler may add bytes to a step. */
   static Cost of(List<Slice> on, List<Slice> off, double trimmedShare) {
     double steps = sum(off, Slice::steps);
-    double millisPerGb = 1e3 * steps / sum(off, Slice::bytes);
     return new Cost(
-        millisPerGb * sum(off, Slice::cpuNanos) / steps,
-        difference(on, off, trimmedShare, Slice::cpuNanosPerStep).times(millisPerGb),
+        millisPerGb(off, Slice::cpuNanos),
+        difference(on, off, trimmedShare, Slice::cpuNanosPerStep)
+            .times(millisPerGb(off, Slice::steps)),
         difference(on, off, trimmedShare, Slice::wallNanosPerStep)
             .times(steps / sum(off, Slice::wallNanos)));
   }
 
   /** As {@link #of}, but the workload's own threads go by a slowdown that was measured in laps. */
   static Cost of(List<Slice> on, List<Slice> off, double trimmedShare, Figure slowdown) {
-    double bytes = sum(off, Slice::bytes);
-    double baseMillisPerGb = 1e3 * sum(off, Slice::cpuNanos) / bytes;
-    double workMillisPerGb = baseMillisPerGb - 1e3 * sum(off, Slice::backgroundNanos) / bytes;
+    double baseMillisPerGb = millisPerGb(off, Slice::cpuNanos);
+    double workMillisPerGb = baseMillisPerGb - millisPerGb(off, Slice::backgroundNanos);
     Figure background =
         difference(on, off, trimmedShare, Slice::backgroundNanosPerStep)
-            .times(1e3 * sum(off, Slice::steps) / bytes);
+            .times(millisPerGb(off, Slice::steps));
     return new Cost(baseMillisPerGb, slowdown.times(workMillisPerGb).plus(background), slowdown);
   }
 
@@ -55,6 +54,11 @@ public record Cost(double baseMillisPerGb, Figure addedMillisPerGb, Figure slowd
         IntStream.range(0, on.size())
             .mapToDouble(i -> measure.applyAsDouble(on.get(i)) - measure.applyAsDouble(off.get(i)))
             .toArray());
+  }
+
+  /** Takes a measure in nanoseconds; for steps, the result converts nanoseconds per step. */
+  private static double millisPerGb(List<Slice> slices, ToDoubleFunction<Slice> measure) {
+    return 1e3 * sum(slices, measure) / sum(slices, Slice::bytes);
   }
 
   private static double sum(List<Slice> slices, ToDoubleFunction<Slice> measure) {

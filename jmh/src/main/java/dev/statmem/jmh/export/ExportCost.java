@@ -8,6 +8,7 @@ import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.SiteRow;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -87,21 +88,24 @@ public final class ExportCost {
                 "Class" + i / 40 + ".java",
                 i % 900 + 1));
     Ledger ledger = new Ledger("benchmark", 0);
+    List<SiteRow> rows = new ArrayList<>();
     for (int site = 0; site < sites; site++) {
-      List<Frame> earlier = site == 0 ? List.of() : ledger.site(random.nextInt(site)).stack();
+      List<Frame> earlier = site == 0 ? List.of() : rows.get(random.nextInt(site)).key().stack();
       int depth = random.nextInt(30, 61);
       int shared = Math.min(earlier.size(), random.nextInt(depth));
       List<Frame> stack = new ArrayList<>();
       random.ints(depth - shared, 0, FRAMES).forEach(frame -> stack.add(frames[frame]));
       stack.addAll(earlier.subList(earlier.size() - shared, earlier.size()));
       String type = "com.shop.Type" + random.nextInt(500);
-      ledger.addSite(
-          new SiteKey(List.copyOf(stack), false, type, List.of("region" + site % 10), null));
+      SiteRow row =
+          ledger.addSite(
+              new SiteKey(List.copyOf(stack), false, type, List.of("region" + site % 10), null));
+      rows.add(row);
       long sizeBytes = 8L * random.nextInt(2, 500);
       double chance = -Math.expm1(-(double) sizeBytes / INTERVAL_BYTES);
-      ledger.death(ledger.birth(site, sizeBytes, chance, INTERVAL_BYTES));
+      ledger.death(ledger.birth(row, sizeBytes, chance, INTERVAL_BYTES));
       if (site % 4 == 0) {
-        ledger.survival(ledger.birth(site, sizeBytes, chance, INTERVAL_BYTES));
+        ledger.survival(ledger.birth(row, sizeBytes, chance, INTERVAL_BYTES));
       }
     }
     ledger.collected(1_000_000_000, 1, true, null);

@@ -3,25 +3,15 @@ package dev.statmem.jmh.soak;
 import dev.statmem.Engine;
 import dev.statmem.Health;
 import dev.statmem.Sampler;
-import dev.statmem.SamplerOptions;
-import dev.statmem.Statmem;
 import dev.statmem.jmh.common.Footprint;
 import dev.statmem.jmh.common.MeasuredJvm;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
-import java.util.stream.Stream;
 
 /** The soaked JVM: repeats each {@link Activities activity} on a thread, between checkpoints. */
 final class Churn {
-  // Low caps, so that they are reached early and then worked against.
-  private static final int MAX_SITES = 2_000;
-  private static final int MAX_LIVE_SAMPLES = 2_000;
-  private static final long MAX_LOG_BYTES = 8 << 20;
-
   private interface Step {
     void run() throws Exception;
   }
@@ -40,23 +30,8 @@ final class Churn {
 
   public static void main(String[] args) throws IOException, InterruptedException {
     Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> endUnlessOutOfMemory(failure));
-    Path folder = Files.createTempDirectory("statmem-soak");
-    SamplerOptions options =
-        SamplerOptions.defaults()
-            .withEngine(Engine.valueOf(args[0]))
-            .withMaxSites(MAX_SITES)
-            .withMaxLiveSamples(MAX_LIVE_SAMPLES)
-            .withLog(folder.resolve("soak.smlog"))
-            .withMaxLogBytes(MAX_LOG_BYTES);
-    try (Sampler sampler = Statmem.start(options)) {
-      new Churn(sampler).run(Integer.parseInt(args[1]), Long.parseLong(args[2]));
-    } finally {
-      try (Stream<Path> files = Files.list(folder)) {
-        for (Path file : files.toList()) {
-          Files.delete(file);
-        }
-      }
-      Files.delete(folder);
+    try (SoakedSampler soaked = new SoakedSampler(Engine.valueOf(args[0]))) {
+      new Churn(soaked.sampler).run(Integer.parseInt(args[1]), Long.parseLong(args[2]));
     }
   }
 

@@ -39,6 +39,11 @@ public final class Soak implements Callable<Integer> {
   @Option(names = "--jvm-flag", description = "A further flag for the soaked JVMs.")
   private List<String> jvmFlags = new ArrayList<>();
 
+  @Option(
+      names = "--unattended",
+      description = "Soak a service whose stacks keep changing, and force no collection.")
+  private boolean unattended;
+
   private Soak() {}
 
   public static void main(String[] args) {
@@ -57,7 +62,7 @@ public final class Soak implements Callable<Integer> {
       List<Future<SoakRun>> runs = new ArrayList<>();
       for (Path jdk : jdks) {
         for (Engine engine : engines) {
-          runs.add(pool.submit(() -> SoakRun.soak(jdk, engine, jvmFlags, minutes)));
+          runs.add(pool.submit(() -> SoakRun.soak(jdk, engine, unattended, jvmFlags, minutes)));
         }
       }
       Markdown.table("Soak of " + minutes + " minutes", SoakRun.COLUMNS.toArray(String[]::new));

@@ -46,15 +46,20 @@ final class SoakRun {
     this.engine = engine;
   }
 
-  static SoakRun soak(Path jdk, Engine engine, List<String> jvmFlags, double minutes)
+  static SoakRun soak(
+      Path jdk, Engine engine, boolean unattended, List<String> jvmFlags, double minutes)
       throws IOException, InterruptedException {
     List<String> flags = new ArrayList<>(Footprint.flags(HEAP_MIB));
+    if (unattended) {
+      flags.addAll(Unattended.FLAGS);
+    }
     flags.addAll(jvmFlags);
+    Class<?> program = unattended ? Unattended.class : Churn.class;
     int checkpoints = Math.max(MIN_CHECKPOINTS, (int) (minutes * CHECKPOINTS_PER_MINUTE));
     long periodMillis = (long) (minutes * 60_000 / checkpoints);
     SoakRun run = new SoakRun(jdk, engine);
     try (MeasuredJvm child =
-        MeasuredJvm.start(jdk, flags, Churn.class, engine, checkpoints, periodMillis)) {
+        MeasuredJvm.start(jdk, flags, program, engine, checkpoints, periodMillis)) {
       run.watch(child, checkpoints, periodMillis / 1_000 + HANG_SECONDS);
     }
     return run;

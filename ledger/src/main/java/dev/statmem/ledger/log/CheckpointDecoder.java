@@ -5,21 +5,26 @@ import dev.statmem.internal.model.TimelineData.Point;
 import dev.statmem.internal.model.TimelineData.Span;
 import dev.statmem.ledger.LedgerState;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Gathers the parts of a checkpoint. */
 final class CheckpointDecoder {
   private final RecordInput in;
   private final ValueDecoder values;
   private final LedgerState.Totals totals;
-  private final List<LedgerState.Row> sites = new ArrayList<>();
-  private final List<LedgerState.Followed> samples = new ArrayList<>();
+  private final List<LedgerState.SavedSite> sites = new ArrayList<>();
+  private final List<LedgerState.SavedSample> samples = new ArrayList<>();
   private final List<Point> points = new ArrayList<>();
   private final List<Span> spans = new ArrayList<>();
+  private final Set<Long> siteIds = new HashSet<>();
+  private final boolean hasSiteIds;
   private long leastSampleId;
 
   /** Reads the checkpoint's first event. */
-  CheckpointDecoder(RecordInput in, ValueDecoder values) throws DamagedLogException {
+  CheckpointDecoder(RecordInput in, ValueDecoder values, int version) throws DamagedLogException {
+    this.hasSiteIds = version >= 2;
     this.in = in;
     this.values = values;
     totals =
@@ -30,12 +35,13 @@ final class CheckpointDecoder {
             in.size(),
             values.tally(),
             values.tally(),
-            values.tally());
+            values.tally(),
+            hasSiteIds ? in.atMost(LogFormat.MAX_SITE_ID) : 0);
   }
 
   void part(int tag) throws DamagedLogException {
     switch (tag) {
-      case LogFormat.SAVED_SITE -> sites.add(new LedgerState.Row(values.site(), values.usage()));
+      case LogFormat.SAVED_SITE -> sites.add(site());
       case LogFormat.SAVED_SAMPLE -> samples.add(sample());
       case LogFormat.SAVED_POINT -> points.add(point());
       case LogFormat.SAVED_SPAN -> spans.add(span());
@@ -49,14 +55,30 @@ final class CheckpointDecoder {
     return new LedgerState(totals, sites, samples, timeline, List.of());
   }
 
-  private LedgerState.Followed sample() throws DamagedLogException {
+  private LedgerState.SavedSite site() throws DamagedLogException {
+    long id = hasSiteIds ? in.atMost(totals.sitesAdded() - 1) : sites.size();
+    if (!sites.isEmpty() && id <= sites.get(sites.size() - 1).id()) {
+      throw new DamagedLogException("site " + id + " is out of order");
+    }
+    siteIds.add(id);
+    return new LedgerState.SavedSite(id, values.site(), values.usage());
+  }
+
+  private long siteId() throws DamagedLogException {
+    long id = in.number();
+    if (!siteIds.contains(id)) {
+      throw new DamagedLogException("there is no site " + id);
+    }
+    return id;
+  }
+
+  private LedgerState.SavedSample sample() throws DamagedLogException {
     long id = values.sampleId();
     if (id < leastSampleId || id >= totals.followed()) {
       throw new DamagedLogException("sample " + id + " is out of order");
     }
     leastSampleId = id + 1;
-    return new LedgerState.Followed(
-        in.index(sites.size()), values.sample(id), in.flag(), in.size() - 1);
+    return new LedgerState.SavedSample(siteId(), values.sample(id), in.flag(), in.size() - 1);
   }
 
   private Point point() throws DamagedLogException {
@@ -78,7 +100,7 @@ final class CheckpointDecoder {
   private Span span() throws DamagedLogException {
     Span span =
         new Span(
-            in.index(sites.size()),
+            siteId(),
             in.index(points.size()),
             in.index(points.size()),
             in.integer(),

@@ -24,12 +24,14 @@ final class CheckpointEncoder {
     values.tally(state.totals().allocated());
     values.tally(state.totals().survivorsAdded());
     values.tally(state.totals().survivorsRemoved());
-    for (LedgerState.Row row : state.sites()) {
+    out.number(state.totals().sitesAdded());
+    for (LedgerState.SavedSite row : state.sites()) {
       out.begin(LogFormat.SAVED_SITE);
+      out.number(row.id());
       values.site(row.key());
       values.usage(row.usage());
     }
-    for (LedgerState.Followed followed : state.samples()) {
+    for (LedgerState.SavedSample followed : state.samples()) {
       LiveSample sample = followed.sample();
       out.begin(LogFormat.SAVED_SAMPLE);
       values.sampleId(sample.id());

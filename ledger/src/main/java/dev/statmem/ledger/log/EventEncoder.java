@@ -100,7 +100,7 @@ final class EventEncoder implements Journal {
 
   @Override
   public void sample(
-      int siteId, long sizeBytes, double chance, long intervalBytes, boolean followed) {
+      long siteId, long sizeBytes, double chance, long intervalBytes, boolean followed) {
     try {
       out.begin(followed ? LogFormat.BIRTH : LogFormat.COUNT);
       values.sample(siteId, sizeBytes, chance, intervalBytes);
@@ -110,11 +110,26 @@ final class EventEncoder implements Journal {
   }
 
   @Override
-  public void lost(int siteId, Tally tally) {
+  public void lost(long siteId, Tally tally) {
     try {
       out.begin(LogFormat.LOST);
       out.number(siteId);
       values.tally(tally);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      detach();
+    }
+  }
+
+  @Override
+  public void evicted(List<Ledger.Fold> folds) {
+    try {
+      out.begin(LogFormat.EVICTED);
+      out.number(folds.size());
+      for (Ledger.Fold fold : folds) {
+        out.number(fold.site().id());
+        out.number(fold.into().id());
+      }
+      values.forgetIfLarge();
     } catch (RuntimeException | OutOfMemoryError e) {
       detach();
     }

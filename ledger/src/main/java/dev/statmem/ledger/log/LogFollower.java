@@ -1,6 +1,8 @@
 package dev.statmem.ledger.log;
 
 import dev.statmem.Profile;
+import dev.statmem.internal.model.Counter;
+import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.spi.Model;
 import java.io.BufferedInputStream;
@@ -25,6 +27,7 @@ public final class LogFollower {
   private final Path file;
   private byte[] firstRecord = {};
   private @Nullable Replay replay;
+  private int version;
   private long offsetBytes;
   private @Nullable String damage;
 
@@ -62,8 +65,16 @@ public final class LogFollower {
       throw new IllegalStateException("Nothing has been read from " + file + " yet.");
     }
     ProfileData data = replay.profile();
-    return Model.get()
-        .profile(ended() ? data : data.withHealth(data.health().withNote(truncation())));
+    if (!ended()) {
+      HealthData cut = data.health().toBuilder().count(Counter.TRUNCATED_LOGS, 1).build();
+      data = data.withHealth(cut.withNote(truncation()));
+    }
+    return Model.get().profile(data);
+  }
+
+  /** Returns where the whole records end. */
+  long offsetBytes() {
+    return offsetBytes;
   }
 
   boolean poll(InputStream stream) throws IOException {
@@ -95,13 +106,13 @@ public final class LogFollower {
     if (header.length < HEADER_BYTES) {
       return null;
     }
-    int version = Byte.toUnsignedInt(header[HEADER_BYTES - 1]);
-    if (version != LogFormat.VERSION) {
+    version = Byte.toUnsignedInt(header[HEADER_BYTES - 1]);
+    if (version < 1 || version > LogFormat.VERSION) {
       throw new IOException(
           file
               + " is an event log of format version "
               + version
-              + ", and this release reads version "
+              + ", and this release reads versions 1 to "
               + LogFormat.VERSION
               + "; use a newer Statmem, unless the file is damaged.");
     }
@@ -114,7 +125,7 @@ public final class LogFollower {
 
   private Replay start(byte[] first) throws IOException {
     try {
-      Replay started = new Replay(first);
+      Replay started = new Replay(first, version);
       replay = started;
       firstRecord = first;
       damage = null;

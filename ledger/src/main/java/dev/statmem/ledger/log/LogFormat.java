@@ -7,7 +7,11 @@ public final class LogFormat {
   /** The first bytes of a log, as Latin-1. The version's byte follows. */
   public static final String MAGIC = "\u0089SMLOG\r\n";
 
-  public static final int VERSION = 1;
+  /** Version 2 added {@link #EVICTED}, {@link #FORGET} and the ids of a checkpoint's sites. */
+  public static final int VERSION = 2;
+
+  /** A site's id must leave room for two points in a long. */
+  public static final long MAX_SITE_ID = 1L << 46;
 
   public static final int HEADER_BYTES = MAGIC.length() + 1;
 
@@ -32,6 +36,8 @@ public final class LogFormat {
   public static final int ABANDON = 13;
   public static final int COLLECTED = 14;
   public static final int MEASURED = 15;
+  public static final int EVICTED = 16;
+  public static final int FORGET = 17;
 
   // The tags of a checkpoint's parts.
   public static final int CHECKPOINT = 32;

@@ -66,7 +66,7 @@ final class RecordInput {
     return new String(units);
   }
 
-  private long atMost(long limit) throws DamagedLogException {
+  long atMost(long limit) throws DamagedLogException {
     long value = number();
     if (value < 0 || value > limit) {
       throw new DamagedLogException("the number " + value + " is out of range");

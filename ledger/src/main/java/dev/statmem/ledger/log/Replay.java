@@ -4,9 +4,12 @@ import dev.statmem.Engine;
 import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.LiveSample;
 import dev.statmem.internal.model.ProfileData;
+import dev.statmem.ledger.Entry;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.LedgerState;
+import dev.statmem.ledger.SiteRow;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,18 +22,19 @@ final class Replay {
 
   private final RecordInput in = new RecordInput();
   private final ValueDecoder values = new ValueDecoder(in);
-  private final Map<Long, Ledger.Entry> followed = new HashMap<>();
+  private final Map<Long, Entry> followed = new HashMap<>();
   private final Ledger ledger;
+  private final int version;
   private @Nullable CheckpointDecoder checkpoint;
   private HealthData health = UNKNOWN_HEALTH;
   private List<String> notes = List.of();
-  private int siteCount;
   private boolean blank = true;
   private long timeNanos;
   private boolean ended;
 
   /** Starts from a file's first record. */
-  Replay(byte[] start) throws DamagedLogException {
+  Replay(byte[] start, int version) throws DamagedLogException {
+    this.version = version;
     in.load(start);
     if (in.number() != LogFormat.START) {
       throw new DamagedLogException("the first event is not a start");
@@ -76,7 +80,7 @@ final class Replay {
         if (!blank) {
           throw new DamagedLogException("a checkpoint follows other events");
         }
-        checkpoint = new CheckpointDecoder(in, values);
+        checkpoint = new CheckpointDecoder(in, values, version);
       }
       default -> {
         blank = false;
@@ -87,9 +91,11 @@ final class Replay {
 
   private void ledgerEvent(int tag) throws DamagedLogException {
     switch (tag) {
-      case LogFormat.SITE -> siteCount = ledger.addSite(values.site()) + 1;
+      case LogFormat.SITE -> ledger.addSite(values.site());
+      case LogFormat.EVICTED -> evict();
+      case LogFormat.FORGET -> values.forget();
       case LogFormat.COUNT, LogFormat.BIRTH -> sample(tag == LogFormat.BIRTH);
-      case LogFormat.LOST -> ledger.countLost(in.index(siteCount), values.tally());
+      case LogFormat.LOST -> ledger.countLost(site(), values.tally());
       case LogFormat.SURVIVAL -> ledger.survival(entry());
       case LogFormat.DEATH -> ledger.death(lastOf(entry()));
       case LogFormat.REWEIGH -> ledger.reweigh(entry(), values.chance());
@@ -104,37 +110,58 @@ final class Replay {
   }
 
   private void sample(boolean follow) throws DamagedLogException {
-    int siteId = in.index(siteCount);
+    SiteRow site = site();
     LiveSample sample = values.sample(/* id= */ 0);
     if (follow) {
-      Ledger.Entry entry =
-          ledger.birth(siteId, sample.sizeBytes(), sample.chance(), sample.intervalBytes());
+      Entry entry = ledger.birth(site, sample.sizeBytes(), sample.chance(), sample.intervalBytes());
       followed.put(entry.id(), entry);
     } else {
-      ledger.count(siteId, sample.sizeBytes(), sample.chance(), sample.intervalBytes());
+      ledger.count(site, sample.sizeBytes(), sample.chance(), sample.intervalBytes());
     }
   }
 
-  private Ledger.Entry entry() throws DamagedLogException {
+  private void evict() throws DamagedLogException {
+    Map<SiteRow, Ledger.Fold> folds = new LinkedHashMap<>();
+    for (int left = in.count(); left > 0; left--) {
+      Ledger.Fold fold = new Ledger.Fold(site(), site());
+      if (!fold.site().canFoldInto(fold.into()) || folds.put(fold.site(), fold) != null) {
+        throw new DamagedLogException("site " + fold.site().id() + " can't be evicted");
+      }
+    }
+    if (folds.isEmpty()) {
+      throw new DamagedLogException("an eviction has no site");
+    }
+    ledger.evict(List.copyOf(folds.values()));
+  }
+
+  private SiteRow site() throws DamagedLogException {
+    long id = in.number();
+    SiteRow site = ledger.site(id);
+    if (site == null) {
+      throw new DamagedLogException("there is no site " + id);
+    }
+    return site;
+  }
+
+  private Entry entry() throws DamagedLogException {
     long id = values.sampleId();
-    Ledger.Entry entry = followed.get(id);
+    Entry entry = followed.get(id);
     if (entry == null) {
       throw new DamagedLogException("sample " + id + " is not live");
     }
     return entry;
   }
 
-  private Ledger.Entry lastOf(Ledger.Entry entry) {
+  private Entry lastOf(Entry entry) {
     followed.remove(entry.id());
     return entry;
   }
 
   private void restore(LedgerState state) {
     ledger.restore(state);
-    for (Ledger.Entry entry : ledger.entries()) {
+    for (Entry entry : ledger.entries()) {
       followed.put(entry.id(), entry);
     }
-    siteCount = state.sites().size();
     checkpoint = null;
     blank = false;
   }

@@ -27,6 +27,11 @@ final class ValueDecoder {
     this.in = in;
   }
 
+  void forget() {
+    names.clear();
+    frames.clear();
+  }
+
   SiteKey site() throws DamagedLogException {
     List<Frame> stack = new ArrayList<>();
     for (int left = in.count(); left > 0; left--) {

@@ -13,9 +13,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Encodes the model's values for one file, in which each name and frame is spelt out once. */
 final class ValueEncoder {
+  private static final int MAX_KNOWN = 1 << 15;
+
   private final RecordBuffer out;
 
-  // The caps on sites, regions and kinds are the caps on these.
+  // Evicted sites leave theirs here, until forgetIfLarge.
   private final Map<String, Integer> names = new HashMap<>();
   private final Map<Frame, Integer> frames = new HashMap<>();
 
@@ -24,6 +26,15 @@ final class ValueEncoder {
 
   ValueEncoder(RecordBuffer out) {
     this.out = out;
+  }
+
+  /** Starts the names and frames afresh if there are many. It comes between two events. */
+  void forgetIfLarge() {
+    if (names.size() + frames.size() > MAX_KNOWN) {
+      out.begin(LogFormat.FORGET);
+      names.clear();
+      frames.clear();
+    }
   }
 
   void site(SiteKey key) {
@@ -45,7 +56,7 @@ final class ValueEncoder {
     name(key.resourceKind());
   }
 
-  void sample(int siteId, long sizeBytes, double chance, long intervalBytes) {
+  void sample(long siteId, long sizeBytes, double chance, long intervalBytes) {
     boolean newInterval = intervalBytes != lastIntervalBytes;
     boolean ownChance = chance != LogFormat.usualChance(sizeBytes, intervalBytes);
     out.number(siteId);

@@ -1,113 +1,127 @@
 package dev.statmem.sampler.aggregate;
 
-import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.UsageData;
-import dev.statmem.ledger.Ledger;
-import dev.statmem.ledger.log.EventLog;
+import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.engine.OwnThread;
-import dev.statmem.sampler.host.log.LogWriter;
-import java.nio.file.Path;
-import java.util.List;
+import dev.statmem.sampler.host.gc.CollectionWatch;
+import dev.statmem.sampler.host.gc.CollectionWatch.Forced;
+import dev.statmem.sampler.intake.Epochs;
+import dev.statmem.sampler.intake.SampleQueue;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The thread that owns the tables. It survives any {@code Throwable}, and works for other threads.
+ *
+ * <p>It runs none of the program's code and takes no lock that the program can hold, since the
+ * program's threads wait for it: for a snapshot, and at interval 0 for room in the queue.
  */
-public final class Aggregator {
-  private static final long ROUND_NANOS = 100_000_000;
-  private static final int ROUNDS_PER_THREAD_SWEEP = 10;
+public final class Aggregator implements Runnable {
+  private static final long ROUND_MILLIS = 100;
+  private static final long ROUND_NANOS = ROUND_MILLIS * 1_000_000;
 
-  /**
-   * Work for the aggregator. Each has a thread that waits for it, which is what caps their number.
-   */
+  /** Deadlines count waits of one round, so that a long pause of the whole JVM is only one. */
+  private static final int REQUEST_ROUNDS = 200;
+
+  private static final int FIRST_ROUND_ROUNDS = 20;
+  private static final long STOP_MILLIS = REQUEST_ROUNDS * ROUND_MILLIS;
+
+  /** Work for the aggregator. Each has a thread that waits for it, which caps their number. */
   private static final class Request<T> {
     final Function<Tables, @Nullable T> work;
     final CountDownLatch done = new CountDownLatch(1);
-    // Published by the latch.
-    @Nullable T result;
+    volatile @Nullable T result;
 
     Request(Function<Tables, @Nullable T> work) {
       this.work = work;
     }
   }
 
-  private final Pipeline pipeline;
-  private final HealthMonitor monitor;
-  private final RunClock clock = new RunClock();
-  private final String runId =
-      Long.toHexString(ThreadLocalRandom.current().nextLong() | Long.MIN_VALUE);
+  private final SampleQueue queue;
+  private final CollectionWatch collections;
+  private final Epochs epochs;
+  private final Counters counters;
   private final Queue<Request<?>> requests = new ConcurrentLinkedQueue<>();
   private final AtomicInteger forcedCollections = new AtomicInteger();
-  private final Runnable everyRound;
-  private final OwnThread thread;
+  private final OwnThread thread = OwnThread.create("statmem-aggregator", this);
 
   // Written before the thread starts, and from then on only by it.
-  private @Nullable Ledger ledger = new Ledger(runId, clock.startEpochMillis());
-  private @Nullable EventLog log;
+  private @Nullable Supplier<Tables> builder;
   private @Nullable Tables tables;
-  private long nextChoresNanos;
-  private long rounds;
 
   // Written by the aggregator; read by anyone.
-  private volatile UsageData heapTotals = UsageData.ZERO;
+  private volatile @Nullable UsageData heapTotals;
   private volatile @Nullable ProfileData lastProfile;
   private volatile boolean ended;
 
   private volatile boolean stopping;
 
-  /**
-   * Opens the log, if there is one. {@code everyRound} runs on the aggregator about every 100 ms.
-   */
-  public Aggregator(Pipeline pipeline, HealthMonitor monitor, Runnable everyRound) {
-    this.pipeline = pipeline;
-    this.monitor = monitor;
-    this.everyRound = everyRound;
-    this.thread = OwnThread.create("statmem-aggregator", this::run);
-    pipeline.queue.setConsumer(thread);
-    Path file = pipeline.options.log().orElse(null);
-    if (file != null && ledger != null) {
-      log = new EventLog(ledger, LogWriter.open(file), pipeline.options.maxLogBytes());
-    }
+  public Aggregator(
+      SampleQueue queue, CollectionWatch collections, Epochs epochs, Counters counters) {
+    this.queue = queue;
+    this.collections = collections;
+    this.epochs = epochs;
+    this.counters = counters;
+    queue.setConsumer(thread);
   }
 
-  public void start() {
+  /** The thread builds the tables, which keeps their classes off the path of a cold start. */
+  public void start(Supplier<Tables> tablesBuilder) {
+    builder = tablesBuilder;
     thread.start();
   }
 
   /** Returns the heap totals as of the last round. */
   public UsageData heapTotals() {
-    return heapTotals;
+    return Objects.requireNonNullElse(heapTotals, UsageData.ZERO);
   }
 
   public boolean hasEnded() {
     return ended;
   }
 
+  /** Returns the final profile, once the aggregator has ended well. */
+  public @Nullable ProfileData lastProfile() {
+    return lastProfile;
+  }
+
+  /** Waits briefly until the aggregator has loaded its classes, and so can keep up. */
+  public void awaitFirstRound() {
+    if (heapTotals == null) {
+      call(Tables::heapTotals, FIRST_ROUND_ROUNDS);
+    }
+  }
+
   /**
-   * Has the aggregator catch up and do some work. Null means that it has ended or the work failed.
+   * Has the aggregator catch up and do some work. Null means that it has ended, that the work
+   * failed, or that 20 seconds have passed; the work may then still run.
    */
   public <T> @Nullable T call(Function<Tables, @Nullable T> work) {
+    return call(work, REQUEST_ROUNDS);
+  }
+
+  private <T> @Nullable T call(Function<Tables, @Nullable T> work, int rounds) {
     Request<T> request = new Request<>(work);
     requests.add(request);
-    // Read after the add: either the aggregator's last look finds the request, or this sees the
-    // end.
+    // Read after the add: either the last look finds the request, or this sees the end.
     if (ended && requests.remove(request)) {
       return null;
     }
     LockSupport.unpark(thread);
     boolean interrupted = false;
-    while (request.done.getCount() > 0) {
+    for (int left = rounds; left > 0 && request.done.getCount() > 0; ) {
       try {
-        request.done.await();
+        left -= request.done.await(ROUND_MILLIS, TimeUnit.MILLISECONDS) ? 0 : 1;
       } catch (InterruptedException e) {
         interrupted = true;
       }
@@ -115,58 +129,46 @@ public final class Aggregator {
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
+    if (request.done.getCount() > 0) {
+      requests.remove(request);
+    }
     return request.result;
   }
 
-  /** As {@link #call}, after a full collection. That runs on this thread, so draining goes on. */
-  public <T> @Nullable T callAfterGc(@Nullable String label, Function<Tables, @Nullable T> work) {
+  /**
+   * As {@link #call}, after a full collection. That runs on this thread, so draining goes on. The
+   * work is told which samples that collection has shown to be live.
+   */
+  public <T> @Nullable T callAfterGc(
+      @Nullable String label, BiFunction<Tables, LiveScope, @Nullable T> work) {
     if (stopping) {
-      return call(work);
+      return call(current -> work.apply(current, LiveScope.NOT_YET_COLLECTED));
     }
     forcedCollections.incrementAndGet();
     try {
-      long epoch = pipeline.epochs.current();
-      boolean collected = pipeline.collections.collect();
-      return call(
-          current -> {
-            if (collected) {
-              pipeline.epochs.collectedIn(epoch);
-            }
-            current.catchUp(collected, label);
-            return work.apply(current);
-          });
+      long cut = epochs.cut();
+      Forced forced = collections.collect();
+      return call(current -> work.apply(current, current.catchUp(forced, cut, label)));
     } finally {
       forcedCollections.decrementAndGet();
     }
   }
 
-  /**
-   * Returns the final profile once the aggregator has ended, or else an empty one that says why.
-   */
-  public ProfileData profileOtherwise() {
-    ProfileData last = lastProfile;
-    if (last != null) {
-      return last;
-    }
-    HealthData health =
-        monitor.read(false, List.of("This profile is empty because the snapshot failed."));
-    return new Ledger(runId, clock.startEpochMillis()).snapshot(clock.timeNanos(), health);
-  }
-
   /** Takes in the last samples, ends the log and the subscriptions, and waits for the thread. */
   public void stop() {
     stopping = true;
-    pipeline.queue.close();
+    queue.close();
     LockSupport.unpark(thread);
-    thread.awaitEnd(60_000);
+    thread.awaitEnd(STOP_MILLIS);
   }
 
-  private void run() {
+  @Override
+  public void run() {
     while (!stopping) {
       try {
         round();
       } catch (Throwable failure) {
-        pipeline.counters.contain(failure);
+        counters.contain(failure);
         answerAll(tables);
         LockSupport.parkNanos(ROUND_NANOS / 10);
       }
@@ -174,15 +176,14 @@ public final class Aggregator {
     try {
       Tables last = tables();
       answerAll(last);
-      last.catchUp(false, null);
+      last.catchUp();
       heapTotals = last.heapTotals();
       lastProfile = last.finish();
     } catch (Throwable failure) {
-      pipeline.counters.contain(failure);
+      counters.contain(failure);
     } finally {
       tables = null;
-      ledger = null;
-      log = null;
+      builder = null;
       ended = true;
       answerAll(null);
     }
@@ -192,43 +193,33 @@ public final class Aggregator {
     Tables current = tables();
     catchUp(current);
     answerAll(current);
-    pipeline.listeners.flush();
-    long nowNanos = clock.timeNanos();
-    if (nowNanos >= nextChoresNanos) {
-      nextChoresNanos = nowNanos + ROUND_NANOS;
-      if (++rounds % ROUNDS_PER_THREAD_SWEEP == 0) {
-        pipeline.cells.sweep();
-      }
-      pipeline.control.tick(System.nanoTime());
-      everyRound.run();
-    }
-    current.tickLog();
+    current.flush();
     // Someone may interrupt every thread, and then parking would spin.
     Thread.interrupted();
     if (requests.isEmpty() && !stopping) {
-      pipeline.queue.await(nextChoresNanos - clock.timeNanos());
+      queue.await(ROUND_NANOS);
     }
   }
 
   private void catchUp(Tables current) {
     // Whoever is forcing a collection reports it, so that a mark gets one point and not two.
     if (forcedCollections.get() == 0) {
-      current.catchUp(false, null);
+      current.catchUp();
     } else {
       current.drain();
     }
     heapTotals = current.heapTotals();
   }
 
-  /** Builds the tables on this thread, which keeps their classes off the path of {@code start}. */
   private Tables tables() {
     if (tables == null) {
-      tables = new Tables(pipeline, monitor, clock, Objects.requireNonNull(ledger), log);
+      Admission.rehearse();
+      tables = Objects.requireNonNull(builder).get();
     }
     return tables;
   }
 
-  /** Answers the requests that are waiting now. Later ones wait, so the chores still get done. */
+  /** Answers the requests that are waiting now. Later ones wait, so the log still gets flushed. */
   private void answerAll(@Nullable Tables current) {
     for (int left = requests.size(); left > 0; left--) {
       Request<?> request = requests.poll();
@@ -242,11 +233,12 @@ public final class Aggregator {
     try {
       if (current != null) {
         catchUp(current);
-        request.result = request.work.apply(current);
+        T result = request.work.apply(current);
         heapTotals = current.heapTotals();
+        request.result = result;
       }
     } catch (Throwable failure) {
-      pipeline.counters.contain(failure);
+      counters.contain(failure);
     } finally {
       request.done.countDown();
     }

@@ -1,6 +1,6 @@
 package dev.statmem.sampler.aggregate;
 
-import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.Entry;
 import dev.statmem.sampler.host.listen.Ticket;
 import dev.statmem.sampler.intake.Capture;
 import org.jspecify.annotations.Nullable;
@@ -8,14 +8,17 @@ import org.jspecify.annotations.Nullable;
 /** A sample in the live table. It belongs to the aggregator. */
 final class Followed {
   final Capture capture;
-  final Ledger.Entry entry;
+  final Entry entry;
   @Nullable Ticket<?> tickets;
   int index;
 
   /** The heap that the weak reference may be holding; 0 once a collection has shown it live. */
   long pinnedBytes;
 
-  Followed(Capture capture, Ledger.Entry entry) {
+  /** Whether it has won a duel while it pinned, and may stand for what young collections freed. */
+  boolean standsForOthers;
+
+  Followed(Capture capture, Entry entry) {
     this.capture = capture;
     this.entry = entry;
   }

@@ -5,7 +5,7 @@ import dev.statmem.internal.model.LiveSample;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.TallyBuilder;
-import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.Entry;
 import dev.statmem.sampler.holders.HolderSearch;
 import dev.statmem.sampler.holders.HolderSearch.RootPath;
 import java.lang.ref.WeakReference;
@@ -28,7 +28,7 @@ public final class HolderTargets {
   HolderTargets(ProfileData profile, List<Followed> samples) {
     this.profile = profile;
     for (Followed sample : samples) {
-      Ledger.Entry entry = sample.entry;
+      Entry entry = sample.entry;
       if (sample.capture.hasReferent()) {
         indexById.put(entry.id(), referents.size());
         // A copy, since the aggregator may delete its own reference during the search.

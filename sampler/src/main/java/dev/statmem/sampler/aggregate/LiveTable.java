@@ -1,6 +1,8 @@
 package dev.statmem.sampler.aggregate;
 
+import dev.statmem.ledger.Entry;
 import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.SiteRow;
 import dev.statmem.sampler.host.listen.Listeners;
 import dev.statmem.sampler.host.listen.Mailbox;
 import dev.statmem.sampler.host.listen.Ticket;
@@ -9,11 +11,12 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
-import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 import java.util.random.RandomGenerator;
-import org.agrona.collections.Int2ObjectHashMap;
+import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,24 +25,50 @@ import org.jspecify.annotations.Nullable;
  * <p>Both caps are kept by duels: of two samples, one stays with a chance in proportion to the
  * bytes that it stands for, and then stands for both. That leaves every expected figure as it was.
  */
-final class LiveTable {
+public final class LiveTable {
+  /** A site keeps this many large samples until twice the cap, so a few buffers stay exact. */
+  private static final int FEW_SAMPLES = 4;
+
   private static final Comparator<Followed> LIGHTEST_FIRST =
       Comparator.comparingDouble(Followed::estimatedBytes);
 
   private final List<Followed> samples = new ArrayList<>();
   private final Ledger ledger;
   private final int maxSamples;
+  private final BooleanSupplier exactMayPin;
   private final PinLimit pins;
   private final LongSupplier pinLimit;
   private final RandomGenerator random;
   private long pinnedBytes;
   private long pinLimitBytes;
   private long nextPinCheckBytes;
+  private long added;
+  private long sweptBefore;
   private boolean thinnedForPins;
-  private boolean pinsExactSamples;
+  private boolean everThinnedForPins;
+  private boolean thinnedExactSamples;
+
+  /**
+   * @param exactMayPin whether new samples at interval 0 pin without limit for now
+   */
+  public LiveTable(Ledger ledger, int maxSamples, BooleanSupplier exactMayPin) {
+    this(
+        ledger,
+        maxSamples,
+        exactMayPin,
+        PinLimit.ofThisJvm(),
+        PinLimit::limitBytes,
+        new SplittableRandom());
+  }
 
   LiveTable(
-      Ledger ledger, int maxSamples, PinLimit pins, LongSupplier pinLimit, RandomGenerator random) {
+      Ledger ledger,
+      int maxSamples,
+      BooleanSupplier exactMayPin,
+      PinLimit pins,
+      LongSupplier pinLimit,
+      RandomGenerator random) {
+    this.exactMayPin = exactMayPin;
     this.ledger = ledger;
     this.maxSamples = maxSamples;
     this.pins = pins;
@@ -48,16 +77,17 @@ final class LiveTable {
     this.pinLimitBytes = pinLimit.getAsLong();
   }
 
-  void add(Capture capture, int siteId, @Nullable Ticket<?> tickets) {
+  void add(Capture capture, SiteRow site, @Nullable Ticket<?> tickets) {
+    added++;
     if (maxSamples == 0) {
-      ledger.count(siteId, capture.sizeBytes(), capture.chance(), capture.intervalBytes());
+      ledger.count(site, capture.sizeBytes(), capture.chance(), capture.intervalBytes());
       Listeners.abandonment(tickets);
       return;
     }
     Followed sample =
         new Followed(
             capture,
-            ledger.birth(siteId, capture.sizeBytes(), capture.chance(), capture.intervalBytes()));
+            ledger.birth(site, capture.sizeBytes(), capture.chance(), capture.intervalBytes()));
     sample.tickets = tickets;
     sample.index = samples.size();
     samples.add(sample);
@@ -66,9 +96,9 @@ final class LiveTable {
       bury(sample);
       return;
     }
-    if (capture.channel().resourceKind() == null
-        && !(pinsExactSamples && capture.intervalBytes() == 0)) {
-      sample.pinnedBytes = pins.pinnedBytes(capture.sizeBytes());
+    long pinned = capture.referentBytes() == 0 ? 0 : pins.pinnedBytes(capture.referentBytes());
+    if (pinned > 0 && !(capture.intervalBytes() == 0 && exactMayPin.getAsBoolean())) {
+      sample.pinnedBytes = pinned;
       pinnedBytes += sample.pinnedBytes;
     }
     if (samples.size() > maxSamples) {
@@ -79,45 +109,95 @@ final class LiveTable {
     }
   }
 
-  /** Lets new samples taken at interval 0 pin without limit, so that they stay exact. */
-  void setPinsExactSamples(boolean pins) {
-    pinsExactSamples = pins;
-  }
-
   void release(Capture capture) {
     if (capture.attachment() instanceof Followed sample) {
       bury(sample);
     }
   }
 
-  /** Counts deaths, and the survival of samples from epochs that a collection has ended. */
-  void sweep(long collectedBeforeEpoch, boolean showsLiveness) {
+  void buryDead() {
     // Backwards, since a removal moves the last sample into the gap.
     for (int i = samples.size() - 1; i >= 0; i--) {
-      Followed sample = samples.get(i);
-      if (sample.capture.isDead()) {
-        bury(sample);
-      } else if (!sample.entry.survived()
-          && sample.capture.epoch() < collectedBeforeEpoch
-          && (showsLiveness || sample.pinnedBytes == 0)) {
+      if (samples.get(i).capture.isDead()) {
+        bury(samples.get(i));
+      }
+    }
+  }
+
+  /**
+   * Counts survivals, after {@link #buryDead}. See {@link Horizons.Horizon} for the two epochs. A
+   * sample that pins is kept by our own reference, so only the second tells anything about it.
+   */
+  void noteSurvivors(long anyBefore, long wholeBefore) {
+    boolean standIns = false;
+    for (Followed sample : samples) {
+      if (!sample.entry.survived()
+          && sample.capture.epoch() < (sample.pinnedBytes == 0 ? anyBefore : wholeBefore)) {
         pinnedBytes -= sample.pinnedBytes;
         sample.pinnedBytes = 0;
+        sample.standsForOthers = false;
         ledger.survival(sample.entry);
         Listeners.survival(sample.tickets);
       }
+      standIns |= sample.standsForOthers;
     }
+    sweptBefore = Math.max(sweptBefore, anyBefore);
     pinLimitBytes = pinLimit.getAsLong();
     nextPinCheckBytes = 0;
-    thinnedForPins &= !showsLiveness;
+    thinnedForPins = standIns;
   }
 
-  /** Returns whether live figures count large objects that young collections may have freed. */
-  boolean overstatesLargeObjects() {
-    return thinnedForPins;
+  /** Returns the epoch up to which survivals have been counted. */
+  long sweptBefore() {
+    return sweptBefore;
+  }
+
+  /** Returns how many samples it has ever been given. */
+  long added() {
+    return added;
+  }
+
+  List<String> notes() {
+    List<String> notes = new ArrayList<>();
+    if (everThinnedForPins || thinnedExactSamples) {
+      notes.add(
+          "A cap has thinned the followed samples "
+              + (everThinnedForPins ? "of large objects" : "that were taken at interval 0")
+              + ", so the live figures of their sites are estimates, even where every object was sampled.");
+    }
+    if (thinnedForPins) {
+      notes.add(
+          "Until a collection covers the whole heap, what is not yet collected includes large objects that young collections have freed.");
+    }
+    return notes;
   }
 
   List<Followed> samples() {
     return Collections.unmodifiableList(samples);
+  }
+
+  List<Followed> samples(LiveScope scope) {
+    return samples.stream().filter(sample -> counts(sample, scope)).toList();
+  }
+
+  /** Returns the ledger's entries of those samples, by rising id. */
+  List<Entry> entries(LiveScope scope) {
+    return samples(scope).stream()
+        .map(sample -> sample.entry)
+        .sorted(Comparator.comparingLong(Entry::id))
+        .toList();
+  }
+
+  private boolean counts(Followed sample, LiveScope scope) {
+    if (scope == LiveScope.NOT_YET_COLLECTED
+        || sample.entry.survived()
+        || !sample.capture.hasReferent()) {
+      return true;
+    }
+    // A large object that stands only for itself is at least still in the heap.
+    return scope == LiveScope.AS_OF_LAST_COLLECTION
+        && sample.capture.epoch() < sweptBefore
+        && !sample.standsForOthers;
   }
 
   void withdraw(Mailbox<?> mailbox) {
@@ -135,26 +215,22 @@ final class LiveTable {
     duelLightest(crowded.size() > 1 ? crowded : new ArrayList<>(samples));
   }
 
-  /**
-   * Thins the sites that pin most. A site keeps its last sample, unless there are too many sites.
-   */
+  /** Thins the sites that pin most. A site keeps its last few, unless they pin far too much. */
   private void unpin() {
     List<Followed> pinning = samples.stream().filter(sample -> sample.pinnedBytes > 0).toList();
-    List<List<Followed>> sites = group(pinning, sample -> sample.entry.siteId());
+    List<List<Followed>> sites = group(pinning, sample -> sample.entry.site().id());
     while (pinnedBytes > pinLimitBytes - pinLimitBytes / 8) {
-      sites.removeIf(site -> site.size() < 2);
+      sites.removeIf(site -> site.size() <= FEW_SAMPLES);
       if (sites.isEmpty()) {
         break;
       }
       duelLightest(largest(sites, sample -> sample.pinnedBytes));
-      thinnedForPins = true;
     }
     if (pinnedBytes > 2 * pinLimitBytes) {
       List<Followed> rest = new ArrayList<>(pinning);
       rest.removeIf(sample -> sample.capture.attachment() == null);
       while (pinnedBytes > 2 * pinLimitBytes && rest.size() > 1) {
         duelLightest(rest);
-        thinnedForPins = true;
       }
     }
     nextPinCheckBytes = pinnedBytes + pinLimitBytes / 8;
@@ -166,7 +242,7 @@ final class LiveTable {
     group.sort(LIGHTEST_FIRST);
     List<Followed> lighter = group.subList(0, Math.max(2, group.size() / 4 * 2));
     lighter.sort(
-        Comparator.<Followed>comparingInt(sample -> sample.entry.siteId())
+        Comparator.<Followed>comparingLong(sample -> sample.entry.site().id())
             .thenComparing(LIGHTEST_FIRST));
     for (int i = 0; i < lighter.size(); i += 2) {
       duel(lighter.get(i), lighter.get(i + 1));
@@ -180,6 +256,12 @@ final class LiveTable {
     Followed winner = oneStays ? one : other;
     Followed loser = oneStays ? other : one;
     ledger.reweigh(winner.entry, winner.entry.chance() * winner.estimatedBytes() / bothBytes);
+    thinnedExactSamples |= one.capture.intervalBytes() == 0 || other.capture.intervalBytes() == 0;
+    if (winner.pinnedBytes > 0) {
+      winner.standsForOthers = true;
+      thinnedForPins = true;
+      everThinnedForPins = true;
+    }
     remove(loser);
     ledger.abandon(loser.entry, bothBytes);
     Listeners.abandonment(loser.tickets);
@@ -202,10 +284,10 @@ final class LiveTable {
     pinnedBytes -= sample.pinnedBytes;
   }
 
-  private static List<List<Followed>> group(List<Followed> samples, ToIntFunction<Followed> key) {
-    Int2ObjectHashMap<List<Followed>> groups = new Int2ObjectHashMap<>();
+  private static List<List<Followed>> group(List<Followed> samples, ToLongFunction<Followed> key) {
+    Long2ObjectHashMap<List<Followed>> groups = new Long2ObjectHashMap<>();
     for (Followed sample : samples) {
-      groups.computeIfAbsent(key.applyAsInt(sample), unused -> new ArrayList<>()).add(sample);
+      groups.computeIfAbsent(key.applyAsLong(sample), unused -> new ArrayList<>()).add(sample);
     }
     return new ArrayList<>(groups.values());
   }

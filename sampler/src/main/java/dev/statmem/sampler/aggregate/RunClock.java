@@ -1,21 +1,31 @@
 package dev.statmem.sampler.aggregate;
 
+import dev.statmem.ledger.Ledger;
 import java.time.Instant;
+import java.util.concurrent.ThreadLocalRandom;
 
-/** The time since a run's start, by the monotonic clock. */
-final class RunClock {
+/** A run's id, and the time since its start by the monotonic clock. */
+public final class RunClock {
   private final Instant start = Instant.now();
   private final long startNanoTime = System.nanoTime();
 
-  long startEpochMillis() {
+  private final String runId =
+      Long.toHexString(ThreadLocalRandom.current().nextLong() | Long.MIN_VALUE);
+
+  /** Returns an empty ledger of this run. */
+  public Ledger newLedger() {
+    return new Ledger(runId, startEpochMillis());
+  }
+
+  private long startEpochMillis() {
     return start.toEpochMilli();
   }
 
-  long timeNanos() {
+  public long timeNanos() {
     return System.nanoTime() - startNanoTime;
   }
 
-  long epochNanos(long nanoTime) {
+  public long epochNanos(long nanoTime) {
     return start.getEpochSecond() * 1_000_000_000 + start.getNano() + (nanoTime - startNanoTime);
   }
 }

@@ -1,151 +1,148 @@
 package dev.statmem.sampler.aggregate;
 
-import dev.statmem.SampleListener;
+import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.SampleData;
 import dev.statmem.internal.model.UsageData;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.log.EventLog;
-import dev.statmem.sampler.host.gc.CollectionWatch.Collections;
-import dev.statmem.sampler.host.listen.Mailbox;
-import dev.statmem.sampler.host.listen.Ticket;
-import dev.statmem.sampler.intake.Capture;
-import dev.statmem.sampler.intake.Channel;
-import dev.statmem.sampler.intake.Origin;
-import dev.statmem.sampler.jvm.Jvm;
+import dev.statmem.sampler.aggregate.Horizons.Horizon;
+import dev.statmem.sampler.host.gc.CollectionWatch.Forced;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that the aggregator knows. Only its thread may call these methods. */
 public final class Tables {
-  private final Pipeline pipeline;
-  private final HealthMonitor monitor;
-  private final RunClock clock;
+  private static final long PURGE_NANOS = 1_000_000_000;
+
   private final Ledger ledger;
   private final @Nullable EventLog log;
-  private final SiteTable sites;
+  private final Inbox inbox;
+  private final Admission admission;
   private final LiveTable live;
-  private long sweptEpoch;
-  private boolean backedByCollection;
+  private final Horizons horizons;
+  private final HealthMonitor monitor;
+  private final RunClock clock;
+  private long nextPurgeNanos;
+  private long collectedNanos = -1;
 
-  Tables(
-      Pipeline pipeline,
-      HealthMonitor monitor,
-      RunClock clock,
+  /** How many samples had been followed at the latest forced collection, if it met them all. */
+  private long backedUpTo = -1;
+
+  public Tables(
       Ledger ledger,
-      @Nullable EventLog log) {
-    this.pipeline = pipeline;
-    this.monitor = monitor;
-    this.clock = clock;
+      @Nullable EventLog log,
+      Inbox inbox,
+      Admission admission,
+      LiveTable live,
+      Horizons horizons,
+      HealthMonitor monitor,
+      RunClock clock) {
     this.ledger = ledger;
     this.log = log;
-    this.sites =
-        new SiteTable(ledger, pipeline.siteCache, pipeline.counters, pipeline.options.maxSites());
-    this.live =
-        new LiveTable(
-            ledger,
-            pipeline.options.maxLiveSamples(),
-            PinLimit.ofThisJvm(),
-            PinLimit::limitBytes,
-            new SplittableRandom());
+    this.inbox = inbox;
+    this.admission = admission;
+    this.live = live;
+    this.horizons = horizons;
+    this.monitor = monitor;
+    this.clock = clock;
+  }
+
+  public Admission admission() {
+    return admission;
   }
 
   /** Takes in all that was queued, released or lost before this call. */
   void drain() {
-    // Under G1 a pin can only cost a full collection, and measure() is about to run one anyway.
-    live.setPinsExactSamples(pipeline.measuring.get() > 0 && !Jvm.hasGenerationalZgc());
-    pipeline.queue.drain(this::admit);
-    pipeline.releases.drain(live::release);
-    sites.countLost(pipeline.heap.channel());
-    for (Channel channel : pipeline.resources.channels()) {
-      sites.countLost(channel);
-    }
+    inbox.drain(admission, live);
   }
 
-  private void admit(Capture capture, @Nullable Origin origin) {
-    int siteId;
-    try {
-      siteId = sites.siteOf(capture, origin);
-    } catch (Throwable failure) {
-      pipeline.counters.contain(failure);
-      pipeline.recorder.lose(capture);
-      return;
-    }
-    backedByCollection = false;
-    live.add(
-        capture,
-        siteId,
-        origin == null || pipeline.listeners.isEmpty() ? null : announce(capture, origin, siteId));
-  }
-
-  private @Nullable Ticket<?> announce(Capture capture, Origin origin, int siteId) {
-    SampleData sample =
-        new SampleData(
-            ledger.site(siteId),
-            capture.sizeBytes(),
-            capture.chance(),
-            threadId(origin.thread()),
-            Objects.requireNonNullElse(origin.threadName(), ""),
-            clock.epochNanos(origin.nanoTime()));
-    return pipeline.listeners.birth(Model.get().sample(sample));
-  }
-
-  private long threadId(Thread thread) {
-    try {
-      return thread.getId();
-    } catch (RuntimeException overridden) {
-      pipeline.counters.contain(overridden);
-      return 0;
-    }
+  /** Drains, and counts the deaths and survivals of any collections since the last call. */
+  void catchUp() {
+    Horizon horizon = horizons.look();
+    settle(horizon, horizon.count() > 0, null);
   }
 
   /**
-   * Counts the deaths and survivals of any collections since the last call.
+   * As {@link #catchUp()}, after the caller has asked for a collection.
    *
-   * @param forced whether the caller has just collected the whole heap
+   * @param cut the epoch that began just before it asked
    * @param label a mark's label, which gets a point even if nothing was collected
+   * @return the scope of a snapshot that is to show that collection
    */
-  public void catchUp(boolean forced, @Nullable String label) {
-    Collections collections = pipeline.collections.poll();
-    // Read before the sweep looks at any sample, or one that died could be taken for a survivor.
-    long collectedBefore = pipeline.epochs.collectedBefore();
+  LiveScope catchUp(Forced forced, long cut, @Nullable String label) {
+    Horizon horizon = horizons.lookAfter(forced, cut);
+    settle(horizon, horizon.count() > 0 || forced != Forced.NOTHING || label != null, label);
+    if (forced != Forced.WHOLE_HEAP) {
+      return forced == Forced.NOTHING
+          ? LiveScope.NOT_YET_COLLECTED
+          : LiveScope.AS_OF_LAST_COLLECTION;
+    }
+    if (live.entries(LiveScope.AFTER_FORCED_COLLECTION).size() == live.samples().size()) {
+      backedUpTo = live.added();
+    }
+    return LiveScope.AFTER_FORCED_COLLECTION;
+  }
+
+  private void settle(Horizon horizon, boolean newPoint, @Nullable String label) {
+    boolean sweeps = newPoint || horizon.anyBefore() > live.sweptBefore();
+    if (sweeps) {
+      // Before the drain, so that new sites find the room of those that the collection has emptied.
+      live.buryDead();
+    }
+    if (sweeps || clock.timeNanos() >= nextPurgeNanos) {
+      nextPurgeNanos = clock.timeNanos() + PURGE_NANOS;
+      admission.purgeCache();
+    }
     drain();
-    boolean showsLiveness = forced || (collections != null && collections.showsLiveness());
-    boolean newPoint = collections != null || forced || label != null;
-    if (newPoint || collectedBefore != sweptEpoch) {
-      live.sweep(collectedBefore, showsLiveness);
-      sweptEpoch = collectedBefore;
+    if (sweeps) {
+      live.noteSurvivors(horizon.anyBefore(), horizon.wholeBefore());
     }
     if (newPoint) {
-      pipeline.epochs.renew();
-      ledger.collected(
-          clock.timeNanos(), collections == null ? 0 : collections.count(), showsLiveness, label);
-      backedByCollection = forced;
+      collectedNanos = horizon.count() > 0 ? clock.timeNanos() : collectedNanos;
+      ledger.collected(clock.timeNanos(), horizon.count(), horizon.showsLiveness(), label);
+      backedUpTo = -1;
     }
   }
 
-  void tickLog() {
+  /** Wakes the listeners and the log's writer for what they have been left. */
+  void flush() {
+    admission.wakeListeners();
     if (log != null) {
-      log.tick(clock.timeNanos(), this::health);
+      log.tick(clock.timeNanos(), this::ownHealth);
     }
   }
 
-  UsageData heapTotals() {
+  public UsageData heapTotals() {
     return ledger.heapTotals();
   }
 
-  public ProfileData snapshot() {
-    return ledger.snapshot(clock.timeNanos(), health());
+  public HealthData health() {
+    return ledger.complete(ownHealth());
   }
 
-  public HolderTargets holderTargets() {
-    return new HolderTargets(snapshot(), live.samples());
+  public ProfileData snapshot(LiveScope scope) {
+    HealthData health = ownHealth();
+    if (scope == LiveScope.AFTER_FORCED_COLLECTION) {
+      health = health.toBuilder().liveBackedByCollection(health.liveTracking()).build();
+    } else if (scope == LiveScope.AS_OF_LAST_COLLECTION && health.liveTracking()) {
+      health =
+          health.withNote(
+              collectedNanos < 0
+                  ? "Live figures are as of the last collection, and there has been none yet."
+                  : "Live figures are as of the last collection, "
+                      + (clock.timeNanos() - collectedNanos) / 1_000_000_000
+                      + " s ago, and leave out what was allocated since.");
+    }
+    return scope == LiveScope.NOT_YET_COLLECTED
+        ? ledger.snapshot(clock.timeNanos(), health)
+        : ledger.snapshot(clock.timeNanos(), health, live.entries(scope));
+  }
+
+  public HolderTargets holderTargets(LiveScope scope) {
+    return new HolderTargets(snapshot(scope), live.samples(scope));
   }
 
   /** Lists a measured task in later snapshots, and returns the entry. */
@@ -156,41 +153,29 @@ public final class Tables {
     return measurement;
   }
 
-  public <T> @Nullable Mailbox<T> subscribe(SampleListener<T> listener) {
-    pipeline.recorder.setListening(true);
-    return pipeline.listeners.add(listener);
-  }
-
-  public Mailbox<?> unsubscribe(Mailbox<?> mailbox) {
-    try {
-      live.withdraw(mailbox);
-    } finally {
-      pipeline.listeners.remove(mailbox);
-      pipeline.recorder.setListening(!pipeline.listeners.isEmpty());
-    }
-    return mailbox;
-  }
-
-  /** Ends the log and the subscriptions, and returns the last profile. */
+  /** Ends the log, the subscriptions and the weak references, and returns the last profile. */
   ProfileData finish() {
-    for (Mailbox<?> mailbox : pipeline.listeners.mailboxes()) {
-      unsubscribe(mailbox);
-    }
+    admission.unsubscribeAll();
     live.samples().forEach(sample -> sample.capture.unfollow());
     long timeNanos = clock.timeNanos();
-    HealthData health = health();
+    HealthData health = ownHealth();
     if (log != null) {
       log.close(timeNanos, health);
     }
     return ledger.snapshot(timeNanos, health);
   }
 
-  private HealthData health() {
+  /** Returns the health without the ledger's part, as the log takes it. */
+  private HealthData ownHealth() {
     List<String> notes = new ArrayList<>(log == null ? List.of() : log.notes());
-    if (live.overstatesLargeObjects()) {
-      notes.add(
-          "Until a collection covers the whole heap, live figures include large objects that young collections have freed.");
-    }
-    return monitor.read(backedByCollection, notes);
+    notes.addAll(live.notes());
+    HealthData health = monitor.read();
+    return health.toBuilder()
+        .liveBackedByCollection(health.liveTracking() && backedUpTo == live.added())
+        .count(
+            Counter.OVERFLOW_SAMPLES,
+            health.count(Counter.OVERFLOW_SAMPLES) + admission.foldedSamples())
+        .build()
+        .withNotes(notes);
   }
 }

@@ -3,19 +3,13 @@ package dev.statmem.sampler.engine;
 import dev.statmem.internal.model.Counter;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
 
 /** One run's losses and failures. Counting allocates nothing and is safe inside a callback. */
 public final class Counters {
-  private static final int MAX_FAILURE_CHARS = 300;
-
   private final Map<Counter, AtomicLong> counts = new EnumMap<>(Counter.class);
-
-  // Text only, since a Throwable would pin the classes on its stack.
-  private volatile @Nullable String lastFailure;
+  private final FirstFailures firstFailures = new FirstFailures();
 
   public Counters() {
     for (Counter counter : Counter.values()) {
@@ -36,13 +30,31 @@ public final class Counters {
     if (failure instanceof ThreadDeath death && !(Thread.currentThread() instanceof OwnThread)) {
       throw death;
     }
+    keep(Counter.FAILURES, failure);
+  }
+
+  /** Counts what a listener threw. Only that listener's thread calls it. */
+  public void containFromListener(Throwable failure) {
+    keep(Counter.LISTENER_FAILURES, failure);
+  }
+
+  /** Leaves a callback's failure to be described later. The engine counts it. */
+  public void noteFromCallback(Throwable failure) {
+    firstFailures.fromCallback = failure;
+  }
+
+  private void keep(Counter counter, Throwable failure) {
     try {
-      increment(Counter.FAILURES);
-      String text = failure.toString();
-      lastFailure = text.substring(0, Math.min(text.length(), MAX_FAILURE_CHARS));
-    } catch (VirtualMachineError stillShort) {
-      // There is no stack or heap left to say more.
+      increment(counter);
+      // The first use of a literal allocates, so these must stand inside the try.
+      firstFailures.add(counter == Counter.FAILURES ? "of Statmem's" : "in a listener", failure);
+    } catch (Throwable indescribable) {
+      // There is no stack or heap left to say more, or the failure's own methods throw.
     }
+  }
+
+  public FirstFailures firstFailures() {
+    return firstFailures;
   }
 
   /** Returns the counts by key, with an engine's added. */
@@ -52,10 +64,5 @@ public final class Counters {
         (counter, count) ->
             byKey.put(counter.key(), count.get() + others.getOrDefault(counter, 0L)));
     return byKey;
-  }
-
-  public List<String> notes() {
-    String failure = lastFailure;
-    return failure == null ? List.of() : List.of("The last contained failure was " + failure + ".");
   }
 }

@@ -25,20 +25,23 @@ public final class OwnThread extends Thread {
 
   @Override
   public void run() {
-    AllocationCounters.ownThreadStarted();
+    AllocationCounters.noteOwnThread(/* started= */ true);
     try {
       super.run();
     } finally {
-      AllocationCounters.ownThreadEnding();
+      AllocationCounters.noteOwnThread(/* started= */ false);
     }
   }
 
-  /** Waits for the end, for at most this long. An interrupt is kept for later. */
+  /**
+   * Waits for the end, for at most this long, unless it is the caller. An interrupt is kept for
+   * later.
+   */
   public void awaitEnd(long millis) {
     long deadline = System.nanoTime() + millis * 1_000_000;
     boolean interrupted = false;
     for (long left = millis;
-        left > 0 && isAlive();
+        left > 0 && isAlive() && this != currentThread();
         left = (deadline - System.nanoTime()) / 1_000_000) {
       try {
         join(left);

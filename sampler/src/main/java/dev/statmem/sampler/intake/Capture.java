@@ -1,9 +1,11 @@
 package dev.statmem.sampler.intake;
 
 import dev.statmem.internal.model.Poisson;
+import dev.statmem.ledger.SiteRow;
 import dev.statmem.sampler.shim.Shim;
 import dev.statmem.sampler.shim.WeakHandles;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,17 +13,21 @@ import org.jspecify.annotations.Nullable;
  * it belongs to the aggregator. Whoever has it last must {@link #unfollow} it.
  */
 public final class Capture {
+  private static final int TYPICAL_OBJECT_BYTES = 64;
+  private static final int ARRAY_HEADER_BYTES = 16;
+
   private final Channel channel;
   private final long sizeBytes;
   private final long intervalBytes;
   private final long epoch;
-  private final int siteId;
+  private final long referentBytes;
 
   // At most one of these is set: the handle wherever the shim is loaded.
   private long handle;
   private @Nullable WeakReference<Object> reference;
 
-  // The aggregator takes it, so that no class or thread stays pinned.
+  // The aggregator takes these, so that no class, thread or evicted site stays pinned.
+  private @Nullable SiteRow site;
   private @Nullable Origin origin;
   private boolean delivered;
 
@@ -33,7 +39,7 @@ public final class Capture {
   @Nullable Capture nextReleased;
 
   /**
-   * @param siteId the site if it was known already, or else {@link SiteCache#UNKNOWN}
+   * @param site null unless it was known already
    * @param origin null if the site was known and nobody listens
    */
   Capture(
@@ -42,13 +48,14 @@ public final class Capture {
       long sizeBytes,
       long intervalBytes,
       long epoch,
-      int siteId,
+      @Nullable SiteRow site,
       @Nullable Origin origin) {
     this.channel = channel;
     this.sizeBytes = sizeBytes;
     this.intervalBytes = intervalBytes;
     this.epoch = epoch;
-    this.siteId = siteId;
+    this.referentBytes = channel.resourceKind() == null ? sizeBytes : ownerBytes(referent);
+    this.site = site;
     this.origin = origin;
     if (referent != null && Shim.isLoaded()) {
       handle = WeakHandles.create(referent);
@@ -78,8 +85,32 @@ public final class Capture {
     return epoch;
   }
 
-  public int siteId() {
-    return siteId;
+  /** Returns the heap that the followed object itself takes; for a resource's owner, roughly. */
+  public long referentBytes() {
+    return referentBytes;
+  }
+
+  /** Only an array can be large enough to matter. This runs none of the program's code. */
+  private static long ownerBytes(@Nullable Object owner) {
+    Class<?> element = owner == null ? null : owner.getClass().getComponentType();
+    if (owner == null || element == null) {
+      return owner == null ? 0 : TYPICAL_OBJECT_BYTES;
+    }
+    int elementBytes = Long.BYTES;
+    if (element == byte.class || element == boolean.class) {
+      elementBytes = Byte.BYTES;
+    } else if (element == char.class || element == short.class) {
+      elementBytes = Short.BYTES;
+    } else if (element == int.class || element == float.class) {
+      elementBytes = Integer.BYTES;
+    }
+    return ARRAY_HEADER_BYTES + (long) Array.getLength(owner) * elementBytes;
+  }
+
+  public @Nullable SiteRow takeSite() {
+    SiteRow taken = site;
+    site = null;
+    return taken;
   }
 
   public boolean hasReferent() {

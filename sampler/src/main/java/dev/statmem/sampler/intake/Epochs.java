@@ -58,15 +58,17 @@ public final class Epochs {
     return collectedBefore;
   }
 
+  /** Ends the current epoch, and returns the next one's number. Any thread may call it. */
+  public long cut() {
+    return advance(refreshed()).number;
+  }
+
   /**
-   * Notes a collection that was asked for in this epoch and has run. Its canary can't be relied on:
-   * a concurrent cycle spares what its first pause promotes.
+   * Notes that a collection has begun after a {@link #cut}, and ended. Canaries can't be relied on
+   * for that: a concurrent cycle spares what its first pause promotes.
    */
-  public void collectedIn(long epoch) {
-    collectedBefore = Math.max(collectedBefore, epoch + 1);
-    if (current() == epoch) {
-      renew();
-    }
+  public void collectedSince(long cut) {
+    collectedBefore = Math.max(collectedBefore, cut);
   }
 
   /** Starts a new epoch, in case the canary was promoted where young collections don't clear it. */

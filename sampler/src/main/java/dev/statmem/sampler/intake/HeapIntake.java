@@ -60,7 +60,12 @@ public final class HeapIntake implements AllocationSink {
     }
     long before =
         intervalBytes < MEASURED_BELOW_BYTES ? AllocationCounters.currentThreadBytes() : 0;
-    recorder.record(RawStack.capture(), object, type, channel, path, sizeBytes, intervalBytes);
+    try {
+      recorder.record(RawStack.capture(), object, type, channel, path, sizeBytes, intervalBytes);
+    } catch (RuntimeException | LinkageError | VirtualMachineError failure) {
+      recorder.noteFailure(failure);
+      throw failure;
+    }
     recorded.add(sizeBytes, chance, intervalBytes);
     if (before > 0) {
       lastCaptureBytes = AllocationCounters.currentThreadBytes() - before;

@@ -1,6 +1,7 @@
 package dev.statmem.sampler.intake;
 
 import dev.statmem.internal.model.Counter;
+import dev.statmem.ledger.SiteRow;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.intake.region.RegionPath;
 import org.jspecify.annotations.Nullable;
@@ -56,13 +57,13 @@ public final class Recorder {
       long sizeBytes,
       long intervalBytes) {
     long hash = hasher.hash(stack);
-    int siteId = SiteCache.UNKNOWN;
+    SiteRow site = null;
     if (hash != 0) {
       hash = StackHasher.mix(hash, System.identityHashCode(type));
       hash = StackHasher.mix(hash, (long) regions.id() << 32 | channel.id());
-      siteId = sites.find(hash);
+      site = sites.find(hash);
     }
-    RawStack newStack = siteId == SiteCache.UNKNOWN ? stack : null;
+    RawStack newStack = site == null ? stack : null;
     Origin origin = null;
     if (newStack != null || listening) {
       Thread thread = Thread.currentThread();
@@ -78,15 +79,19 @@ public final class Recorder {
     }
     Object followed = follows ? referent : null;
     Capture capture =
-        new Capture(followed, channel, sizeBytes, intervalBytes, epochs.current(), siteId, origin);
+        new Capture(followed, channel, sizeBytes, intervalBytes, epochs.current(), site, origin);
     if (queue.offer(capture, newStack)) {
-      if (sizeBytes >= URGENT_BYTES && followed != null) {
-        queue.noteLargeObject(sizeBytes);
+      if (capture.referentBytes() >= URGENT_BYTES && followed != null) {
+        queue.noteLargeObject(capture.referentBytes());
       }
       return capture;
     }
     lose(capture);
     return null;
+  }
+
+  void noteFailure(Throwable failure) {
+    counters.noteFromCallback(failure);
   }
 
   /** Keeps the weight of a sample whose detail is gone. */

@@ -45,8 +45,6 @@ public final class Rehearsal {
       intake.offer(object, Object.class, 16, 0);
     }
     queue.discardAll();
-    sites.put(1, 0);
-    sites.find(1);
     epochs.renew();
   }
 }

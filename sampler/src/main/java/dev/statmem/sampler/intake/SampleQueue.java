@@ -176,6 +176,10 @@ public final class SampleQueue {
   /** A capture that is seen again in an old ring is passed over. */
   private void deliver(Capture capture, BiConsumer<Capture, @Nullable Origin> handler) {
     if (capture.markDelivered()) {
+      // Now, and not when the backlog is gone: exact counting goes on as soon as there is room.
+      if (stalled) {
+        stalled = false;
+      }
       Origin origin = capture.takeOrigin();
       RawStack stack = origin == null ? null : origin.stack();
       if (stack != null) {

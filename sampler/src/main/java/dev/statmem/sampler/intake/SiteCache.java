@@ -1,5 +1,6 @@
 package dev.statmem.sampler.intake;
 
+import dev.statmem.ledger.SiteRow;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,14 +8,12 @@ import org.jspecify.annotations.Nullable;
  * aggregator writes and callbacks read. A miss only costs naming the stack again, so it may forget.
  */
 public final class SiteCache {
-  public static final int UNKNOWN = -1;
-
   private static final int PROBES = 8;
   private static final int FIRST_SLOTS = 1 << 10;
   private static final int MAX_SLOTS = 1 << 22;
 
   /** Its final fields are what makes a racy read of a slot safe. */
-  private record Slot(long hash, int siteId) {}
+  private record Slot(long hash, SiteRow site) {}
 
   private final int maxSlots;
   private volatile @Nullable Slot[] slots = new Slot[FIRST_SLOTS];
@@ -25,7 +24,7 @@ public final class SiteCache {
     maxSlots = (int) Long.highestOneBit(2 * wantedSlots - 1);
   }
 
-  public int find(long hash) {
+  public @Nullable SiteRow find(long hash) {
     @Nullable Slot[] table = slots;
     for (int probe = 0; probe < PROBES; probe++) {
       Slot slot = table[index(table, hash, probe)];
@@ -33,29 +32,38 @@ public final class SiteCache {
         break;
       }
       if (slot.hash == hash) {
-        return slot.siteId;
+        return slot.site;
       }
     }
-    return UNKNOWN;
+    return null;
   }
 
-  public void put(long hash, int siteId) {
+  public void put(long hash, SiteRow site) {
     if (hash == 0) {
       return;
     }
     @Nullable Slot[] table = slots;
     if (used >= table.length / 2 && table.length < maxSlots) {
-      @Nullable Slot[] larger = new Slot[2 * table.length];
-      used = 0;
-      for (Slot slot : table) {
-        if (slot != null) {
-          insert(larger, slot);
-        }
-      }
-      table = larger;
-      slots = larger;
+      table = refill(2 * table.length);
     }
-    insert(table, new Slot(hash, siteId));
+    insert(table, new Slot(hash, site));
+  }
+
+  /** Forgets evicted sites, and those that were sent to an overflow row and may fit by now. */
+  public void purge() {
+    refill(slots.length);
+  }
+
+  private @Nullable Slot[] refill(int length) {
+    @Nullable Slot[] table = new Slot[length];
+    used = 0;
+    for (Slot slot : slots) {
+      if (slot != null && !slot.site.isEvicted() && !slot.site.key().isOverflow()) {
+        insert(table, slot);
+      }
+    }
+    slots = table;
+    return table;
   }
 
   private void insert(@Nullable Slot[] table, Slot slot) {

@@ -2,9 +2,11 @@ package dev.statmem.sampler.jvm;
 
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** The JVM's own counts of allocated bytes, which coverage is measured against. */
@@ -16,9 +18,11 @@ public final class AllocationCounters {
           ? threads
           : null;
 
-  // Guarded by the class's lock.
-  private static final Set<Long> ownThreadIds = new HashSet<>();
-  private static long endedOwnThreadBytes;
+  /** Our running threads, and what our ended ones allocated. Never changed, so it needs no lock. */
+  private record OwnThreads(List<Long> ids, long endedBytes) {}
+
+  private static final AtomicReference<OwnThreads> OWN =
+      new AtomicReference<>(new OwnThreads(List.of(), 0));
 
   private AllocationCounters() {}
 
@@ -28,18 +32,22 @@ public final class AllocationCounters {
   }
 
   /** Returns what all threads but ours have allocated, ended ones included, or -1 if unknown. */
-  public static synchronized long programBytes() {
+  public static long programBytes() {
     if (THREADS == null) {
       return -1;
     }
     try {
-      // The method came with JDK 21, and with 17.0.9.
-      long bytes =
-          (Long) ThreadMXBean.class.getMethod("getTotalThreadAllocatedBytes").invoke(THREADS);
-      for (long id : ownThreadIds) {
-        bytes -= THREADS.getThreadAllocatedBytes(id);
-      }
-      return Math.max(-1, bytes - endedOwnThreadBytes);
+      OwnThreads own;
+      long bytes;
+      do {
+        own = own();
+        // The method came with JDK 21, and with 17.0.9.
+        bytes = (Long) ThreadMXBean.class.getMethod("getTotalThreadAllocatedBytes").invoke(THREADS);
+        for (long id : own.ids) {
+          bytes -= THREADS.getThreadAllocatedBytes(id);
+        }
+      } while (!OWN.compareAndSet(own, own));
+      return Math.max(-1, bytes - own.endedBytes);
     } catch (ReflectiveOperationException | UnsupportedOperationException e) {
       return -1;
     }
@@ -61,12 +69,24 @@ public final class AllocationCounters {
     return Arrays.copyOf(ids, count);
   }
 
-  public static synchronized void ownThreadStarted() {
-    ownThreadIds.add(Thread.currentThread().getId());
+  /** Notes that the current thread, one of ours, has started or is ending. */
+  public static void noteOwnThread(boolean started) {
+    Long id = Thread.currentThread().getId();
+    OwnThreads own;
+    List<Long> ids;
+    do {
+      own = own();
+      ids = new ArrayList<>(own.ids);
+      if (started) {
+        ids.add(id);
+      } else {
+        ids.remove(id);
+      }
+    } while (!OWN.compareAndSet(
+        own, new OwnThreads(ids, own.endedBytes + (started ? 0 : currentThreadBytes()))));
   }
 
-  public static synchronized void ownThreadEnding() {
-    endedOwnThreadBytes += currentThreadBytes();
-    ownThreadIds.remove(Thread.currentThread().getId());
+  private static OwnThreads own() {
+    return Objects.requireNonNull(OWN.get());
   }
 }

@@ -10,9 +10,11 @@ import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.SiteRow;
 import dev.statmem.sampler.intake.Capture;
 import dev.statmem.sampler.intake.Captures;
 import dev.statmem.sampler.intake.Channel;
+import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -28,14 +30,14 @@ class LiveTableTest {
 
   private void start(int maxSamples, PinLimit pins, long pinLimitBytes) {
     ledger = new Ledger("run", 0);
-    table = new LiveTable(ledger, maxSamples, pins, () -> pinLimitBytes, random);
+    table = new LiveTable(ledger, maxSamples, () -> false, pins, () -> pinLimitBytes, random);
   }
 
-  private int site(String type, Channel channel) {
+  private SiteRow site(String type, Channel channel) {
     return ledger.addSite(new SiteKey(List.of(), false, type, List.of(), channel.resourceKind()));
   }
 
-  private Capture add(int site, Channel channel, long sizeBytes) {
+  private Capture add(SiteRow site, Channel channel, long sizeBytes) {
     Capture capture = Captures.of(null, channel, sizeBytes, 0);
     table.add(capture, site, null);
     return capture;
@@ -61,7 +63,7 @@ class LiveTableTest {
     double trueBytes = 250 * 100 + 250 * 1000;
     for (int trial = 0; trial < trials; trial++) {
       start(200, PinLimit.NONE, 0);
-      int site = site("mixed", HEAP);
+      SiteRow site = site("mixed", HEAP);
       List<Capture> doomed = new ArrayList<>();
       for (int i = 0; i < 1000; i++) {
         Capture capture = add(site, HEAP, i < 500 ? 100 : 1000);
@@ -84,8 +86,8 @@ class LiveTableTest {
   void heapSamplesDoNotCrowdOutAFewHandles() {
     start(100, PinLimit.NONE, 0);
     Channel files = new Channel(1, "file");
-    int handles = site("file", files);
-    int heap = site("byte[]", HEAP);
+    SiteRow handles = site("file", files);
+    SiteRow heap = site("byte[]", HEAP);
     for (int i = 0; i < 10_000; i++) {
       add(i % 1000 == 0 ? handles : heap, i % 1000 == 0 ? files : HEAP, i % 1000 == 0 ? 1 : MIB);
     }
@@ -96,7 +98,7 @@ class LiveTableTest {
   @Test
   void oneSlotIsEnough() {
     start(1, PinLimit.NONE, 0);
-    int site = site("byte[]", HEAP);
+    SiteRow site = site("byte[]", HEAP);
     for (int i = 0; i < 100; i++) {
       add(site, HEAP, 100);
     }
@@ -108,7 +110,7 @@ class LiveTableTest {
   void pinnedBytesStayWithinTheLimitAndASiteKeepsItsOneBuffer() {
     start(10_000, new PinLimit(MIB / 2, MIB), 32L * MIB);
     add(site("buffer", HEAP), HEAP, 16 * MIB);
-    int churn = site("churn", HEAP);
+    SiteRow churn = site("churn", HEAP);
     for (int i = 0; i < 1000; i++) {
       add(churn, HEAP, MIB);
       assertTrue(
@@ -116,6 +118,32 @@ class LiveTableTest {
     }
     assertEquals(16 * MIB, live("buffer").low());
     assertEquals(1000.0 * MIB, live("churn").value(), 1);
+  }
+
+  @Test
+  void twoLargeBuffersOfOneSiteStayExact() {
+    start(10_000, new PinLimit(MIB / 2, MIB), 32L * MIB);
+    SiteRow site = site("buffer", HEAP);
+    Capture dropped = add(site, HEAP, 16 * MIB + 16);
+    add(site, HEAP, 16 * MIB + 16);
+    table.release(dropped);
+    assertEquals(16 * MIB + 16, live("buffer").value());
+    assertEquals(List.of(), table.notes());
+  }
+
+  @Test
+  void largeOwnersCountAgainstThePinLimitAndThinningIsTold() {
+    start(10_000, new PinLimit(MIB / 2, MIB), 32L * MIB);
+    Channel textures = new Channel(1, "texture");
+    SiteRow site = site("owner", textures);
+    long[] owner = new long[MIB / 8];
+    for (int i = 0; i < 1000; i++) {
+      table.add(Captures.of(owner, textures, 10, 0), site, null);
+    }
+    assertTrue(table.samples().size() <= 18, table.samples().size() + " samples");
+    assertEquals(10_000, snapshot().resource("texture").liveBytes().value(), 1e-6);
+    assertTrue(table.notes().get(0).contains("of large objects"), table.notes()::toString);
+    Reference.reachabilityFence(owner);
   }
 
   @Test

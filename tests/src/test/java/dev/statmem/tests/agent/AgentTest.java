@@ -121,6 +121,33 @@ class AgentTest {
     assertEquals(List.of(), files(".*"));
   }
 
+  @OnEachJdk
+  void aChildThatInheritsATakenPortRunsWithoutAnEndpoint(Jdk jdk) throws IOException {
+    try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      String flag = flag("out=a.json,http=" + taken.getLocalPort());
+      Result result = jvm(jdk, folder).variable("JAVA_TOOL_OPTIONS", flag).run(SHOP).ok();
+      assertEquals("open\n", result.out());
+      assertTrue(result.err().contains("runs without an endpoint"), result.err());
+      orders("a.json");
+    }
+  }
+
+  @Test
+  void aGateDoesNotPassOnACutLog() throws IOException {
+    jvm(Jdk.AT_HAND, folder).flags(flag("log=whole.smlog")).run(SHOP).ok();
+    byte[] whole = Files.readAllBytes(folder.resolve("whole.smlog"));
+    Files.write(folder.resolve("cut.smlog"), Arrays.copyOf(whole, whole.length / 2));
+    jvm(Jdk.AT_HAND, folder).flags(flag("log=other.smlog")).run(SHOP).ok();
+    for (String before : List.of("whole.smlog", "other.smlog")) {
+      try (Command diff =
+          Agents.statmem(folder, "diff", "--fail-on-increase=10%", before, "cut.smlog")) {
+        Result result = diff.await();
+        assertEquals(1, result.exitCode(), result::toString);
+        assertTrue((result.out() + result.err()).contains("truncated"), result::toString);
+      }
+    }
+  }
+
   private void assertStops(String options, String... expected) {
     Result result = jvm(Jdk.AT_HAND, folder).flags(flag(options)).run(SHOP);
     assertEquals(new Result(1, "", result.err()), result);

@@ -12,6 +12,7 @@ import dev.statmem.internal.spi.Release;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Command.Result;
 import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.MatrixOnly;
 import dev.statmem.tests.harness.OnEachJdk;
 import dev.statmem.tests.harness.Tools;
 import java.io.IOException;
@@ -71,6 +72,27 @@ class BundledApiTest {
   void withOurLibrariesOnTheClassPath() throws IOException {
     assertEquals(
         USED_THE_SAMPLER, ChildJvm.on(Jdk.AT_HAND).in(folder).flags(flag(AGENT)).run(GUEST));
+    assertCallsArrived();
+  }
+
+  @MatrixOnly
+  @OnEachJdk
+  void ofTheReleaseStillSendsRegionsResourcesAndMarks(Jdk jdk) throws IOException {
+    Path api = Tools.released("statmem-api-0.1.0.jar");
+    for (boolean onClassPath : new boolean[] {true, false}) {
+      Result result =
+          onClassPath ? jvm(jdk, folder, api).flags(flag(AGENT)).run(GUEST) : inContainer(jdk, api);
+      assertTrue(result.ok().err().contains("the same version"), result.err());
+      assertCallsArrived();
+      Files.delete(folder.resolve("app.json"));
+    }
+  }
+
+  @MatrixOnly
+  @Test
+  void ofThisVersionStillReachesTheReleasedAgent() throws IOException {
+    String agent = "-javaagent:" + Tools.released("statmem-agent-0.1.0.jar") + "=" + AGENT;
+    jvm(Jdk.AT_HAND, folder, Agents.api()).flags(agent).run(GUEST).ok();
     assertCallsArrived();
   }
 

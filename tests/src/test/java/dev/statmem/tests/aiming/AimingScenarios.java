@@ -87,7 +87,7 @@ public final class AimingScenarios {
     assertTrue(events >= 1 && events <= (Runtime.version().feature() < 25 ? 6 : 1.2), "" + events);
   }
 
-  public static void aThreadsStartAllocatesNothing() throws InterruptedException {
+  static void aThreadsStartAllocatesNothing() throws InterruptedException {
     for (long intervalBytes : new long[] {512 * KIB, 0}) {
       fresh(intervalBytes);
       AtomicLong bytes = new AtomicLong();

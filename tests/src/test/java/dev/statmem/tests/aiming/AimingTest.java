@@ -31,6 +31,14 @@ class AimingTest {
     return Jdk.selected().map(jdk -> child(jdk).scenarios(AimingScenarios.class).tests());
   }
 
+  /** Without C2, since the thread that asks for a compilation makes the class's strings. */
+  @OnEachJdk
+  void aThreadsStartAllocatesNothing(Jdk jdk) {
+    child(jdk)
+        .flags("-XX:TieredStopAtLevel=1")
+        .passes(AimingScenarios.class, "aThreadsStartAllocatesNothing");
+  }
+
   @OnEachJdk
   void leavesTheNextProfilerAnOrdinarySampler(Jdk jdk) {
     child(jdk).passes(AimingScenarios.class, "asyncProfilerSamplesAsUsualAfterClose");

@@ -20,6 +20,8 @@ import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.LongAccumulator;
+import java.util.concurrent.locks.LockSupport;
 
 public final class CapsContract {
   private CapsContract() {}
@@ -110,26 +112,38 @@ public final class CapsContract {
   public static void budgetCapsSamplesAndStaysUnbiasedThroughABurst() throws InterruptedException {
     Sampler sampler =
         Kit.fresh(Scenarios.options().withIntervalBytes(KIB).withMaxSamplesPerSecond(2000));
+    long calmIntervalBytes = KIB;
     for (int round = 0; round < 4; round++) {
-      calm();
+      calmIntervalBytes = Math.max(calmIntervalBytes, calmAfterTheFall(sampler));
       burst();
     }
     Profile profile = sampler.snapshot();
-    for (var site : Map.of("calm", 4.0 * 10 * 256 * KIB, "burst", 4.0 * 256 * MIB).entrySet()) {
-      Estimate bytes = arraysUnder(profile, site.getKey()).heap().allocatedBytes();
-      // The calm phases begin at the burst's interval, which is at most its bytes over 48.
-      assertNear(site.getValue(), bytes, 256 * MIB / 48);
-    }
+    assertNear(
+        4.0 * 256 * MIB, arraysUnder(profile, "burst").heap().allocatedBytes(), 256 * MIB / 48);
+    assertNear(
+        4.0 * 10 * MIB, arraysUnder(profile, "calm").heap().allocatedBytes(), calmIntervalBytes);
     // Each burst may add 48 * ln(1,500) samples while the interval climbs.
     double allowed = 2000 * profile.duration().toMillis() / 1000.0 + 4 * 400;
     assertTrue(profile.heap().allocatedBytes().sampleCount() < allowed, profile::toString);
     Kit.await("the interval falls back", () -> sampler.intervalBytes() == KIB);
   }
 
-  private static void calm() throws InterruptedException {
+  /**
+   * Returns the coarsest interval that it met. It waits for the burst's to fall, and takes a new
+   * thread, since this one is still in a gap that was drawn at that.
+   */
+  private static long calmAfterTheFall(Sampler sampler) throws InterruptedException {
+    Kit.await("the interval falls", () -> sampler.intervalBytes() <= 64 * KIB);
+    LongAccumulator coarsestBytes = new LongAccumulator(Math::max, sampler.intervalBytes());
+    Kit.onThreads(1, () -> calm(() -> coarsestBytes.accumulate(sampler.intervalBytes())));
+    return coarsestBytes.get();
+  }
+
+  private static void calm(Runnable afterEachStep) {
     for (int i = 0; i < 10; i++) {
-      churn(256 * KIB, 256);
-      Thread.sleep(20);
+      churn(MIB, 256);
+      afterEachStep.run();
+      LockSupport.parkNanos(20_000_000);
     }
   }
 

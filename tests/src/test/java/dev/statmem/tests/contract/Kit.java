@@ -1,6 +1,7 @@
 package dev.statmem.tests.contract;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.fail;
 
 import dev.statmem.Estimate;
@@ -93,6 +94,7 @@ public final class Kit {
    */
   public static void assertNear(double trueBytes, Estimate estimate, long intervalBytes) {
     double toleranceBytes = 6 * Math.sqrt(trueBytes * intervalBytes);
+    assertTrue(toleranceBytes < trueBytes / 2, "Too few samples: half the truth would pass.");
     assertEquals(trueBytes, estimate.value(), toleranceBytes, estimate::toString);
   }
 

@@ -118,7 +118,7 @@ class PprofTest {
   void scrapesKeepTheirAddressesAndNoRowShrinks() throws IOException {
     Ledger ledger = manySites();
     Profile earlier = snapshot(ledger, 1);
-    ledger.count(0, 100, 0.3, 256);
+    ledger.count(ledger.site(0), 100, 0.3, 256);
     Profile later = snapshot(ledger, 2);
     String delta = pprof("-raw", "-base=" + scrape(earlier, "earlier"), scrape(later, "later"));
     assertEquals(1, matches("(?m)^ +-?\\d+ +-?\\d+ +0 +0:", delta).size(), delta);

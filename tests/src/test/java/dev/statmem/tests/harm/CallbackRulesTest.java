@@ -52,7 +52,7 @@ class CallbackRulesTest {
             .out();
     List<String> lines = out.lines().toList();
     String marker =
-        lines.stream().filter(line -> line.contains("$Begin ")).findFirst().orElseThrow();
+        lines.stream().filter(line -> line.contains("Scenarios$Begin ")).findFirst().orElseThrow();
     String thread = marker.substring(0, marker.indexOf(']') + 1);
     List<String> between =
         lines.stream()

@@ -15,6 +15,7 @@ import dev.statmem.Statmem;
 import dev.statmem.export.Format;
 import dev.statmem.export.Profiles;
 import dev.statmem.tests.contract.Kit;
+import dev.statmem.tests.contract.Stall;
 import dev.statmem.tests.harness.Scenarios;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -23,7 +24,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Semaphore;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
 
@@ -146,33 +146,15 @@ public final class StackScenarios {
   }
 
   /** Stalls the collector through the one call that it makes into the program: a thread's id. */
-  static void fullQueueKeepsTheTotal() throws InterruptedException {
+  static void fullQueueKeepsTheTotal() throws ReflectiveOperationException {
     Sampler sampler = Kit.fresh(Scenarios.options().withIntervalBytes(KIB));
-    Semaphore stalled = new Semaphore(0);
-    Semaphore gate = new Semaphore(0);
-    sampler.subscribe(sample -> null);
-    Thread trap =
-        new Thread(() -> Kit.churn(MIB, 128)) {
-          @Override
-          @SuppressWarnings("deprecation")
-          public long getId() {
-            if (Thread.currentThread().getName().equals("statmem-aggregator")) {
-              stalled.release();
-              gate.acquireUninterruptibly();
-            }
-            return 7;
-          }
-        };
-    trap.start();
-    trap.join();
-    stalled.acquire();
-    try (Region region = Statmem.region("flood")) {
-      Kit.churn(63 * MIB, 128);
+    try (Stall stall = new Stall(sampler);
+        Region region = Statmem.region("flood")) {
+      Kit.churn(64 * MIB, 128);
       sampler.setIntervalBytes(0);
       Kit.items(100);
       sampler.setIntervalBytes(KIB);
     }
-    gate.release(Integer.MAX_VALUE);
     Profile profile = sampler.snapshot();
     Kit.assertNear(64 * MIB, profile.heap().allocatedBytes(), KIB);
     assertEquals("(lost samples)", profile.sites().get(0).type());

@@ -5,7 +5,9 @@ import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -14,6 +16,7 @@ import java.util.stream.Stream;
 public final class ChildJvm {
   private final Jdk jdk;
   private final List<String> flags = new ArrayList<>();
+  private final Map<String, String> variables = new HashMap<>();
   private String classPath = System.getProperty("java.class.path");
   private Path folder = Tools.root().resolve("tests/target");
 
@@ -62,6 +65,11 @@ public final class ChildJvm {
     return this;
   }
 
+  public ChildJvm variable(String name, String value) {
+    variables.put(name, value);
+    return this;
+  }
+
   public ChildJvm in(Path workingFolder) {
     folder = workingFolder;
     return this;
@@ -72,7 +80,9 @@ public final class ChildJvm {
     List<String> command = new ArrayList<>(List.of(jdk.tool("java").toString(), "-cp", classPath));
     command.addAll(flags);
     command.addAll(Command.strings(words));
-    return Command.start(new ProcessBuilder(command).directory(folder.toFile()));
+    ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
+    builder.environment().putAll(variables);
+    return Command.start(builder);
   }
 
   /** As {@link #start}, and waits for the end. */

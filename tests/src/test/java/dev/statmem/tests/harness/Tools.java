@@ -22,6 +22,12 @@ public final class Tools {
     return Files.exists(jar) ? jar : missing(jar + " (run mvn verify, which builds it)");
   }
 
+  /** Returns a jar of the last release, from the folder that {@code -Dreleased} names. */
+  public static Path released(String jar) {
+    Path file = Path.of(System.getProperty("released", ""), jar);
+    return Files.exists(file) ? file : missing(jar + " (.ci/run builds it, and sets -Dreleased)");
+  }
+
   /** Skips the test unless the build had a C compiler. */
   public static void requireShim() {
     String[] files =

@@ -1,7 +1,7 @@
 package dev.statmem.tests.log;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNotNull;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -10,6 +10,9 @@ import dev.statmem.Profile;
 import dev.statmem.Verdict;
 import dev.statmem.export.Profiles;
 import dev.statmem.ledger.log.LogReader;
+import dev.statmem.tests.harness.ChildJvm;
+import dev.statmem.tests.harness.Command;
+import dev.statmem.tests.harness.Jdk;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.management.ManagementFactory;
@@ -21,16 +24,17 @@ import java.util.List;
 import java.util.NavigableSet;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
-import java.util.zip.CRC32;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Reads the sample of format version 1, which has a checkpoint and every kind of event. */
 @Timeout(120)
 class DamagedLogTest {
-  private static final int TRIES = Integer.getInteger("fuzz.tries", 400);
+  private static final int TRIES = 400;
   private static final int HEADER_BYTES = 9;
   private static final int RECORD_HEAD_BYTES = 8;
 
@@ -81,21 +85,39 @@ class DamagedLogTest {
   }
 
   @Test
-  void damageBehindAGoodChecksumStillGivesAResult() throws IOException {
-    List<Integer> starts = List.copyOf(recordStarts);
-    for (int i = 0; i < TRIES; i++) {
-      int start = starts.get(random.nextInt(1, starts.size()));
-      byte[] damaged = log.clone();
-      for (int flips = 1 + random.nextInt(3); flips > 0; flips--) {
-        damaged[start + RECORD_HEAD_BYTES + random.nextInt(length(start))] =
-            (byte) random.nextInt();
-      }
-      CRC32 checksum = new CRC32();
-      checksum.update(damaged, start + RECORD_HEAD_BYTES, length(start));
-      ByteBuffer.wrap(damaged).putInt(start + 4, (int) checksum.getValue());
+  void aLogOfVersionTwoOpensWithItsEvictions() throws IOException {
+    try (InputStream in = getClass().getResourceAsStream("version-2.smlog")) {
+      Profile profile = Profiles.read(write(in.readAllBytes()));
+      assertEquals(55846659, profile.heap().allocatedBytes().value(), 1);
+      assertEquals(1181, profile.health().counters().get("evictedSites"));
+      assertFalse(profile.health().notes().toString().contains("truncated"));
+    }
+  }
 
-      Profile profile = LogReader.read(write(damaged));
-      assertNotNull(profile.verdict().toString() + profile.timeline().points() + profile.sites());
+  @Test
+  void twoLogsInOneFileAreRefusedByName() throws IOException {
+    Path file = write(ByteBuffer.allocate(2 * log.length).put(log).put(log).array());
+    Exception e = assertThrows(IOException.class, () -> Profiles.read(file));
+    assertTrue(e.getMessage().contains("a second begins at byte " + log.length), e.getMessage());
+  }
+
+  @Test
+  void damageBehindAGoodChecksumStillGivesAResult() throws IOException {
+    LogFuzzer fuzzer = new LogFuzzer(folder.resolve("fuzzed.smlog"), 5);
+    for (int i = 0; i < TRIES; i++) {
+      fuzzer.tryOne();
+    }
+    assertTrue(fuzzer.profiles > TRIES / 2);
+  }
+
+  @Test
+  @Timeout(value = 1, unit = TimeUnit.DAYS)
+  @EnabledIfSystemProperty(named = "fuzz.minutes", matches = "\\d+")
+  void fuzzingUnderASmallHeap() throws InterruptedException {
+    ChildJvm small = ChildJvm.on(Jdk.AT_HAND).flags("-Xmx24m", "-XX:+ExitOnOutOfMemoryError");
+    try (Command fuzzer = small.start(LogFuzzer.class.getName(), Long.getLong("fuzz.minutes"))) {
+      fuzzer.process().waitFor();
+      System.out.print(fuzzer.await().ok().out());
     }
   }
 
@@ -114,9 +136,9 @@ class DamagedLogTest {
 
   @Test
   void aLaterVersionIsRefusedByName() {
-    log[HEADER_BYTES - 1] = 2;
+    log[HEADER_BYTES - 1] = 3;
     Exception e = assertThrows(IOException.class, () -> Profiles.read(write(log)));
-    assertTrue(e.getMessage().contains("format version 2"), e.getMessage());
+    assertTrue(e.getMessage().contains("format version 3"), e.getMessage());
   }
 
   private void assertStopsAt(int offset, byte[] damaged) throws IOException {

@@ -9,7 +9,9 @@ import dev.statmem.internal.model.Poisson;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.Entry;
 import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.SiteRow;
 import dev.statmem.ledger.log.EventLog;
 import dev.statmem.sampler.host.log.LogWriter;
 import java.nio.file.Path;
@@ -18,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 
-/** A seeded run that has every kind of event, written to a log as the collector would. */
+/** A seeded run that has every kind of event, written to a log as the aggregator would. */
 final class LoggedRun {
   static final long NO_CAP = Long.MAX_VALUE;
   static final String AWKWARD_TEXT = "caf\u00e9 \ud83d\ude00 \ud800 \u0000\n</script>";
@@ -31,7 +33,7 @@ final class LoggedRun {
 
   private final Ledger ledger;
   private final SplittableRandom random;
-  private final List<Ledger.Entry> live = new ArrayList<>();
+  private final List<Entry> live = new ArrayList<>();
   private int sites;
   private int rounds;
   private long timeNanos;
@@ -66,7 +68,10 @@ final class LoggedRun {
   }
 
   private void sample() {
-    int site = sites < SITES && random.nextInt(sites + 1) == 0 ? newSite() : random.nextInt(sites);
+    SiteRow site =
+        sites < SITES && random.nextInt(sites + 1) == 0
+            ? newSite()
+            : ledger.site(random.nextInt(sites));
     long sizeBytes = 16L << random.nextInt(16);
     long intervalBytes = random.nextInt(50) == 0 ? 0 : 4096;
     double chance = Poisson.chance(sizeBytes, intervalBytes) * (random.nextInt(20) == 0 ? 0.9 : 1);
@@ -76,7 +81,7 @@ final class LoggedRun {
       live.add(ledger.birth(site, sizeBytes, chance, intervalBytes));
     }
     if (live.size() > MAX_LIVE) {
-      Ledger.Entry gone = live.remove(random.nextInt(live.size()));
+      Entry gone = live.remove(random.nextInt(live.size()));
       if (random.nextInt(20) == 0) {
         ledger.reweigh(live.get(0), live.get(0).chance() * 0.99);
         ledger.abandon(gone, gone.sizeBytes() / gone.chance());
@@ -86,7 +91,7 @@ final class LoggedRun {
     }
   }
 
-  private int newSite() {
+  private SiteRow newSite() {
     List<Frame> stack =
         List.of(
             Frame.of("shop.Cart", "add" + sites, sites % 2 == 0 ? "Cart.java" : null, sites),
@@ -99,14 +104,14 @@ final class LoggedRun {
   private void collect() {
     timeNanos += ROUND_NANOS;
     rounds++;
-    for (Ledger.Entry entry : live) {
+    for (Entry entry : live) {
       if (!entry.survived() && random.nextBoolean()) {
         ledger.survival(entry);
       }
     }
     ledger.collected(timeNanos, 2, rounds % 3 != 0, rounds % 3 == 1 ? AWKWARD_TEXT : null);
     if (rounds % 100 == 5 && sites > 1) {
-      ledger.countLost(1, new Tally(3, 12_000.5, 40.25, 9e7, 11, 5e7));
+      ledger.countLost(ledger.site(1), new Tally(3, 12_000.5, 40.25, 9e7, 11, 5e7));
       ledger.measured(new MeasurementData("task", timeNanos, ledger.heapTotals(), 4096));
     }
   }

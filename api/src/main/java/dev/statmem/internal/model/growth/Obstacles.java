@@ -68,7 +68,7 @@ final class Obstacles {
   private static String tooFew(List<Point> points, int usable) {
     if (points.stream().anyMatch(point -> point.label() != null && !point.showsLiveness())) {
       return "marks could not collect the heap; use a garbage collector that collects (not Epsilon)"
-          + " and allow System.gc().";
+          + " and allow System.gc(), or see the health's notes.";
     }
     if (points.stream().anyMatch(point -> point.showsLiveness() && !point.bySite())) {
       return "too many sites turn over to keep their history; set a larger interval or a lower"

@@ -5,11 +5,8 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import dev.statmem.Sample;
 import dev.statmem.SampleListener;
-import dev.statmem.internal.model.SampleData;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.jcstress.Parts;
-import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -24,25 +21,30 @@ import org.openjdk.jcstress.annotations.State;
 @Outcome(expect = FORBIDDEN, desc = "The listener never heard of the end.")
 @State
 public class SealAgainstDelivery {
-  private static final Sample SAMPLE =
-      Model.get().sample(new SampleData(SiteKey.lost(null), 16, 1, 1, "stress", 0));
+  private static final Birth BIRTH =
+      new Birth(SiteKey.lost(null), 16, 1, Thread.currentThread(), "stress", 0);
 
   private final CountDownLatch ended = new CountDownLatch(1);
-  private final Listeners listeners = new Listeners(Parts.COUNTERS);
+  private final Listeners listeners = new Listeners();
   private final Mailbox<Sample> mailbox =
-      Objects.requireNonNull(
-          listeners.add(
-              new SampleListener<Sample>() {
-                @Override
-                public Sample onAllocation(Sample sample) {
-                  return sample;
-                }
+      new Mailbox<>(
+          new SampleListener<Sample>() {
+            @Override
+            public Sample onAllocation(Sample sample) {
+              return sample;
+            }
 
-                @Override
-                public void onAbandoned(Sample sample) {
-                  ended.countDown();
-                }
-              }));
+            @Override
+            public void onAbandoned(Sample sample) {
+              ended.countDown();
+            }
+          },
+          Parts.COUNTERS);
+
+  public SealAgainstDelivery() {
+    mailbox.start();
+    listeners.add(mailbox);
+  }
 
   @Actor
   public void awaitEnd() throws InterruptedException {
@@ -51,7 +53,7 @@ public class SealAgainstDelivery {
 
   @Signal
   public void unsubscribe() {
-    Ticket<?> ticket = listeners.birth(SAMPLE);
+    Ticket<?> ticket = listeners.birth(BIRTH);
     listeners.flush();
     Listeners.abandonment(ticket);
     listeners.remove(mailbox);

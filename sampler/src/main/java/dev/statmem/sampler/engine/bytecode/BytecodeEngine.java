@@ -35,7 +35,6 @@ public final class BytecodeEngine implements AllocationEngine {
   // Written by the sampler, whose calls don't overlap, and read by any thread.
   private volatile long intervalBytes;
   private volatile boolean enabled;
-  private volatile boolean weaving;
   private volatile long startUpBytes;
   private volatile long failuresAtClose;
 
@@ -43,14 +42,14 @@ public final class BytecodeEngine implements AllocationEngine {
       throws ReflectiveOperationException {
     this.instrumentation = instrumentation;
     this.sink = sink;
+    this.transformer = new Transformer(weaver);
     this.countdown =
         Countdown.start(
             instrumentation,
             sink::nextIntervalBytes,
             this::offer,
             weaver.cloneOverrides(),
-            this::weaveGenerated);
-    this.transformer = new Transformer(weaver, countdown);
+            transformer::weaveGenerated);
   }
 
   /** Hands over an agent's instrumentation, so that no self-attach is needed. */
@@ -89,8 +88,8 @@ public final class BytecodeEngine implements AllocationEngine {
 
   private void weave() throws ReflectiveOperationException, IOException {
     countdown.warmUp();
-    transformer.warmUp();
-    weaving = true;
+    transformer.warmUp(countdown);
+    transformer.startWeaving();
     instrumentation.addTransformer(transformer, /* canRetransform= */ true);
     Retransformer retransformer = new Retransformer(instrumentation);
     List<Class<?>> loaded = retransformer.loadedClasses();
@@ -107,10 +106,6 @@ public final class BytecodeEngine implements AllocationEngine {
       events.incrementAndGet();
       sink.offer(object, object.getClass(), instrumentation.getObjectSize(object), drawnAtBytes);
     }
-  }
-
-  private byte[] weaveGenerated(byte[] classFile) {
-    return weaving ? transformer.weaveGenerated(classFile) : classFile;
   }
 
   @Override
@@ -177,9 +172,7 @@ public final class BytecodeEngine implements AllocationEngine {
     }
     failuresAtClose = countdown.failures();
     enabled = false;
-    boolean wasWeaving = weaving;
-    weaving = false;
-    transformer.stopWeaving();
+    boolean wasWeaving = transformer.stopWeaving();
     try {
       if (wasWeaving && !isJvmExiting()) {
         Retransformer retransformer = new Retransformer(instrumentation);

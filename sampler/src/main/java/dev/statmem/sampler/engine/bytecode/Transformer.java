@@ -36,24 +36,26 @@ final class Transformer implements ClassFileTransformer {
   private final boolean[] wovenNames = new boolean[1 << 16];
 
   private final ClassWeaver weaver;
-  private final Countdown countdown;
 
-  // Cleared once, by the thread that closes the engine.
-  private volatile boolean weaving = true;
+  // Set once, before anything is woven.
+  private volatile @Nullable Countdown countdown;
 
-  Transformer(ClassWeaver weaver, Countdown countdown) {
+  // Set and cleared once, by the threads that start and close the engine.
+  private volatile boolean weaving;
+
+  Transformer(ClassWeaver weaver) {
     this.weaver = weaver;
-    this.countdown = countdown;
   }
 
   /** Loads what weaving needs, which in the middle of loading another class could be circular. */
-  void warmUp() throws IOException, ClassNotFoundException {
+  void warmUp(Countdown running) throws IOException, ClassNotFoundException {
+    countdown = running;
     for (String name : RARE_ASM_CLASSES) {
       String className = ClassReader.class.getPackageName() + '.' + name;
       Class.forName(className, true, ClassReader.class.getClassLoader());
     }
     weave("sample", null, JavaBase.classFile(JavaBase.class));
-    weaveGenerated(mergeNans(JavaBase.classFile(JavaBase.Key.class)));
+    weave(null, null, mergeNans(JavaBase.classFile(JavaBase.Key.class)));
     weaver.cloneOverrides().test(Object.class, null);
   }
 
@@ -83,28 +85,43 @@ final class Transformer implements ClassFileTransformer {
     return woven != null || merged == classFile ? woven : merged;
   }
 
-  /** From now on classes are left unwoven, so a retransformation takes the weaving out. */
-  void stopWeaving() {
+  void startWeaving() {
+    weaving = true;
+  }
+
+  /**
+   * From now on classes are left unwoven, so a retransformation takes the weaving out. Returns
+   * whether they were being woven.
+   */
+  boolean stopWeaving() {
+    boolean was = weaving;
     weaving = false;
+    return was;
+  }
+
+  private Countdown countdown() {
+    return Objects.requireNonNull(countdown);
   }
 
   private byte[] mergeNans(byte[] classFile) {
-    int token = countdown.suspend();
+    int token = countdown().suspend();
     try {
       return NanConstants.merged(classFile);
     } finally {
-      countdown.resume(token);
+      countdown().resume(token);
     }
   }
 
   /** Weaves a hidden class of the JDK's making. */
   byte[] weaveGenerated(byte[] classFile) {
-    return Objects.requireNonNullElse(weave(null, null, classFile), classFile);
+    return weaving
+        ? Objects.requireNonNullElse(weave(null, null, classFile), classFile)
+        : classFile;
   }
 
   private byte @Nullable [] weave(
       @Nullable String givenName, @Nullable ClassLoader loader, byte[] classFile) {
-    int token = countdown.suspend();
+    int token = countdown().suspend();
     try {
       long beforeBytes = AllocationCounters.currentThreadBytes();
       String name = (givenName == null ? nameIn(classFile) : givenName).replace('/', '.');
@@ -119,7 +136,7 @@ final class Transformer implements ClassFileTransformer {
       }
       return woven;
     } finally {
-      countdown.resume(token);
+      countdown().resume(token);
     }
   }
 

@@ -15,9 +15,23 @@ public final class CollectionWatch {
   /**
    * The collections since the last poll.
    *
-   * @param showsLiveness whether one of them covered the whole heap
+   * @param partial how many covered only a part of the heap
+   * @param whole how many covered all of it, other than G1's concurrent cycles
+   * @param showsLiveness whether one cleared the references of all that was dead at its start
    */
-  public record Collections(int count, boolean showsLiveness) {}
+  public record Collections(int partial, int whole, int g1Cycles, boolean showsLiveness) {
+    public int count() {
+      return partial + whole + g1Cycles;
+    }
+  }
+
+  /** What came of a request for a collection. */
+  public enum Forced {
+    NOTHING,
+    /** It ran, but may have left the references of dead objects uncleared. */
+    UNTRUSTED,
+    WHOLE_HEAP
+  }
 
   /**
    * A request is dropped while a thread is in a JNI critical section, as when it inflates a class.
@@ -32,6 +46,8 @@ public final class CollectionWatch {
   private final List<GarbageCollectorMXBean> wholeHeap = new ArrayList<>();
   private final List<GarbageCollectorMXBean> g1Pauses = new ArrayList<>();
   private final @Nullable TenuredCanaries canaries;
+  private final boolean followsOffHeap;
+
   private volatile @Nullable String refusal;
 
   // These belong to the thread that polls.
@@ -39,7 +55,12 @@ public final class CollectionWatch {
   private long seenWholeHeap;
   private long seenG1Pauses;
 
-  public CollectionWatch() {
+  /**
+   * @param followsOffHeap whether samples are followed by JNI's weak references. The JDK's own are
+   *     heap objects, and a collection that doesn't move them keeps what they refer to.
+   */
+  public CollectionWatch(boolean followsOffHeap) {
+    this.followsOffHeap = followsOffHeap;
     for (GarbageCollectorMXBean bean : ManagementFactory.getGarbageCollectorMXBeans()) {
       switch (bean.getName()) {
         case "G1 Old Generation",
@@ -72,20 +93,23 @@ public final class CollectionWatch {
     long nowWholeHeap = count(wholeHeap);
     long nowG1Pauses = count(g1Pauses);
     long cycles = (nowG1Pauses - seenG1Pauses) / PAUSES_PER_G1_CYCLE;
-    long covering = Math.max(nowWholeHeap - seenWholeHeap + cycles, freed ? 1 : 0);
-    long all = nowPartial - seenPartial + covering;
+    int young = (int) (nowPartial - seenPartial);
+    int whole = (int) (nowWholeHeap - seenWholeHeap);
+    int g1Cycles = (int) Math.max(cycles, freed && whole == 0 ? 1 : 0);
     // A full collection can end a cycle between its two pauses.
     seenG1Pauses =
         nowWholeHeap > seenWholeHeap ? nowG1Pauses : seenG1Pauses + cycles * PAUSES_PER_G1_CYCLE;
     seenPartial = nowPartial;
     seenWholeHeap = nowWholeHeap;
-    return all == 0 ? null : new Collections((int) all, covering > 0);
+    return young + whole + g1Cycles == 0
+        ? null
+        : new Collections(young, whole, g1Cycles, whole > 0 || (g1Cycles > 0 && followsOffHeap));
   }
 
-  /** Collects the whole heap and waits, on any thread. Returns false if this JVM won't. */
-  public boolean collect() {
+  /** Collects the whole heap and waits, on any thread. */
+  public Forced collect() {
     if (isSet("UseEpsilonGC")) {
-      return false;
+      return Forced.NOTHING;
     }
     // Where no bean counts what was asked for, its first pause shows that it ran.
     boolean uncounted = wholeHeap.isEmpty() || (isG1() && isSet("ExplicitGCInvokesConcurrent"));
@@ -96,15 +120,15 @@ public final class CollectionWatch {
         LockSupport.parkNanos(500_000L << attempt);
       }
       if (!request()) {
-        return false;
+        return Forced.NOTHING;
       }
       if (count(witnesses) > before) {
         refusal = null;
-        return true;
+        return uncounted && !followsOffHeap ? Forced.UNTRUSTED : Forced.WHOLE_HEAP;
       }
     }
     refusal = "The JVM ignored the last request for a collection, so live figures include garbage.";
-    return false;
+    return Forced.NOTHING;
   }
 
   /** Returns sentences for the profile's health, such as why no collection could be forced. */
@@ -113,8 +137,18 @@ public final class CollectionWatch {
       return List.of(
           "The Epsilon collector frees nothing, so all that was allocated counts as live.");
     }
+    List<String> notes = new ArrayList<>();
+    if (!followsOffHeap) {
+      notes.add(
+          "Without Statmem's native library, live figures may include garbage that young collections"
+              + " and concurrent cycles have already freed. Only a full collection, which"
+              + " -XX:+ExplicitGCInvokesConcurrent prevents, makes them true and can give a verdict.");
+    }
     String reason = refusal;
-    return reason == null ? List.of() : List.of(reason);
+    if (reason != null) {
+      notes.add(reason);
+    }
+    return notes;
   }
 
   private boolean request() {

@@ -1,35 +1,16 @@
 package dev.statmem.sampler.host.jmx;
 
-import dev.statmem.Health;
 import dev.statmem.Sampler;
 import dev.statmem.SamplerMXBean;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
 /** Answers JMX clients from the sampler's public methods. */
 final class SamplerBean implements SamplerMXBean {
-  private static final long HEALTH_REUSE_NANOS = 500_000_000;
-
   private final Sampler sampler;
-  private final BooleanSupplier sampling;
 
-  // Guarded by this. A console reads all attributes at once, and one snapshot serves them.
-  private @Nullable Health health;
-  private long healthNanoTime;
-
-  SamplerBean(Sampler sampler, BooleanSupplier sampling) {
+  SamplerBean(Sampler sampler) {
     this.sampler = sampler;
-    this.sampling = sampling;
-  }
-
-  private synchronized Health health() {
-    if (health == null || System.nanoTime() - healthNanoTime > HEALTH_REUSE_NANOS) {
-      health = sampler.snapshot().health();
-      healthNanoTime = System.nanoTime();
-    }
-    return health;
   }
 
   @Override
@@ -44,7 +25,7 @@ final class SamplerBean implements SamplerMXBean {
 
   @Override
   public boolean isPaused() {
-    return !sampling.getAsBoolean();
+    return sampler.isPaused();
   }
 
   @Override
@@ -94,21 +75,21 @@ final class SamplerBean implements SamplerMXBean {
 
   @Override
   public String getEngine() {
-    return health().engine().name();
+    return sampler.health().engine().name();
   }
 
   @Override
   public double getCoverage() {
-    return health().coverage().orElse(Double.NaN);
+    return sampler.health().coverage().orElse(Double.NaN);
   }
 
   @Override
   public Map<String, Long> getCounters() {
-    return health().counters();
+    return sampler.health().counters();
   }
 
   @Override
   public List<String> getNotes() {
-    return health().notes();
+    return sampler.health().notes();
   }
 }

@@ -1,8 +1,5 @@
 package dev.statmem.sampler.host.listen;
 
-import dev.statmem.Sample;
-import dev.statmem.SampleListener;
-import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.host.listen.Mailbox.Event;
 import java.util.List;
@@ -16,21 +13,10 @@ public final class Listeners {
   private static final long DELIVERY_WAIT_NANOS = 250_000_000;
 
   private final List<Mailbox<?>> mailboxes = new CopyOnWriteArrayList<>();
-  private final Counters counters;
 
-  public Listeners(Counters counters) {
-    this.counters = counters;
-  }
-
-  /** Starts a listener's thread, or returns null if there are too many. */
-  public <T> @Nullable Mailbox<T> add(SampleListener<T> listener) {
-    if (mailboxes.size() >= MAX_LISTENERS) {
-      return null;
-    }
-    Mailbox<T> mailbox = new Mailbox<>(listener, counters);
-    mailbox.start();
-    mailboxes.add(mailbox);
-    return mailbox;
+  /** Returns false if there are too many. */
+  public boolean add(Mailbox<?> mailbox) {
+    return mailboxes.size() < MAX_LISTENERS && mailboxes.add(mailbox);
   }
 
   /** Lets a listener's thread end. Its tickets must have been withdrawn. */
@@ -48,10 +34,10 @@ public final class Listeners {
   }
 
   /** Announces a sample, and returns the tickets for its later events. */
-  public @Nullable Ticket<?> birth(Sample sample) {
+  public @Nullable Ticket<?> birth(Birth birth) {
     Ticket<?> tickets = null;
     for (Mailbox<?> mailbox : mailboxes) {
-      tickets = mailbox.admit(sample, tickets);
+      tickets = mailbox.admit(birth, tickets);
     }
     return tickets;
   }

@@ -1,6 +1,5 @@
 package dev.statmem.sampler.host.listen;
 
-import dev.statmem.Sample;
 import dev.statmem.SampleListener;
 import dev.statmem.internal.model.Counter;
 import dev.statmem.sampler.engine.Counters;
@@ -31,7 +30,7 @@ public final class Mailbox<T> {
     ABANDONMENT
   }
 
-  private record Letter<T>(Ticket<T> ticket, Event event, @Nullable Sample sample) {}
+  private record Letter<T>(Ticket<T> ticket, Event event, @Nullable Birth birth) {}
 
   private final SampleListener<T> listener;
   private final Counters counters;
@@ -46,7 +45,7 @@ public final class Mailbox<T> {
   private volatile boolean sealed;
   private volatile boolean hurried;
 
-  Mailbox(SampleListener<T> listener, Counters counters) {
+  public Mailbox(SampleListener<T> listener, Counters counters) {
     this.listener = listener;
     this.counters = counters;
     this.thread = OwnThread.create("statmem-listener", this::deliverAll);
@@ -60,23 +59,24 @@ public final class Mailbox<T> {
     return failures.get();
   }
 
-  void start() {
+  /** The subscriber's thread calls it, since starting a thread takes locks of the program's. */
+  public void start() {
     thread.start();
   }
 
   /** Posts a birth and returns its ticket, or returns {@code others} if the listener is behind. */
-  @Nullable Ticket<?> admit(Sample sample, @Nullable Ticket<?> others) {
-    if (backlog() >= MAX_BACKLOG) {
+  @Nullable Ticket<?> admit(Birth birth, @Nullable Ticket<?> others) {
+    if (backlog() >= MAX_BACKLOG || sealed) {
       miss();
       return others;
     }
     Ticket<T> ticket = new Ticket<>(this, others);
-    post(ticket, Event.BIRTH, sample);
+    post(ticket, Event.BIRTH, birth);
     return ticket;
   }
 
-  void post(Ticket<T> ticket, Event event, @Nullable Sample sample) {
-    letters.add(new Letter<>(ticket, event, sample));
+  void post(Ticket<T> ticket, Event event, @Nullable Birth birth) {
+    letters.add(new Letter<>(ticket, event, birth));
     if (posted.incrementAndGet() % 1024 == 0) {
       flush();
     }
@@ -88,7 +88,8 @@ public final class Mailbox<T> {
     }
   }
 
-  void seal() {
+  /** Lets the thread end, once it has delivered what was posted. */
+  public void seal() {
     sealed = true;
     LockSupport.unpark(thread);
   }
@@ -149,11 +150,11 @@ public final class Mailbox<T> {
     Ticket<T> ticket = letter.ticket;
     T state = ticket.state;
     try {
-      if (letter.sample != null) {
+      if (letter.birth != null) {
         if (hurried) {
           miss();
         } else {
-          ticket.state = listener.onAllocation(letter.sample);
+          ticket.state = listener.onAllocation(letter.birth.toSample());
         }
       } else if (state != null && letter.event == Event.SURVIVAL) {
         listener.onSurvival(state);
@@ -164,7 +165,7 @@ public final class Mailbox<T> {
       }
     } catch (Throwable failure) {
       failures.incrementAndGet();
-      counters.increment(Counter.LISTENER_FAILURES);
+      counters.containFromListener(failure);
     }
   }
 

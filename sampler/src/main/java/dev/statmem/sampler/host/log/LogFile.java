@@ -79,6 +79,17 @@ final class LogFile {
     return regular;
   }
 
+  /**
+   * Returns false if the file that is being written has been deleted, or no longer has its name.
+   */
+  boolean isInPlace() {
+    try {
+      return !regular || Objects.equals(identity, identity(path));
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
   void append(List<byte[]> records) throws IOException {
     if (stream == null) {
       // Not in create(), because opening a pipe waits for its reader.

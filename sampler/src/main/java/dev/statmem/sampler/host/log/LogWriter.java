@@ -13,17 +13,22 @@ import org.jspecify.annotations.Nullable;
 /** Takes records to the disk on its own thread, so that a slow disk holds up nobody else. */
 public final class LogWriter implements LogSink, Runnable {
   private static final long MAX_BACKLOG_BYTES = 4 << 20;
+  private static final long CHECK_NANOS = 500_000_000;
   private static final long CLOSE_MILLIS = 5_000;
 
   private final LogFile file;
   private final OwnThread thread = OwnThread.create("statmem-log", this);
   private volatile @Nullable Throwable failure;
 
+  // Written by the writer's thread.
+  private volatile boolean displaced;
+  private long checkedNanos = System.nanoTime();
+
   // The lock guards these. A batch stays in the backlog while it is being written.
   private final Object lock = new Object();
   private final Deque<Batch> backlog = new ArrayDeque<>();
   private long appendedBytes;
-  private boolean closing;
+  private volatile boolean closing;
 
   private LogWriter(LogFile file) {
     this.file = file;
@@ -79,7 +84,7 @@ public final class LogWriter implements LogSink, Runnable {
   public List<String> notes() {
     Throwable cause = failure;
     return cause == null
-        ? List.of()
+        ? displaced ? List.of(displacement()) : List.of()
         : List.of(
             "The event log " + file.path() + " has stopped: " + cause + ". Sampling goes on.");
   }
@@ -135,6 +140,7 @@ public final class LogWriter implements LogSink, Runnable {
       try {
         for (Batch batch = next(); batch != null; batch = next()) {
           write(batch);
+          checkPlace();
         }
       } finally {
         file.close();
@@ -149,6 +155,29 @@ public final class LogWriter implements LogSink, Runnable {
       // The log may be the program's only output, and then no profile would tell.
       System.err.println("statmem: WARNING: " + notes().get(0));
     }
+  }
+
+  /** Writing goes on, since a file that was only moved is still a whole log. */
+  private void checkPlace() {
+    try {
+      if (closing || System.nanoTime() - checkedNanos > CHECK_NANOS) {
+        checkedNanos = System.nanoTime();
+        boolean known = displaced;
+        displaced = !file.isInPlace();
+        if (displaced && !known) {
+          System.err.println("statmem: WARNING: " + displacement());
+        }
+      }
+    } catch (OutOfMemoryError full) {
+      // Appending needs no heap, and must outlast this.
+    }
+  }
+
+  private String displacement() {
+    return "The event log "
+        + file.path()
+        + ", or its folder, has been deleted or moved, so that path has no log of this run."
+        + " Sampling goes on.";
   }
 
   private void write(Batch batch) throws IOException {

@@ -63,6 +63,10 @@ public final class IntervalControl {
     return Math.min(finestRegionBytes, Math.max(ownBytes, budgetBytes));
   }
 
+  public boolean hasBudget() {
+    return budget != null;
+  }
+
   public boolean isSampling() {
     return sampling;
   }

@@ -1,6 +1,7 @@
 package dev.statmem.sampler.intake.region;
 
 import dev.statmem.internal.model.Counter;
+import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.spi.Checks;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.intake.rate.IntervalControl;
@@ -23,7 +24,7 @@ final class RegionPaths {
 
   private final Map<String, RegionName> names = new ConcurrentHashMap<>();
   private final Map<String, RegionName> tuned = new ConcurrentHashMap<>();
-  private final RegionName overflow = new RegionName(Regions.OVERFLOW_NAME, false);
+  private final RegionName overflow = new RegionName(SiteKey.OTHER_REGIONS, false);
   private final AtomicInteger paths = new AtomicInteger();
   private final Counters counters;
 

@@ -11,9 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Enters and leaves regions. Misuse is counted and never thrown. */
 public final class Regions {
-  /** Stands for the regions that came after the cap. */
-  public static final String OVERFLOW_NAME = "(other regions)";
-
   private static final int MAX_DEPTH = 256;
 
   private final ThreadCells cells;

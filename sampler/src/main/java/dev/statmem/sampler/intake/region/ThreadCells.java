@@ -6,6 +6,7 @@ import dev.statmem.sampler.engine.Unsampled;
 import dev.statmem.sampler.intake.rate.IntervalControl;
 import dev.statmem.sampler.jvm.Threads;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +19,27 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ThreadCells implements IntervalControl.OpenRegions {
   private static final int BUCKETS = 1 << 15;
+  private static final int BLOCK_BUCKETS = 128;
   private static final int MAX_CELLS = 1 << 19;
+
+  /** Loaded ahead, since it is needed when the heap is full. */
+  private static final Muted NOT_MUTED = NotMuted.INSTANCE;
+
+  private enum NotMuted implements Muted {
+    INSTANCE;
+
+    @Override
+    public void close() {}
+  }
 
   /** Chains are immutable, so a reader needs only the one volatile read of the bucket. */
   private record Link(ThreadCell cell, @Nullable Link next) implements Unsampled {}
 
   private final AtomicReferenceArray<@Nullable Link> buckets;
+
+  /** The cells in each block of buckets, so that a scan can skip the many that are empty. */
+  private final AtomicIntegerArray blockSizes;
+
   private final AtomicInteger size = new AtomicInteger();
   private final Counters counters;
 
@@ -35,6 +51,7 @@ public final class ThreadCells implements IntervalControl.OpenRegions {
   public ThreadCells(Counters counters, int bucketCount) {
     this.counters = counters;
     this.buckets = new AtomicReferenceArray<>(bucketCount);
+    this.blockSizes = new AtomicIntegerArray((bucketCount + BLOCK_BUCKETS - 1) / BLOCK_BUCKETS);
   }
 
   /** Returns the thread's cell, if it has one. It is safe inside a callback. */
@@ -49,9 +66,14 @@ public final class ThreadCells implements IntervalControl.OpenRegions {
 
   /** Mutes this thread until the result is closed. Mutes nest. */
   public Muted mute() {
-    ThreadCell cell = claim();
+    ThreadCell cell;
+    try {
+      cell = claim();
+    } catch (OutOfMemoryError full) {
+      cell = null;
+    }
     if (cell == null) {
-      return () -> {};
+      return NOT_MUTED;
     }
     cell.muteDepth++;
     return cell;
@@ -73,7 +95,7 @@ public final class ThreadCells implements IntervalControl.OpenRegions {
 
   /** Drops the cells of threads that have ended, and counts the regions that they left open. */
   public void sweep() {
-    for (int bucket = 0; bucket < buckets.length() && size.get() > 0; bucket++) {
+    for (int bucket = inUse(0); bucket < buckets.length(); bucket = inUse(bucket + 1)) {
       for (Link link = buckets.get(bucket); link != null; link = link.next) {
         if (!link.cell.thread.isAlive() && remove(link.cell) && link.cell.open() != null) {
           counters.increment(Counter.REGION_MISUSES);
@@ -85,7 +107,9 @@ public final class ThreadCells implements IntervalControl.OpenRegions {
   @Override
   public long finestIntervalBytes(boolean virtualThreadsOnly) {
     long finest = IntervalControl.NONE;
-    for (int bucket = 0; bucket < buckets.length() && finest > 0; bucket++) {
+    for (int bucket = inUse(0);
+        bucket < buckets.length() && finest > 0;
+        bucket = inUse(bucket + 1)) {
       for (Link link = buckets.get(bucket); link != null; link = link.next) {
         if (link.cell.virtual || !virtualThreadsOnly) {
           finest = Math.min(finest, link.cell.finestIntervalBytes());
@@ -113,6 +137,7 @@ public final class ThreadCells implements IntervalControl.OpenRegions {
       head = buckets.get(bucket);
     } while (!buckets.compareAndSet(bucket, head, new Link(cell, head)));
     size.incrementAndGet();
+    blockSizes.incrementAndGet(bucket / BLOCK_BUCKETS);
     return cell;
   }
 
@@ -133,9 +158,19 @@ public final class ThreadCells implements IntervalControl.OpenRegions {
       }
       if (buckets.compareAndSet(bucket, head, rest)) {
         size.decrementAndGet();
+        blockSizes.decrementAndGet(bucket / BLOCK_BUCKETS);
         return true;
       }
     }
+  }
+
+  /** Returns the first bucket from this one on that may have a cell, or the number of buckets. */
+  private int inUse(int from) {
+    int bucket = from;
+    while (bucket < buckets.length() && blockSizes.get(bucket / BLOCK_BUCKETS) == 0) {
+      bucket = (bucket / BLOCK_BUCKETS + 1) * BLOCK_BUCKETS;
+    }
+    return bucket;
   }
 
   private int bucket(Thread thread) {

@@ -1,0 +1,38 @@
+package dev.statmem.agent;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.statmem.Engine;
+import dev.statmem.Profile;
+import dev.statmem.Sampler;
+import dev.statmem.internal.model.Counter;
+import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.Ledger;
+import java.io.IOException;
+import java.lang.reflect.Proxy;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class OutFilesTest {
+  @Test
+  void aFailedSnapshotLeavesTheLastGoodFile(@TempDir Path folder) throws IOException {
+    Path file = Files.writeString(folder.resolve("a.json"), "the last good one");
+    HealthData health =
+        HealthData.builder(Engine.JVMTI, "fake").count(Counter.FAILED_SNAPSHOTS, 1).build();
+    Profile failed = Model.get().profile(new Ledger("run", 0).snapshot(1, health));
+    Sampler sampler =
+        (Sampler)
+            Proxy.newProxyInstance(
+                Sampler.class.getClassLoader(),
+                new Class<?>[] {Sampler.class},
+                (proxy, method, arguments) -> failed);
+    OutFiles files = new OutFiles(sampler, AgentOptions.parse("out=" + file).outs, 1, new Notes());
+
+    assertEquals(List.of(), files.finish(sampler::snapshotAfterGc));
+    assertEquals("the last good one", Files.readString(file));
+  }
+}

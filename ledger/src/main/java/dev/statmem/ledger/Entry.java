@@ -1,0 +1,58 @@
+package dev.statmem.ledger;
+
+import dev.statmem.internal.model.LiveSample;
+import dev.statmem.internal.model.TallyBuilder;
+import org.jspecify.annotations.Nullable;
+
+/** A followed sample. It belongs to its ledger's thread. */
+public final class Entry {
+  private final long id;
+  private final SiteRow site;
+  private final long sizeBytes;
+  private final long intervalBytes;
+  double chance;
+  boolean survived;
+
+  /** See {@link LedgerState.SavedSample#firstPoint()}. */
+  long firstPoint = LedgerState.SavedSample.NO_POINT;
+
+  // A ledger's entries are linked in the order of their ids.
+  @Nullable Entry previous;
+  @Nullable Entry next;
+
+  Entry(long id, SiteRow site, long sizeBytes, double chance, long intervalBytes) {
+    this.id = id;
+    this.site = site;
+    this.sizeBytes = sizeBytes;
+    this.chance = chance;
+    this.intervalBytes = intervalBytes;
+  }
+
+  public long id() {
+    return id;
+  }
+
+  public SiteRow site() {
+    return site;
+  }
+
+  public long sizeBytes() {
+    return sizeBytes;
+  }
+
+  public double chance() {
+    return chance;
+  }
+
+  public boolean survived() {
+    return survived;
+  }
+
+  LiveSample sample() {
+    return new LiveSample(id, sizeBytes, chance, intervalBytes);
+  }
+
+  void addTo(TallyBuilder tally) {
+    tally.addSample(sizeBytes, chance, intervalBytes);
+  }
+}

@@ -1,0 +1,223 @@
+package dev.statmem.sampler;
+
+import dev.statmem.SamplerOptions;
+import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.spi.Backend;
+import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.SiteTable;
+import dev.statmem.ledger.log.EventLog;
+import dev.statmem.sampler.aggregate.Admission;
+import dev.statmem.sampler.aggregate.Aggregator;
+import dev.statmem.sampler.aggregate.Coverage;
+import dev.statmem.sampler.aggregate.HealthMonitor;
+import dev.statmem.sampler.aggregate.Horizons;
+import dev.statmem.sampler.aggregate.Inbox;
+import dev.statmem.sampler.aggregate.LiveTable;
+import dev.statmem.sampler.aggregate.RunClock;
+import dev.statmem.sampler.aggregate.Tables;
+import dev.statmem.sampler.engine.AllocationEngine;
+import dev.statmem.sampler.engine.Counters;
+import dev.statmem.sampler.host.ErrorRelay;
+import dev.statmem.sampler.host.Housekeeper;
+import dev.statmem.sampler.host.gc.CollectionWatch;
+import dev.statmem.sampler.host.jmx.Registration;
+import dev.statmem.sampler.host.listen.Listeners;
+import dev.statmem.sampler.host.log.LogWriter;
+import dev.statmem.sampler.intake.Epochs;
+import dev.statmem.sampler.intake.HeapIntake;
+import dev.statmem.sampler.intake.RawStack;
+import dev.statmem.sampler.intake.Recorder;
+import dev.statmem.sampler.intake.Rehearsal;
+import dev.statmem.sampler.intake.Releases;
+import dev.statmem.sampler.intake.SampleQueue;
+import dev.statmem.sampler.intake.SiteCache;
+import dev.statmem.sampler.intake.StackHasher;
+import dev.statmem.sampler.intake.rate.IntervalControl;
+import dev.statmem.sampler.intake.rate.SampleBudget;
+import dev.statmem.sampler.intake.region.Regions;
+import dev.statmem.sampler.intake.region.ThreadCells;
+import dev.statmem.sampler.intake.resource.Resources;
+import dev.statmem.sampler.jvm.Jvm;
+import dev.statmem.sampler.shim.Shim;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the parts of one run, hands each the others that it uses, and starts them. No part knows
+ * this class. The starting thread meets no lambda here, since the first of each shape adds
+ * milliseconds to a cold start.
+ */
+final class Assembly {
+  private static final int QUEUE_CAPACITY = 16_384;
+  private static final long QUEUE_STACK_BYTES =
+      Math.min(4 << 20, Runtime.getRuntime().maxMemory() / 32);
+  private static final long EXACT_WAIT_NANOS = 2_000_000_000;
+
+  private final SamplerOptions options;
+  private final StackHasher hasher = StackHasher.create();
+  private final Counters counters = new Counters();
+  private final ThreadCells cells = new ThreadCells(counters);
+  private final SampleQueue queue =
+      new SampleQueue(QUEUE_CAPACITY, QUEUE_STACK_BYTES, EXACT_WAIT_NANOS);
+  private final Releases releases = new Releases();
+  private final Epochs epochs = new Epochs();
+  private final Listeners listeners = new Listeners();
+  private final IntervalControl control;
+  private final Regions regions;
+  private final SiteCache siteCache;
+  private final Recorder recorder;
+  private final HeapIntake heap;
+  private final Resources resources;
+  private final CollectionWatch collections;
+
+  private Assembly(SamplerOptions options) {
+    int budget = options.maxSamplesPerSecond();
+    this.options = options;
+    control =
+        new IntervalControl(
+            options.intervalBytes(),
+            budget == 0 ? null : new SampleBudget(budget, System.nanoTime()),
+            cells);
+    regions = new Regions(cells, control, counters, options.onlyRegions());
+    siteCache = new SiteCache(options.maxSites());
+    recorder =
+        new Recorder(queue, siteCache, hasher, epochs, counters, options.maxLiveSamples() > 0);
+    heap = new HeapIntake(cells, regions, control, recorder);
+    resources = new Resources(cells, regions, control, recorder, releases, counters);
+    // Last, since it waits for ManagementWarmUp.
+    collections = new CollectionWatch(Shim.isLoaded());
+  }
+
+  /** Starts a sampler, or throws and leaves nothing running. */
+  static Backend start(SamplerOptions options) {
+    Assembly parts = new Assembly(options);
+    List<String> notes = new ArrayList<>();
+    AllocationEngine engine = Engines.start(options, parts.heap, notes);
+    try {
+      return parts.startAround(engine, notes);
+    } catch (RuntimeException | Error failure) {
+      engine.close();
+      throw failure;
+    }
+  }
+
+  private Backend startAround(AllocationEngine engine, List<String> notes) {
+    // After the engine's start, because weaving undoes the linking of the JDK's classes.
+    Rehearsal.run(hasher);
+    control.attach(engine);
+    Coverage coverage = new Coverage(engine, heap);
+    HealthMonitor monitor =
+        new HealthMonitor(
+            healthAtStart(engine, notes),
+            engine,
+            coverage,
+            control,
+            regions,
+            resources,
+            collections,
+            counters);
+    RunClock clock = new RunClock();
+    Aggregator aggregator = new Aggregator(queue, collections, epochs, counters);
+    FailedProfiles failed = new FailedProfiles(monitor, clock, counters);
+    Snapshots snapshots = new Snapshots(options, aggregator, failed, listeners, counters);
+    Measurements measurements = new Measurements(snapshots, aggregator, regions, control, cells);
+    Lifecycle lifecycle =
+        new Lifecycle(engine, control, coverage, aggregator, listeners, cells, counters);
+    RunningSampler sampler =
+        new RunningSampler(
+            lifecycle,
+            new Tuning(control, regions, resources, aggregator),
+            new Totals(aggregator, heap, control, engine, options.maxLiveSamples() > 0),
+            snapshots,
+            measurements,
+            new Subscriptions(aggregator, cells, counters),
+            cells);
+    TablesBuilder tables = new TablesBuilder(monitor, clock, failed, measurements);
+    try {
+      aggregator.start(tables);
+      if (options.errorHandler().isPresent()) {
+        ErrorRelay relay = new ErrorRelay(options.errorHandler().get(), counters);
+        counters.firstFailures().relayTo(relay);
+        lifecycle.closeLast(relay);
+        relay.start();
+      }
+      Registration registration = new Registration(sampler, counters);
+      Housekeeper housekeeper = new Housekeeper(control, cells, registration, counters);
+      lifecycle.closeFirst(housekeeper);
+      lifecycle.closeFirst(registration);
+      housekeeper.start();
+      registration.registerIfDue();
+      if (options.intervalBytes() == 0) {
+        aggregator.awaitFirstRound();
+      }
+      Backend backend = new SamplerBackend(sampler, regions, resources, snapshots, cells, counters);
+      lifecycle.serve(backend);
+      sampler.resume();
+      return backend;
+    } catch (RuntimeException | Error failure) {
+      sampler.close();
+      throw failure;
+    }
+  }
+
+  private HealthData healthAtStart(AllocationEngine engine, List<String> notes) {
+    if (!options.onlyRegions().isEmpty()) {
+      notes.add(
+          "Only the regions "
+              + new TreeSet<>(options.onlyRegions())
+              + " were sampled, so coverage is their share of all allocation.");
+    }
+    if (RawStack.isWalked()) {
+      notes.add("This JVM records no stacks in exceptions, so a slower walk took them.");
+    }
+    return HealthData.builder(engine.report().engine(), Jvm.description())
+        .liveTracking(options.maxLiveSamples() > 0)
+        .notes(notes)
+        .build();
+  }
+
+  /** Makes the aggregator's own parts, on its thread. Only a log needs its ledger any sooner. */
+  private final class TablesBuilder implements Supplier<Tables> {
+    private final HealthMonitor monitor;
+    private final RunClock clock;
+    private final FailedProfiles failed;
+    private final Measurements measurements;
+    private final @Nullable Ledger loggedLedger;
+    private final @Nullable EventLog log;
+
+    TablesBuilder(
+        HealthMonitor monitor, RunClock clock, FailedProfiles failed, Measurements measurements) {
+      this.monitor = monitor;
+      this.clock = clock;
+      this.failed = failed;
+      this.measurements = measurements;
+      loggedLedger = options.log().isPresent() ? clock.newLedger() : null;
+      log =
+          loggedLedger == null
+              ? null
+              : new EventLog(
+                  loggedLedger, LogWriter.open(options.log().orElseThrow()), options.maxLogBytes());
+    }
+
+    @Override
+    public Tables get() {
+      failed.setOneAside();
+      Ledger ledger = loggedLedger != null ? loggedLedger : clock.newLedger();
+      LiveTable live =
+          new LiveTable(ledger, options.maxLiveSamples(), measurements::letsExactSamplesPin);
+      SiteTable sites = new SiteTable(ledger, options.maxSites());
+      return new Tables(
+          ledger,
+          log,
+          new Inbox(queue, releases, heap.channel(), resources),
+          new Admission(sites, siteCache, live, listeners, recorder, counters, clock),
+          live,
+          new Horizons(collections, epochs),
+          monitor,
+          clock);
+    }
+  }
+}

@@ -1,0 +1,161 @@
+package dev.statmem.sampler.aggregate;
+
+import dev.statmem.internal.model.Counter;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.SiteRow;
+import dev.statmem.ledger.SiteTable;
+import dev.statmem.sampler.engine.Counters;
+import dev.statmem.sampler.host.listen.Birth;
+import dev.statmem.sampler.host.listen.Listeners;
+import dev.statmem.sampler.host.listen.Mailbox;
+import dev.statmem.sampler.host.listen.Ticket;
+import dev.statmem.sampler.intake.Capture;
+import dev.statmem.sampler.intake.Channel;
+import dev.statmem.sampler.intake.Origin;
+import dev.statmem.sampler.intake.RawStack;
+import dev.statmem.sampler.intake.Recorder;
+import dev.statmem.sampler.intake.SiteCache;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each new sample its site, tells the listeners, and has it followed. */
+public final class Admission {
+  private final SiteTable sites;
+  private final SiteCache cache;
+  private final LiveTable live;
+  private final Listeners listeners;
+  private final Recorder recorder;
+  private final Counters counters;
+  private final RunClock clock;
+  private long changesAtPurge;
+
+  public Admission(
+      SiteTable sites,
+      SiteCache cache,
+      LiveTable live,
+      Listeners listeners,
+      Recorder recorder,
+      Counters counters,
+      RunClock clock) {
+    this.sites = sites;
+    this.cache = cache;
+    this.live = live;
+    this.listeners = listeners;
+    this.recorder = recorder;
+    this.counters = counters;
+    this.clock = clock;
+  }
+
+  /**
+   * Loads and links what admitting needs. Later, a thread that waits for room in the queue could be
+   * holding the lock of a class or of a jar.
+   */
+  static void rehearse() {
+    FrameNames.stable("Hidden$$Lambda/0x1");
+    Ledger ledger = new Ledger("", 0);
+    SiteTable sites = new SiteTable(ledger, 1);
+    for (Class<?> type : List.of(byte[].class, Object.class, Object.class)) {
+      SiteRow row = sites.rowOf(SiteKeys.of(RawStack.capture(), type, List.of(), null));
+      ledger.death(ledger.birth(row, 1, 1, 0));
+      new SiteCache(1).put(1, row);
+    }
+    Listeners.death(null);
+    Objects.requireNonNull(Followed.class);
+    ledger.collected(0, 1, true, null);
+  }
+
+  void admit(Capture capture, @Nullable Origin origin) {
+    SiteRow site;
+    try {
+      site = siteOf(capture, origin);
+    } catch (Throwable failure) {
+      counters.contain(failure);
+      recorder.lose(capture);
+      return;
+    }
+    if (site.key().truncated()) {
+      counters.increment(Counter.TRUNCATED_STACKS);
+    } else if (site.key().isOverflow()) {
+      counters.increment(Counter.OVERFLOW_SAMPLES);
+    }
+    boolean heard = origin != null && !listeners.isEmpty();
+    live.add(
+        capture,
+        site,
+        heard ? announce(capture, Objects.requireNonNull(origin), site.key()) : null);
+  }
+
+  private SiteRow siteOf(Capture capture, @Nullable Origin origin) {
+    SiteRow site = capture.takeSite();
+    if (site == null) {
+      long hash = Objects.requireNonNull(origin).siteHash();
+      site = cache.find(hash);
+      if (site == null) {
+        site =
+            sites.rowOf(
+                SiteKeys.of(
+                    Objects.requireNonNull(origin.stack()),
+                    origin.type(),
+                    origin.regions().names(),
+                    capture.channel().resourceKind()));
+        cache.put(hash, site);
+      }
+    }
+    // The callback dropped its stack, but the old row still has the key.
+    return site.isEvicted() ? sites.rowOf(site.key()) : site;
+  }
+
+  private @Nullable Ticket<?> announce(Capture capture, Origin origin, SiteKey site) {
+    return listeners.birth(
+        new Birth(
+            site,
+            capture.sizeBytes(),
+            capture.chance(),
+            origin.thread(),
+            Objects.requireNonNullElse(origin.threadName(), ""),
+            clock.epochNanos(origin.nanoTime())));
+  }
+
+  void countLost(Channel channel) {
+    sites.countLost(channel.resourceKind(), channel.lost().read());
+  }
+
+  /** Makes callbacks bring the stacks of evicted sites again, and of those that found no room. */
+  void purgeCache() {
+    if (sites.changes() != changesAtPurge) {
+      cache.purge();
+      changesAtPurge = sites.changes();
+    }
+  }
+
+  long foldedSamples() {
+    return sites.foldedSamples();
+  }
+
+  /** Returns false if there are too many listeners. */
+  public boolean subscribe(Mailbox<?> mailbox) {
+    boolean added = listeners.add(mailbox);
+    recorder.setListening(!listeners.isEmpty());
+    return added;
+  }
+
+  /** Abandons the listener's samples, and lets its thread end. */
+  public void unsubscribe(Mailbox<?> mailbox) {
+    try {
+      live.withdraw(mailbox);
+    } finally {
+      listeners.remove(mailbox);
+      recorder.setListening(!listeners.isEmpty());
+    }
+  }
+
+  void wakeListeners() {
+    listeners.flush();
+  }
+
+  void unsubscribeAll() {
+    listeners.mailboxes().forEach(this::unsubscribe);
+  }
+}

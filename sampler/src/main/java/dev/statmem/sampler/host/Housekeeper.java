@@ -1,0 +1,64 @@
+package dev.statmem.sampler.host;
+
+import dev.statmem.sampler.engine.Counters;
+import dev.statmem.sampler.engine.OwnThread;
+import dev.statmem.sampler.host.jmx.Registration;
+import dev.statmem.sampler.intake.rate.IntervalControl;
+import dev.statmem.sampler.intake.region.ThreadCells;
+import java.util.concurrent.locks.LockSupport;
+
+/** Does the periodic work that takes locks which the program's threads take too. */
+public final class Housekeeper implements Runnable, AutoCloseable {
+  private static final long ROUND_NANOS = 250_000_000;
+
+  /** A budget's interval falls only as fast as it is looked at. */
+  private static final long BUDGET_ROUND_NANOS = 100_000_000;
+
+  private static final int ROUNDS_PER_THREAD_SWEEP = 4;
+  private static final long CLOSE_MILLIS = 2_000;
+
+  private final IntervalControl control;
+  private final ThreadCells cells;
+  private final Registration registration;
+  private final Counters counters;
+  private final OwnThread thread = OwnThread.create("statmem-housekeeper", this);
+  private volatile boolean closed;
+
+  public Housekeeper(
+      IntervalControl control, ThreadCells cells, Registration registration, Counters counters) {
+    this.control = control;
+    this.cells = cells;
+    this.registration = registration;
+    this.counters = counters;
+  }
+
+  public void start() {
+    thread.start();
+  }
+
+  @Override
+  public void run() {
+    for (long round = 1; !closed; round++) {
+      try {
+        // Someone may interrupt every thread, and then parking would spin.
+        Thread.interrupted();
+        LockSupport.parkNanos(this, control.hasBudget() ? BUDGET_ROUND_NANOS : ROUND_NANOS);
+        control.tick(System.nanoTime());
+        if (round % ROUNDS_PER_THREAD_SWEEP == 0) {
+          cells.sweep();
+        }
+        counters.firstFailures().collect();
+        registration.registerSoonIfDue();
+      } catch (Throwable failure) {
+        counters.contain(failure);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    LockSupport.unpark(thread);
+    thread.awaitEnd(CLOSE_MILLIS);
+  }
+}
