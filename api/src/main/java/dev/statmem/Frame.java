@@ -20,7 +20,11 @@ public final class Frame {
     this.hash = (names + Objects.hashCode(fileName)) * 31 + lineNumber;
   }
 
-  /** Returns a frame with these parts. A line below 1 means that it is unknown. */
+  /**
+   * Returns a frame with these parts. A line below 1 means that it is unknown.
+   *
+   * @throws NullPointerException if the class name or the method name is null
+   */
   public static Frame of(
       String className, String methodName, @Nullable String fileName, int lineNumber) {
     return new Frame(className, methodName, fileName, Math.max(0, lineNumber));

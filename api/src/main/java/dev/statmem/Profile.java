@@ -55,7 +55,12 @@ public final class Profile {
     return total(null);
   }
 
-  /** Returns the sum of one resource kind. Virtual sizes are never added to heap bytes. */
+  /**
+   * Returns the sum of one resource kind. Virtual sizes are never added to heap bytes.
+   *
+   * @throws NullPointerException if the kind is null
+   * @throws IllegalArgumentException if it is empty
+   */
   public Usage resource(String kind) {
     return total(Checks.shortName(kind, "resource kind"));
   }
@@ -65,7 +70,12 @@ public final class Profile {
     return sitesOf(null);
   }
 
-  /** Returns the sites of one resource kind, most allocated bytes first. */
+  /**
+   * Returns the sites of one resource kind, most allocated bytes first.
+   *
+   * @throws NullPointerException if the kind is null
+   * @throws IllegalArgumentException if it is empty
+   */
   public List<Site> sites(String kind) {
     return sitesOf(Checks.shortName(kind, "resource kind"));
   }
@@ -89,12 +99,21 @@ public final class Profile {
         .toList();
   }
 
-  /** Returns the part allocated while this region was open, regions nested in it included. */
+  /**
+   * Returns the part allocated while this region was open, regions nested in it included.
+   *
+   * @throws NullPointerException if the name is null
+   * @throws IllegalArgumentException if it is empty
+   */
   public Profile inRegion(String name) {
     return new Profile(data.inRegion(Checks.shortName(name, "region name")));
   }
 
-  /** Returns the sites that pass the test, heap and virtual alike. */
+  /**
+   * Returns the sites that pass the test, heap and virtual alike.
+   *
+   * @throws NullPointerException if the predicate is null
+   */
   public Profile filter(Predicate<Site> keep) {
     Objects.requireNonNull(keep, "keep is null; pass a test for sites");
     return new Profile(data.keeping(site -> keep.test(new Site(site, data.doubt(site)))));
@@ -110,6 +129,7 @@ public final class Profile {
    * new or forgotten.
    *
    * @throws IllegalArgumentException if {@code earlier} is a later profile of the same run
+   * @throws NullPointerException if the earlier profile is null
    */
   public Profile since(Profile earlier) {
     Objects.requireNonNull(earlier, "earlier is null; pass an earlier snapshot");

@@ -10,6 +10,7 @@ public interface Resource extends AutoCloseable {
    * Don't call it on a closed handle.
    *
    * @return the handle to use from now on
+   * @throws IllegalArgumentException if the size is negative
    */
   Resource resize(long sizeBytes);
 

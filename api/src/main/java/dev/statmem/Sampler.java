@@ -17,22 +17,44 @@ public interface Sampler extends AutoCloseable {
    * Sets the mean bytes between samples; 0 records every allocation. It holds at once on this
    * thread and on new ones, and on others from their next sample. Estimates stay unbiased, and live
    * samples are kept.
+   *
+   * @throws IllegalArgumentException if the interval is negative
    */
   void setIntervalBytes(long meanBytes);
 
   /**
    * Gives a region its own interval, wherever it is open. The innermost open region that has one
    * decides. It costs other threads nothing, but for the cases in the manual's page on regions.
+   *
+   * @throws NullPointerException if the name is null
+   * @throws IllegalArgumentException if the name is empty or the interval negative
+   * @throws IllegalStateException if too many regions have an interval of their own
    */
   void setRegionIntervalBytes(String region, long meanBytes);
 
-  /** Undoes {@link #setRegionIntervalBytes}. */
+  /**
+   * Undoes {@link #setRegionIntervalBytes}.
+   *
+   * @throws NullPointerException if the name is null
+   * @throws IllegalArgumentException if it is empty
+   */
   void clearRegionInterval(String region);
 
-  /** Gives a resource kind its own interval; 0 follows every one. */
+  /**
+   * Gives a resource kind its own interval; 0 follows every one.
+   *
+   * @throws NullPointerException if the kind is null
+   * @throws IllegalArgumentException if the kind is empty or the interval negative
+   * @throws IllegalStateException if too many kinds have an interval of their own
+   */
   void setResourceIntervalBytes(String kind, long meanBytes);
 
-  /** Undoes {@link #setResourceIntervalBytes}. */
+  /**
+   * Undoes {@link #setResourceIntervalBytes}.
+   *
+   * @throws NullPointerException if the kind is null
+   * @throws IllegalArgumentException if it is empty
+   */
   void clearResourceInterval(String kind);
 
   /** Takes no new samples until {@link #resume()}. Deaths are still counted. */
@@ -83,6 +105,8 @@ public interface Sampler extends AutoCloseable {
    * Profile#measurements()}.
    *
    * @throws E whatever the task throws
+   * @throws NullPointerException if the name or the task is null
+   * @throws IllegalArgumentException if the name is empty
    */
   <E extends Exception> Profile measure(String name, Task<E> task) throws E;
 
@@ -90,6 +114,7 @@ public interface Sampler extends AutoCloseable {
    * Tells a listener of the samples taken from now on.
    *
    * @throws IllegalStateException if the sampler is closed or has 64 listeners already
+   * @throws NullPointerException if the listener is null
    */
   <T> Subscription subscribe(SampleListener<T> listener);
 

@@ -13,6 +13,11 @@ public interface SamplerMXBean {
 
   long getIntervalBytes();
 
+  /**
+   * Changes the interval.
+   *
+   * @throws IllegalArgumentException if the interval is negative
+   */
   void setIntervalBytes(long meanBytes);
 
   boolean isPaused();

@@ -49,14 +49,22 @@ public final class SamplerOptions {
     return DEFAULTS;
   }
 
-  /** Sets the mean bytes between samples. The default is 512 KiB; 0 records every allocation. */
+  /**
+   * Sets the mean bytes between samples. The default is 512 KiB; 0 records every allocation.
+   *
+   * @throws IllegalArgumentException if the interval is negative
+   */
   public SamplerOptions withIntervalBytes(long meanBytes) {
     Values next = values.copy();
     next.intervalBytes = Checks.interval(meanBytes);
     return new SamplerOptions(next);
   }
 
-  /** Chooses the engine. The default is {@link Engine#AUTO}; any other starts or throws. */
+  /**
+   * Chooses the engine. The default is {@link Engine#AUTO}; any other starts or throws.
+   *
+   * @throws NullPointerException if the engine is null
+   */
   public SamplerOptions withEngine(Engine engine) {
     Values next = values.copy();
     next.engine = Objects.requireNonNull(engine, "engine is null; pass Engine.AUTO");
@@ -66,6 +74,8 @@ public final class SamplerOptions {
   /**
    * Caps the samples followed at once; more are thinned at random and reweighted. The default is
    * 65,536; 0 switches live tracking off.
+   *
+   * @throws IllegalArgumentException if the count is negative
    */
   public SamplerOptions withMaxLiveSamples(int count) {
     Values next = values.copy();
@@ -76,6 +86,8 @@ public final class SamplerOptions {
   /**
    * Caps the sites. When the table is full, those that were sampled longest ago and have no live
    * samples fold into overflow rows, and their room is used again. The default is 32,768.
+   *
+   * @throws IllegalArgumentException if the count is below 1
    */
   public SamplerOptions withMaxSites(int count) {
     Values next = values.copy();
@@ -87,6 +99,8 @@ public final class SamplerOptions {
    * Sets a budget of heap samples: the interval rises above the one that is set whenever the
    * program allocates faster than the budget allows, and falls back afterwards. Regions with their
    * own interval are outside it. By default there is none.
+   *
+   * @throws IllegalArgumentException if the count is below 1
    */
   public SamplerOptions withMaxSamplesPerSecond(int count) {
     Values next = values.copy();
@@ -97,6 +111,9 @@ public final class SamplerOptions {
   /**
    * Keeps only samples inside one of these regions, and captures no stack outside them. With no
    * names, the default, everything is kept.
+   *
+   * @throws NullPointerException if a name is null
+   * @throws IllegalArgumentException if one is empty
    */
   public SamplerOptions withOnlyRegions(String... names) {
     for (String name : names) {
@@ -107,14 +124,22 @@ public final class SamplerOptions {
     return new SamplerOptions(next);
   }
 
-  /** Appends events to a log that can be replayed after a crash. An existing file is renamed. */
+  /**
+   * Appends events to a log that can be replayed after a crash. An existing file is renamed.
+   *
+   * @throws NullPointerException if the file is null
+   */
   public SamplerOptions withLog(Path file) {
     Values next = values.copy();
     next.log = Objects.requireNonNull(file, "file is null; pass a path such as run.smlog");
     return new SamplerOptions(next);
   }
 
-  /** Caps the log; past it the oldest detail is dropped. The default is 256 MiB. */
+  /**
+   * Caps the log; past it the oldest detail is dropped. The default is 256 MiB.
+   *
+   * @throws IllegalArgumentException if the size is below 64 KiB
+   */
   public SamplerOptions withMaxLogBytes(long sizeBytes) {
     Values next = values.copy();
     next.maxLogBytes = Checks.atLeast(sizeBytes, MIN_LOG_BYTES, "maxLogBytes");
@@ -124,6 +149,9 @@ public final class SamplerOptions {
   /**
    * Caps the time and native memory of {@link Sampler#snapshotWithHolders()}. The default is 30
    * seconds and 512 MiB.
+   *
+   * @throws NullPointerException if the pause is null
+   * @throws IllegalArgumentException if the pause is under a millisecond or the memory under a byte
    */
   public SamplerOptions withHolderBudget(Duration pause, long nativeMemoryBytes) {
     Objects.requireNonNull(pause, "pause is null; pass a positive duration");
@@ -139,6 +167,8 @@ public final class SamplerOptions {
    * first of each kind, up to 32 kinds. The handler runs on a thread of its own, so it may block,
    * log or take a snapshot. What it throws is only counted. By default there is none, and the
    * health's notes have the same stack traces.
+   *
+   * @throws NullPointerException if the handler is null
    */
   public SamplerOptions withErrorHandler(Consumer<Throwable> handler) {
     Values next = values.copy();

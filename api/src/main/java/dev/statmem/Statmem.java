@@ -21,7 +21,11 @@ import java.util.concurrent.ExecutorService;
 public final class Statmem {
   private Statmem() {}
 
-  /** Starts sampling with {@link SamplerOptions#defaults()}. See {@link #start(SamplerOptions)}. */
+  /**
+   * Starts sampling with {@link SamplerOptions#defaults()}. See {@link #start(SamplerOptions)}.
+   *
+   * @throws IllegalStateException if it can't start
+   */
   public static Sampler start() {
     return start(SamplerOptions.defaults());
   }
@@ -31,6 +35,9 @@ public final class Statmem {
    *
    * @throws IllegalStateException if one is running already, if {@code statmem-sampler} is missing
    *     or of another version, or if no engine can start here
+   * @throws java.io.UncheckedIOException if the event log can't be created
+   * @throws NullPointerException if the options are null
+   * @throws IllegalArgumentException if the property {@code statmem.aim} is neither true nor false
    */
   public static Sampler start(SamplerOptions options) {
     Objects.requireNonNull(options, "options is null; pass SamplerOptions.defaults()");
@@ -46,6 +53,9 @@ public final class Statmem {
   /**
    * Opens a region on this thread, platform or virtual. Samples carry the names of all open
    * regions, each once.
+   *
+   * @throws NullPointerException if the name is null
+   * @throws IllegalArgumentException if it is empty
    */
   public static Region region(String name) {
     Checks.name(name, "region name");
@@ -59,7 +69,11 @@ public final class Statmem {
     return backend == null ? Idle.INSTANCE : backend.capture();
   }
 
-  /** Wraps an executor so that each task runs in the regions open at its submission. */
+  /**
+   * Wraps an executor so that each task runs in the regions open at its submission.
+   *
+   * @throws NullPointerException if the executor is null
+   */
   public static Executor propagate(Executor executor) {
     Objects.requireNonNull(executor, "executor is null; pass the executor to wrap");
     return task -> executor.execute(PropagatingExecutorService.inCurrentRegions(task));
@@ -68,6 +82,8 @@ public final class Statmem {
   /**
    * Wraps a service so that each task runs in the regions open at its submission. Shutting down
    * either shuts down both.
+   *
+   * @throws NullPointerException if the executor is null
    */
   public static ExecutorService propagate(ExecutorService executor) {
     Objects.requireNonNull(executor, "executor is null; pass the executor to wrap");
@@ -77,6 +93,9 @@ public final class Statmem {
   /**
    * Counts {@code sizeBytes} of a resource as live until {@code owner} is collected or the handle
    * is closed. The handle does not keep the owner alive.
+   *
+   * @throws NullPointerException if the owner or the kind is null
+   * @throws IllegalArgumentException if the kind is empty or the size negative
    */
   public static Resource track(Object owner, String kind, long sizeBytes) {
     Objects.requireNonNull(owner, "owner is null; use acquire() for a resource without an owner");
@@ -89,6 +108,9 @@ public final class Statmem {
   /**
    * Counts {@code sizeBytes} of a resource as live until the handle is closed. A handle that is
    * lost stays live, under the stack that took it.
+   *
+   * @throws NullPointerException if the kind is null
+   * @throws IllegalArgumentException if the kind is empty or the size negative
    */
   public static Resource acquire(String kind, long sizeBytes) {
     Checks.name(kind, "resource kind");
@@ -100,6 +122,9 @@ public final class Statmem {
   /**
    * Runs a full collection, waits for it, and adds a labelled point to the timeline. Call it after
    * each round of work that should leave nothing behind, then read {@link Profile#verdict()}.
+   *
+   * @throws NullPointerException if the label is null
+   * @throws IllegalArgumentException if it is empty
    */
   public static void mark(String label) {
     Checks.name(label, "mark label");

@@ -70,13 +70,20 @@ public final class Timeline {
     /**
      * Returns the live bytes of one of the profile's sites. It is empty where the point has kept
      * only its totals, as some do once tens of thousands of sites turn over.
+     *
+     * @throws NullPointerException if the site is null
      */
     public Optional<Estimate> liveBytes(Site site) {
       Objects.requireNonNull(site, "site is null; pass one of the profile's sites");
       return sum(site.resourceKind(), List.of(site.data()));
     }
 
-    /** Returns the live bytes of a resource kind. It is empty as in {@link #liveBytes(Site)}. */
+    /**
+     * Returns the live bytes of a resource kind. It is empty as in {@link #liveBytes(Site)}.
+     *
+     * @throws NullPointerException if the kind is null
+     * @throws IllegalArgumentException if it is empty
+     */
     public Optional<Estimate> resourceLiveBytes(String kind) {
       String name = Checks.shortName(kind, "resource kind");
       return sum(name, profile.sitesOf(name));

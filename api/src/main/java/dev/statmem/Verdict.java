@@ -77,19 +77,33 @@ public final class Verdict {
     return estimate(known -> known.ofTotal(ProfileData.HEAP));
   }
 
-  /** Returns the growth of one of this profile's sites. */
+  /**
+   * Returns the growth of one of this profile's sites.
+   *
+   * @throws NullPointerException if the site is null
+   */
   public Optional<Estimate> growth(Site site) {
     Objects.requireNonNull(site, "site is null; pass one of the profile's sites");
     return estimate(known -> known.ofSite(site.data()));
   }
 
-  /** Returns the growth of the heap allocated in a region, regions nested in it included. */
+  /**
+   * Returns the growth of the heap allocated in a region, regions nested in it included.
+   *
+   * @throws NullPointerException if the name is null
+   * @throws IllegalArgumentException if it is empty
+   */
   public Optional<Estimate> regionGrowth(String region) {
     String name = Checks.shortName(region, "region name");
     return estimate(known -> known.ofRegion(name));
   }
 
-  /** Returns the growth of one resource kind. */
+  /**
+   * Returns the growth of one resource kind.
+   *
+   * @throws NullPointerException if the kind is null
+   * @throws IllegalArgumentException if it is empty
+   */
   public Optional<Estimate> resourceGrowth(String kind) {
     String name = Checks.shortName(kind, "resource kind");
     return estimate(known -> known.ofTotal(name));

@@ -24,6 +24,7 @@ public enum Format {
    * Returns the format that a file's ending stands for, in upper or lower case.
    *
    * @throws IllegalArgumentException if no format has that ending
+   * @throws NullPointerException if the file is null
    */
   public static Format of(Path file) {
     Objects.requireNonNull(file, "file is null; pass a path such as heap.pb.gz");

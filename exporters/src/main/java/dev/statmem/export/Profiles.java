@@ -37,6 +37,8 @@ public final class Profiles {
    *
    * @throws IllegalArgumentException if no format has that ending
    * @throws IOException if the file can't be written; the message names the path
+   * @throws NullPointerException if an argument is null
+   * @throws IllegalStateException if the Statmem jars are of different releases
    */
   public static void write(Profile profile, Path file) throws IOException {
     requireProfile(profile);
@@ -44,7 +46,13 @@ public final class Profiles {
     AtomicFile.write(file, out -> write(profile, format, out));
   }
 
-  /** Writes a profile to a stream, which is flushed and stays open. */
+  /**
+   * Writes a profile to a stream, which is flushed and stays open.
+   *
+   * @throws IOException if the stream fails
+   * @throws NullPointerException if an argument is null
+   * @throws IllegalStateException if the Statmem jars are of different releases
+   */
   public static void write(Profile profile, Format format, OutputStream out) throws IOException {
     requireProfile(profile);
     Objects.requireNonNull(format, "format is null; pass one such as Format.PPROF");
@@ -69,6 +77,8 @@ public final class Profiles {
    *
    * @throws IOException if the file is unreadable, damaged, of another kind or of a newer version;
    *     the message names the path and the cause
+   * @throws NullPointerException if the file is null
+   * @throws IllegalStateException if the Statmem jars are of different releases
    */
   public static Profile read(Path file) throws IOException {
     Objects.requireNonNull(file, "file is null; pass the path of a .json or .smlog file");

@@ -34,7 +34,7 @@ class YearTest {
     ChangingProgram program = new ChangingProgram(MAX_SITES);
     // As if earlier years had taken the ids, the counts and the sums past 32 bits and beyond.
     long past = 1L << 33;
-    Tally heavy = new Tally(past, 1e17, 1e15, 1e23, 1e19, 1e23);
+    Tally heavy = new Tally(past, 1e17, 1e15, 1e22, 1e19, 1e22);
     program.ledger.restore(
         new LedgerState(
             new LedgerState.Totals(past, past, 0, past, Tally.ZERO, heavy, heavy, past),

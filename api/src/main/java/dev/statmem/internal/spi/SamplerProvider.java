@@ -4,7 +4,7 @@ import dev.statmem.SamplerOptions;
 
 /** The service that {@code statmem-sampler} provides. Its first method must never change. */
 public interface SamplerProvider {
-  /** Returns the provider's copy of {@link Version#COMPILED}. */
+  /** Returns the provider's copy of {@link Release#VERSION}. */
   String version();
 
   /** Starts a sampler, or throws and leaves nothing running. */

@@ -29,7 +29,14 @@ public final class Endpoint implements AutoCloseable {
     }
   }
 
-  /** Serves on a loopback port. See {@link #start(Sampler, EndpointOptions)}. */
+  /**
+   * Serves on a loopback port. See {@link #start(Sampler, EndpointOptions)}.
+   *
+   * @throws IOException if the port can't be opened
+   * @throws IllegalArgumentException if it is not from 0 to 65535
+   * @throws IllegalStateException if the JVM lacks {@code jdk.httpserver}
+   * @throws NullPointerException if the sampler is null
+   */
   public static Endpoint start(Sampler sampler, int port) throws IOException {
     return start(sampler, EndpointOptions.defaults().withPort(port));
   }
@@ -40,6 +47,7 @@ public final class Endpoint implements AutoCloseable {
    * @throws IOException if the port is in use, or the host is not this machine
    * @throws IllegalArgumentException if the host is not loopback and there is no token
    * @throws IllegalStateException if the runtime lacks the module {@code jdk.httpserver}
+   * @throws NullPointerException if an argument is null
    */
   public static Endpoint start(Sampler sampler, EndpointOptions options) throws IOException {
     Objects.requireNonNull(options, "options is null; pass EndpointOptions.defaults()");

@@ -22,7 +22,11 @@ public final class EndpointOptions {
     return DEFAULTS;
   }
 
-  /** Sets the port; 0 takes any free one, which {@link Endpoint#uri()} then shows. */
+  /**
+   * Sets the port; 0 takes any free one, which {@link Endpoint#uri()} then shows.
+   *
+   * @throws IllegalArgumentException if it is not from 0 to 65535
+   */
   public EndpointOptions withPort(int port) {
     if (port < 0 || port > 0xFFFF) {
       throw new IllegalArgumentException(
@@ -33,6 +37,9 @@ public final class EndpointOptions {
 
   /**
    * Sets the name or address to listen on, such as {@code 0.0.0.0}. Any but loopback needs a token.
+   *
+   * @throws NullPointerException if the host is null
+   * @throws IllegalArgumentException if it is empty
    */
   public EndpointOptions withHost(String host) {
     if (Objects.requireNonNull(host, "host is null; pass one such as 0.0.0.0").isBlank()) {
@@ -41,7 +48,12 @@ public final class EndpointOptions {
     return new EndpointOptions(host, port, token);
   }
 
-  /** Demands this token of every request, as a bearer token or as the password of any user. */
+  /**
+   * Demands this token of every request, as a bearer token or as the password of any user.
+   *
+   * @throws NullPointerException if the token is null
+   * @throws IllegalArgumentException if the token is empty, or not printable ASCII without spaces
+   */
   public EndpointOptions withToken(String token) {
     return new EndpointOptions(host, port, Access.checkToken(token));
   }

@@ -69,12 +69,21 @@ public final class ProfileHandler {
     this.token = token;
   }
 
-  /** Returns a handler that answers only clients on loopback that call it by a loopback name. */
+  /**
+   * Returns a handler that answers only clients on loopback that call it by a loopback name.
+   *
+   * @throws NullPointerException if the sampler is null
+   */
   public static ProfileHandler of(Sampler sampler) {
     return new ProfileHandler(sampler, null);
   }
 
-  /** Returns a handler that answers whoever has the token, as a bearer token or a password. */
+  /**
+   * Returns a handler that answers whoever has the token, as a bearer token or a password.
+   *
+   * @throws NullPointerException if an argument is null
+   * @throws IllegalArgumentException if the token is empty, or not printable ASCII without spaces
+   */
   public static ProfileHandler of(Sampler sampler, String token) {
     return new ProfileHandler(sampler, Access.checkToken(token));
   }

@@ -63,7 +63,7 @@ public final class LogFormat {
     return (MAGIC + (char) VERSION).getBytes(StandardCharsets.ISO_8859_1);
   }
 
-  /** Returns the chance of a sample that gives none: {@link Poisson#chance}, alike on every JVM. */
+  /** Returns the chance of a sample that gives none: {@code Poisson.chance}, alike on every JVM. */
   public static double usualChance(long sizeBytes, long intervalBytes) {
     return intervalBytes == 0 ? 1 : -StrictMath.expm1(-(double) sizeBytes / intervalBytes);
   }

@@ -4,6 +4,10 @@ import java.nio.ByteBuffer;
 
 /** Reads the plain values of one record. No count is believed beyond the bytes that are left. */
 final class RecordInput {
+  // Far beyond any run's figures, and near enough that their products and ratios stay finite.
+  private static final double SMALLEST_REAL = 1e-30;
+  private static final double LARGEST_REAL = 1e100;
+
   private ByteBuffer bytes = ByteBuffer.allocate(0);
 
   void load(byte[] events) {
@@ -49,13 +53,14 @@ final class RecordInput {
     return index(2) == 1;
   }
 
+  /** No figure is below 0, except by rounding. */
   double real() throws DamagedLogException {
     need(Double.BYTES);
     double value = bytes.getDouble();
-    if (!Double.isFinite(value)) {
+    if (!(Math.abs(value) <= LARGEST_REAL)) {
       throw new DamagedLogException("a figure is " + value);
     }
-    return value;
+    return value < SMALLEST_REAL ? 0 : value;
   }
 
   String text() throws DamagedLogException {
