@@ -141,14 +141,17 @@ public final class DiffText {
     if (comparison.live && !(before.liveBackedByCollection() && after.liveBackedByCollection())) {
       note("No full collection stands behind a profile, so its live bytes include garbage.");
     }
-    for (Profile profile : List.of(comparison.before, comparison.after)) {
-      String gap = Comparison.gapIn(profile);
-      if (gap != null) {
-        note("The " + (profile == comparison.before ? "first" : "second") + " file " + gap + ".");
-      }
-    }
+    noteGap("first", comparison.before);
+    noteGap("second", comparison.after);
     if (overflowed(comparison.before) || overflowed(comparison.after)) {
       note("A site table was full, so bytes may have moved to or from (other sites).");
+    }
+  }
+
+  private void noteGap(String which, Profile profile) {
+    String gap = Comparison.gapIn(profile);
+    if (gap != null) {
+      note("The " + which + " file " + gap + ".");
     }
   }
 

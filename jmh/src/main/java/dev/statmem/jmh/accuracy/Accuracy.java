@@ -74,7 +74,7 @@ public final class Accuracy implements Callable<Integer> {
   }
 
   private void tune(Sampler sampler) {
-    sampler.setIntervalBytes(2 * intervalBytes >> ThreadLocalRandom.current().nextInt(5));
+    sampler.setIntervalBytes((2 * intervalBytes) >> ThreadLocalRandom.current().nextInt(5));
   }
 
   private static void print(Mix mix, long[] truth, Profile profile) {

@@ -66,7 +66,7 @@ public final class AimingScenarios {
         new Thread(
             () -> {
               for (int change = 0; !done.get(); change++) {
-                sampler.setIntervalBytes(128 * KIB >> change % 4);
+                sampler.setIntervalBytes((128 * KIB) >> (change % 4));
                 LockSupport.parkNanos(10_000_000);
               }
             });

@@ -68,7 +68,7 @@ public final class LogFuzzer {
     } finally {
       slowestNanos = Math.max(slowestNanos, System.nanoTime() - startNanos);
     }
-    Format format = Format.values()[random.nextInt(Format.values().length)];
+    Format format = List.of(Format.values()).get(random.nextInt(Format.values().length));
     Profiles.write(profile, format, OutputStream.nullOutputStream());
     profiles++;
   }
