@@ -5,11 +5,18 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.statmem.Engine;
 import dev.statmem.Profile;
 import dev.statmem.export.report.Change;
 import dev.statmem.export.report.Comparison;
 import dev.statmem.export.text.TextOptions;
+import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.Entry;
+import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.SiteTable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -52,6 +59,33 @@ class ComparisonTest {
           marked(compare(before, program(seed + 1, afterIntervalBytes, -1))).isEmpty() ? 0 : 1;
     }
     return alarms;
+  }
+
+  @Test
+  void evictedBytesStayInTheFigureForBefore() {
+    Ledger ledger = new Ledger("run", 0);
+    SiteTable table = new SiteTable(ledger, 8);
+    HealthData health = HealthData.builder(Engine.JVMTI, "simulated").build();
+    List<Entry> live = new ArrayList<>();
+    for (int site = 0; site < 8; site++) {
+      live.add(ledger.birth(table.rowOf(SimulatedRun.site("early", site)), 1000, 1, 0));
+    }
+    Profile before = Model.get().profile(ledger.snapshot(1, health));
+    live.forEach(ledger::death);
+    for (int site = 0; site < 20; site++) {
+      ledger.count(table.rowOf(SimulatedRun.site("late", site)), 10, 1, 0);
+    }
+    Profile after = Model.get().profile(ledger.snapshot(2, health));
+
+    Change allocated = compare(before, after).total;
+    assertEquals(
+        List.of(8000.0, 8200.0, 200.0),
+        List.of(allocated.beforeBytes(), allocated.afterBytes(), allocated.difference().bytes()));
+    assertEquals(List.of(), compare(before, after).increasesOver(0.1, false));
+    Change freed = new Comparison(before, after, OWN, true).total;
+    assertEquals(
+        List.of(8000.0, 0.0, -8000.0),
+        List.of(freed.beforeBytes(), freed.afterBytes(), freed.difference().bytes()));
   }
 
   @Test

@@ -9,6 +9,7 @@ import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.Differences;
 import dev.statmem.internal.model.Doubt;
+import dev.statmem.internal.model.Evictions;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Run;
 import dev.statmem.internal.model.SiteData;
@@ -16,6 +17,7 @@ import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.spi.Model;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -103,22 +105,39 @@ public final class Comparison {
 
   private Map<SiteKey, Change> bySite() {
     boolean shared = shareSamples(earlier.run(), later.run());
+    List<SiteData> since = shared ? Differences.between(earlier, later).sitesOf(kind) : List.of();
+    Map<Long, SiteData> heirs = shared ? heirs(since) : Map.of();
     Map<SiteKey, Change> changes = new LinkedHashMap<>();
     for (SiteData site : earlier.sitesOf(kind)) {
       Amount difference = shared ? Amount.ZERO : amount(site).negated();
-      changes.merge(site.key(), change(site, amount(site).bytes(), 0, difference), Change::plus);
+      SiteData row = heirs.getOrDefault(site.id(), site);
+      changes.merge(row.key(), change(row, amount(site).bytes(), 0, difference), Change::plus);
     }
     for (SiteData site : later.sitesOf(kind)) {
       Amount difference = shared ? Amount.ZERO : amount(site);
       changes.merge(site.key(), change(site, 0, amount(site).bytes(), difference), Change::plus);
     }
-    if (shared) {
-      for (SiteData site : Differences.between(earlier, later).sitesOf(kind)) {
-        changes.merge(site.key(), change(site, 0, 0, amount(site)), Change::plus);
-      }
+    for (SiteData site : since) {
+      changes.merge(site.key(), change(site, 0, 0, amount(site)), Change::plus);
     }
     changes.values().removeIf(row -> row.difference().samples() == 0 && row.afterBytes() == 0);
     return changes;
+  }
+
+  /** Returns the overflow row of each evicted site that shows no change of its own, by its id. */
+  private Map<Long, SiteData> heirs(List<SiteData> since) {
+    Evictions evictions = new Evictions(later);
+    Map<Long, SiteData> heirs = new HashMap<>();
+    for (SiteData gone : evictions.among(earlier.sitesOf(kind))) {
+      SiteData row = evictions.rowOf(gone);
+      if (row != null) {
+        heirs.put(gone.id(), row);
+      }
+    }
+    since.stream()
+        .filter(site -> amount(site).samples() > 0)
+        .forEach(site -> heirs.remove(site.id()));
+    return heirs;
   }
 
   private Change change(SiteData site, double beforeBytes, double afterBytes, Amount difference) {
