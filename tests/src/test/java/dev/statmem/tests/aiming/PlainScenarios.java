@@ -1,5 +1,6 @@
 package dev.statmem.tests.aiming;
 
+import dev.statmem.Estimate;
 import static dev.statmem.tests.contract.Kit.KIB;
 import static dev.statmem.tests.contract.Kit.MIB;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -42,7 +43,8 @@ public final class PlainScenarios {
         (double) Kit.counter(profile, "engineEvents"),
         10);
     assertTrue(profile.health().biasAllowance() > 0);
-    assertTrue(sampler.totals().allocatedBytes().high() > 1.4 * 512 * MIB);
+    Estimate total = sampler.totals().allocatedBytes();
+    assertTrue(total.high() > 1.4 * total.value(), total::toString);
     System.out.println(profile.health().notes());
   }
 

@@ -139,14 +139,14 @@ public final class HostScenarios {
     return deeper;
   }
 
-  public static void collectorOutlivesAnOutOfMemoryError() {
+  public static void aggregatorOutlivesAnOutOfMemoryError() {
     Sampler sampler = Kit.sampler(4 * KIB);
     LockSupport.parkNanos(1); // Linked while there is room. Sleeping allocates on JDK 21.
     List<Object> hog = new ArrayList<>(200_000);
     try {
       Kit.keep(hog, 200 * MIB, KIB);
     } catch (OutOfMemoryError full) {
-      // The collector wakes to a full heap.
+      // The aggregator wakes to a full heap.
       LockSupport.parkNanos(300_000_000);
     }
     hog.clear();

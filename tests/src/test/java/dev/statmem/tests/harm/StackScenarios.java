@@ -145,7 +145,6 @@ public final class StackScenarios {
     Kit.assertNear(5000 * (16 + 4 * 4096), profile.heap().allocatedBytes(), 16 * KIB);
   }
 
-  /** Stalls the collector through the one call that it makes into the program: a thread's id. */
   static void fullQueueKeepsTheTotal() throws ReflectiveOperationException {
     Sampler sampler = Kit.fresh(Scenarios.options().withIntervalBytes(KIB));
     try (Stall stall = new Stall(sampler);
