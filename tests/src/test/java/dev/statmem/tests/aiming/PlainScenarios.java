@@ -1,6 +1,5 @@
 package dev.statmem.tests.aiming;
 
-import dev.statmem.Estimate;
 import static dev.statmem.tests.contract.Kit.KIB;
 import static dev.statmem.tests.contract.Kit.MIB;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -9,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.sun.management.ThreadMXBean;
 import dev.statmem.Engine;
+import dev.statmem.Estimate;
 import dev.statmem.Profile;
 import dev.statmem.Sampler;
 import dev.statmem.Statmem;
