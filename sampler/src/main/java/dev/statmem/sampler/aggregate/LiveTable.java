@@ -26,9 +26,6 @@ import org.jspecify.annotations.Nullable;
  * bytes that it stands for, and then stands for both. That leaves every expected figure as it was.
  */
 public final class LiveTable {
-  /** A site keeps this many large samples until twice the cap, so a few buffers stay exact. */
-  private static final int FEW_SAMPLES = 4;
-
   private static final Comparator<Followed> LIGHTEST_FIRST =
       Comparator.comparingDouble(Followed::estimatedBytes);
 
@@ -220,7 +217,7 @@ public final class LiveTable {
     List<Followed> pinning = samples.stream().filter(sample -> sample.pinnedBytes > 0).toList();
     List<List<Followed>> sites = group(pinning, sample -> sample.entry.site().id());
     while (pinnedBytes > pinLimitBytes - pinLimitBytes / 8) {
-      sites.removeIf(site -> site.size() <= FEW_SAMPLES);
+      sites.removeIf(site -> site.size() <= pins.samplesSpared());
       if (sites.isEmpty()) {
         break;
       }

@@ -22,6 +22,14 @@ record PinLimit(long fromBytes, long granuleBytes) {
     return Jvm.hasGenerationalZgc() ? new PinLimit(0, ZGC_LARGE_PAGE_BYTES) : NONE;
   }
 
+  /**
+   * Returns how many samples a site keeps until twice the limit, so that a few buffers stay exact.
+   * Where small objects pin too, they would be thinned to pay for that, so it is only one.
+   */
+  int samplesSpared() {
+    return fromBytes == 0 ? 1 : 4;
+  }
+
   /** Returns the heap that a weak reference to an object of this size may hold. */
   long pinnedBytes(long sizeBytes) {
     if (sizeBytes < fromBytes) {
