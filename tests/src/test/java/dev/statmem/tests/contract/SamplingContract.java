@@ -127,9 +127,17 @@ public final class SamplingContract {
     Sampler sampler = Kit.sampler(4 * KIB);
     Profile before = sampler.snapshot();
     churn(50 * MIB, 64);
-    Estimate bytes = arrays(sampler.snapshot().since(before)).heap().allocatedBytes();
+    Profile after = sampler.snapshot();
+    // On a busy machine the queue may overflow. What it loses was taken too, and is counted.
+    long taken =
+        arrays(after.since(before)).heap().allocatedBytes().sampleCount()
+            + (after.health().lostSamples() - before.health().lostSamples());
     // 12,700 samples with a sigma of 113.
-    assertEquals(50 * MIB / 64 * -Math.expm1(-64.0 / 4096), (double) bytes.sampleCount(), 6 * 113);
+    assertEquals(
+        50 * MIB / 64 * -Math.expm1(-64.0 / 4096),
+        (double) taken,
+        6 * 113,
+        after.health()::toString);
   }
 
   public static void staysUnbiasedWhileTheIntervalChanges() throws InterruptedException {
