@@ -49,13 +49,14 @@ class LeakTest {
                     .tests());
   }
 
+  /** The heap is fixed, since G1 starts a cycle at a share of what it has committed so far. */
   @TestFactory
   Stream<DynamicNode> concurrentCyclesAloneTellALeakFromASteadyProgram() {
     return Jdk.selected()
         .map(
             jdk ->
                 child(jdk)
-                    .flags("-XX:+UseG1GC", "-Xmx192m", "-Xmn8m")
+                    .flags("-XX:+UseG1GC", "-Xms192m", "-Xmx192m", "-Xmn8m")
                     .scenarios(
                         LeakScenarios.class,
                         "youngCollectionsShowNoLiveness",
