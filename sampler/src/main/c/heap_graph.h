@@ -16,11 +16,14 @@
 /* An edge's label is a field's index, or one of these. */
 enum {
   LABEL_ELEMENT = -1,
-  LABEL_CLASS_PART = -2, /* a class's loader, constant or signer */
+  LABEL_CLASS_PART = -2, /* a class's constant or signer, or a loader that lasts */
   LABEL_THREAD = -3,
   LABEL_JNI_GLOBAL = -4,
   LABEL_JVM = -5,
-  LABEL_FIRST_LOCAL = -6, /* minus the method's index */
+  LABEL_CLASS = -6,  /* from an instance to a class that can be unloaded */
+  LABEL_LOADER = -7, /* from such a class to its loader */
+  LABEL_KEY = -8,    /* from a thread's entry to its ThreadLocal, which it does not keep alive */
+  LABEL_FIRST_LOCAL = -9, /* minus the method's index */
 };
 
 typedef struct {

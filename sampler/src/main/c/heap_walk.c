@@ -3,7 +3,7 @@
  *
  * The JVM walks depth first, so its own paths are long; Java searches the recorded graph breadth
  * first. An object is known again only by its tag, and tags for ten million objects would take
- * over 700 MB. So the first instances of each class get a node each, and once a class is crowded
+ * over 700 MB, and every tag slows the JVM's lookup of the others. So the first instances of each class get a node each, and once a class is crowded
  * the rest are merged into groups: the elements of one array, the values of one field of a group,
  * the links of one chain. Every member was reached by its group's path, so a path through a group
  * is true, though a member's other holders go unseen.
@@ -22,12 +22,14 @@
 #include <time.h>
 
 enum {
-  CROWD = 32768,     /* instances that make a class crowded */
-  TIGHT_CROWD = 256, /* the same, once a quarter of the budget is spent */
+  TIGHT_CROWD = 256,      /* a class is crowded from here once a quarter of the budget is spent */
+  KEYED_CROWD = 65536,    /* each entry of a ThreadLocal needs a node, to be named by its key */
   OPENING_MEMBERS = 1024, /* so that a small group does not take the place of a large one */
   MAX_CROWDED_RUN = 4,
   MAX_CYCLE_NODES = 32,
-  PENDING_BYTES = 16, /* an entry of the JVM's stack, which grows by doubling */
+  PENDING_BYTES = 24, /* an entry of the JVM's stack, while that is copied to one twice as long */
+  CLOCKED_WORK = 1024,
+  SLOT_NANOS = 3, /* the JVM passes over an array's nulls without a call, so it can't be stopped */
 };
 
 static int64_t now_nanos(void) {
@@ -151,7 +153,8 @@ static jint reach_untagged(Walk *walk, int32_t from, int32_t label, int32_t type
   Graph *graph = &walk->graph;
   bool tight = graph->used_bytes > graph->max_bytes / 4;
   Node single = {.type = type, .parent = from, .label = label};
-  if (walk->types[type].single_count >= (tight ? TIGHT_CROWD : CROWD)) {
+  int32_t crowd = walk->types[type].kind == KIND_KEYED ? KEYED_CROWD : walk->crowd;
+  if (walk->types[type].single_count >= (tight ? TIGHT_CROWD : crowd)) {
     /* A list in the field of a single object still gets its own node, however common lists are. */
     const Node *parent = node(walk, from);
     if (parent->group || label == LABEL_ELEMENT ||
@@ -186,6 +189,22 @@ static bool is_new_edge(Walk *walk, int32_t from, int32_t label, int32_t to) {
   return true;
 }
 
+/* Paths start at a class that lasts, so only one that can be unloaded needs edges to it. */
+static jint reach_class(Walk *walk, int32_t from, int32_t label, int32_t to) {
+  if (walk->types[to].kind == KIND_IGNORED) {
+    return 0;
+  }
+  if (walk->types[to].unloadable) {
+    if (label == LABEL_CLASS_PART) {
+      return 0; /* the path through the loader tells more */
+    }
+    if (is_new_edge(walk, from, label, to)) {
+      graph_add_edge(&walk->graph, from, label, to);
+    }
+  }
+  return push_single(walk, to, from == 0);
+}
+
 static jint reach(Walk *walk, int32_t from, int32_t label, int32_t type, jlong *tag) {
   int32_t to = (int32_t)*tag;
   Kind kind = walk->types[type].kind;
@@ -194,8 +213,7 @@ static jint reach(Walk *walk, int32_t from, int32_t label, int32_t type, jlong *
     return skipped ? 0 : reach_untagged(walk, from, label, type, tag);
   }
   if (to <= walk->class_count) {
-    /* Paths start at classes, so edges to them are of no use. */
-    return walk->types[to].kind == KIND_IGNORED ? 0 : push_single(walk, to, from == 0);
+    return reach_class(walk, from, label, to);
   }
   if (node(walk, to)->group) {
     return 0;
@@ -205,6 +223,21 @@ static jint reach(Walk *walk, int32_t from, int32_t label, int32_t type, jlong *
     graph_add_edge(&walk->graph, from, label, to);
   }
   return kind == KIND_IGNORED ? 0 : push_single(walk, to, from == 0);
+}
+
+/* Notes which ThreadLocal an entry belongs to. Only a strong reference will push it. */
+static void note_key(Walk *walk, int32_t entry, int32_t type, jlong *tag) {
+  Graph *graph = &walk->graph;
+  if (node(walk, entry)->group) {
+    return;
+  }
+  if (*tag == 0 && graph_charge(graph, TAG_BYTES)) {
+    /* The flag tells begin_visit that the node is older than its push. */
+    *tag = graph_add_node(graph, (Node){.type = type, .pushed_as_root = true});
+  }
+  if (*tag != 0) {
+    graph_add_edge(graph, entry, LABEL_KEY, (int32_t)*tag);
+  }
 }
 
 static int32_t local_label(Walk *walk, jmethodID method) {
@@ -235,14 +268,18 @@ static int32_t root_label(Walk *walk, jvmtiHeapReferenceKind kind,
   }
 }
 
-static bool keeps_alive(const Walk *walk, const Type *owner, int32_t field) {
-  if (owner->kind != KIND_WEAK && owner->kind != KIND_SOFT) {
-    return true;
+static jint reach_field(Walk *walk, const Type *owner, int32_t field, int32_t type, jlong *tag) {
+  if (owner->kind == KIND_WEAK || owner->kind == KIND_SOFT || owner->kind == KIND_KEYED) {
+    if (field == owner->referent && owner->kind == KIND_KEYED) {
+      note_key(walk, walk->visiting, type, tag);
+    }
+    bool followed = owner->kind == KIND_SOFT && walk->follow_soft;
+    /* The second is the collector's own list of references. */
+    if ((field == owner->referent && !followed) || field == owner->discovered) {
+      return 0;
+    }
   }
-  if (field == owner->referent) {
-    return owner->kind == KIND_SOFT && walk->follow_soft;
-  }
-  return field != owner->discovered; /* the collector's own list of references */
+  return reach(walk, walk->visiting, field, type, tag);
 }
 
 /* A class that was loaded after the listing has no tag, or that of an ordinary object. */
@@ -250,49 +287,87 @@ static int32_t type_of(const Walk *walk, jlong class_tag) {
   return class_tag <= walk->class_count ? (int32_t)class_tag : 0;
 }
 
-static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
-                                 jlong class_tag, jlong referrer_class_tag, jlong size, jlong *tag,
-                                 jlong *referrer_tag, jint length, void *data) {
-  (void)size;
-  (void)length;
-  Walk *walk = data;
-  if (walk->reference_count++ % 1024 == 0 && now_nanos() >= walk->deadline_nanos) {
-    walk->out_of_time = true;
+/* Returns whether the walk must end now, so that its longest array would still end in time. */
+static bool is_late(Walk *walk, int64_t work) {
+  walk->unclocked_work += work;
+  if (walk->unclocked_work >= CLOCKED_WORK) {
+    walk->unclocked_work = 0;
+    walk->out_of_time |=
+        now_nanos() + (int64_t)walk->longest_array * SLOT_NANOS >= walk->deadline_nanos;
   }
-  if (walk->out_of_time || walk->graph.full) {
-    return JVMTI_VISIT_ABORT;
+  return walk->out_of_time;
+}
+
+/* Returns whether there is time to pass over an array of references. */
+static bool admits_array(Walk *walk, int32_t length) {
+  if (length > walk->longest_array) {
+    if (now_nanos() + 2 * (int64_t)length * SLOT_NANOS >= walk->deadline_nanos) {
+      walk->skipped_array = true;
+      return false;
+    }
+    walk->longest_array = length;
   }
-  int32_t type = type_of(walk, class_tag);
-  if (referrer_tag == NULL) {
-    return reach(walk, 0, root_label(walk, kind, info), type, tag);
-  }
-  if (referrer_tag == tag) {
-    return 0;
-  }
-  int32_t owner = type_of(walk, referrer_class_tag);
+  return true;
+}
+
+static jint follow(Walk *walk, jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
+                   int32_t type, int32_t owner, jlong *tag, jlong *referrer_tag) {
   switch (kind) {
     case JVMTI_HEAP_REFERENCE_CLASS:
       begin_visit(walk, referrer_tag, owner);
-      return type_of(walk, *tag) == 0 ? 0 : push_single(walk, (int32_t)*tag, false);
+      if (walk->types[owner].array && is_late(walk, walk->longest_array)) {
+        return JVMTI_VISIT_ABORT;
+      }
+      return walk->visiting != 0 ? reach_class(walk, walk->visiting, LABEL_CLASS, owner) : 0;
     case JVMTI_HEAP_REFERENCE_FIELD:
-      return walk->visiting != 0 && keeps_alive(walk, &walk->types[owner], info->field.index)
-                 ? reach(walk, walk->visiting, info->field.index, type, tag)
+      return walk->visiting != 0
+                 ? reach_field(walk, &walk->types[owner], info->field.index, type, tag)
                  : 0;
     case JVMTI_HEAP_REFERENCE_ARRAY_ELEMENT:
       return walk->visiting != 0 ? reach(walk, walk->visiting, LABEL_ELEMENT, type, tag) : 0;
     default: {
       int32_t from = type_of(walk, *referrer_tag);
-      bool is_static = kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD;
-      int32_t label = is_static ? info->field.index : LABEL_CLASS_PART;
+      bool to_loader = kind == JVMTI_HEAP_REFERENCE_CLASS_LOADER && walk->types[from].unloadable;
+      int32_t label = kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD ? info->field.index
+                      : to_loader                               ? LABEL_LOADER
+                                                                : LABEL_CLASS_PART;
       return from != 0 ? reach(walk, from, label, type, tag) : 0;
     }
   }
 }
 
-jvmtiError walk_heap(Walk *walk, int64_t pause_nanos) {
+static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
+                                 jlong class_tag, jlong referrer_class_tag, jlong size, jlong *tag,
+                                 jlong *referrer_tag, jint length, void *data) {
+  (void)size;
+  Walk *walk = data;
+  walk->reference_count++;
+  if (is_late(walk, 1) || walk->graph.full) {
+    return JVMTI_VISIT_ABORT;
+  }
+  int32_t type = type_of(walk, class_tag);
+  if (referrer_tag == tag || *tag == START_TAG) {
+    return 0;
+  }
+  jint visit;
+  if (referrer_tag == NULL) {
+    visit = reach(walk, 0, root_label(walk, kind, info), type, tag);
+  } else if (*referrer_tag != START_TAG) {
+    visit = follow(walk, kind, info, type, type_of(walk, referrer_class_tag), tag, referrer_tag);
+  } else if (type_of(walk, *tag) != 0) {
+    visit = walk->types[*tag].kind == KIND_IGNORED ? 0 : push_single(walk, (int32_t)*tag, true);
+  } else {
+    visit = reach(walk, 0, LABEL_THREAD, type, tag);
+  }
+  bool pushes_array = visit == JVMTI_VISIT_OBJECTS && walk->types[type].array;
+  return pushes_array && !admits_array(walk, length) ? 0 : visit;
+}
+
+jvmtiError walk_heap(Walk *walk, jobject starts, int64_t pause_nanos) {
   int64_t now = now_nanos();
-  walk->deadline_nanos = pause_nanos > INT64_MAX - now ? INT64_MAX : now + pause_nanos;
+  walk->deadline_nanos = pause_nanos > INT64_MAX / 2 - now ? INT64_MAX / 2 : now + pause_nanos;
   walk->first_found = walk->graph.nodes.count;
+  walk->unclocked_work = CLOCKED_WORK;
   jvmtiHeapCallbacks callbacks = {.heap_reference_callback = on_reference};
-  return (*walk->jvmti)->FollowReferences(walk->jvmti, 0, NULL, NULL, &callbacks, walk);
+  return (*walk->jvmti)->FollowReferences(walk->jvmti, 0, NULL, starts, &callbacks, walk);
 }

@@ -9,14 +9,19 @@
 /* What the JVM's table takes for one tag: an entry, a weak handle and a share of the buckets. */
 enum { TAG_BYTES = 72 };
 
+/* The tag of the array that a walk starts from. Every other tag is a node. */
+enum { START_TAG = -1 };
+
 /* The ordinals of HeapTypes.Kind. */
-typedef enum { KIND_PLAIN, KIND_LEAF, KIND_IGNORED, KIND_WEAK, KIND_SOFT } Kind;
+typedef enum { KIND_PLAIN, KIND_LEAF, KIND_IGNORED, KIND_WEAK, KIND_SOFT, KIND_KEYED } Kind;
 
 /* The ordinals of HeapWalk.Ending. */
 typedef enum { ENDING_COMPLETE, ENDING_OUT_OF_TIME, ENDING_OUT_OF_MEMORY } Ending;
 
 typedef struct {
   Kind kind;
+  bool array;                   /* of references */
+  bool unloadable;              /* if not, the class is a root */
   int32_t referent, discovered; /* the indexes of these fields, in a Reference */
   int32_t single_count;         /* instances with a node of their own */
   int32_t open_group;           /* where its untagged instances belong, or 0 */
@@ -33,12 +38,18 @@ typedef struct {
   int32_t visiting;    /* the node whose fields are being reported */
   int32_t last_opened; /* the top of the stack of open groups, as a type */
   int64_t pending, most_pending;
+  int32_t crowd;         /* the instances that make a class crowded */
+  int32_t longest_array; /* of references, among those that were pushed */
   int64_t deadline_nanos;
-  uint32_t reference_count;
-  bool follow_soft, grouped, out_of_time;
+  int64_t reference_count;
+  int64_t unclocked_work; /* references and array slots since the clock was read */
+  bool follow_soft, grouped, skipped_array, out_of_time;
 } Walk;
 
-/* Stops the world, and adds to the graph what the roots reach. */
-jvmtiError walk_heap(Walk *walk, int64_t pause_nanos);
+/*
+ * Stops the world, and adds to the graph what an array of threads and classes reaches, or with NULL
+ * what the JVM's roots do. The array must have START_TAG.
+ */
+jvmtiError walk_heap(Walk *walk, jobject starts, int64_t pause_nanos);
 
 #endif

@@ -57,31 +57,55 @@ NATIVE(jlong, create)(JNIEnv *jni, jclass self, jlong max_bytes) {
   return handle;
 }
 
-NATIVE(jobjectArray, loadedClasses)(JNIEnv *jni, jclass self, jlong handle) {
-  jvmtiEnv *jvmti = walk_of(handle)->jvmti;
-  jclass class_class = (*jni)->GetObjectClass(jni, self);
-  jint count;
-  jclass *classes;
-  if (!succeeded(jni, "GetLoadedClasses", (*jvmti)->GetLoadedClasses(jvmti, &count, &classes))) {
-    return NULL;
-  }
+/* Moves the local references that JVMTI has listed into a new array, and frees the list. */
+static jobjectArray array_of(JNIEnv *jni, jvmtiEnv *jvmti, const char *type, jobject *objects,
+                             jint count) {
   /* -Xcheck:jni warns of local references beyond the capacity, which is capped. A frame hides them. */
   jobjectArray array = NULL;
-  if ((*jni)->PushLocalFrame(jni, 1) == JNI_OK) {
-    array = (*jni)->NewObjectArray(jni, count, class_class, NULL);
+  if ((*jni)->PushLocalFrame(jni, 2) == JNI_OK) {
+    jclass element = (*jni)->FindClass(jni, type);
+    array = element == NULL ? NULL : (*jni)->NewObjectArray(jni, count, element, NULL);
     for (jint i = 0; array != NULL && i < count && !(*jni)->ExceptionCheck(jni); i++) {
-      (*jni)->SetObjectArrayElement(jni, array, i, classes[i]);
+      (*jni)->SetObjectArrayElement(jni, array, i, objects[i]);
     }
     for (jint i = 0; i < count; i++) {
-      (*jni)->DeleteLocalRef(jni, classes[i]);
+      (*jni)->DeleteLocalRef(jni, objects[i]);
     }
     array = (*jni)->PopLocalFrame(jni, array);
   }
-  release(jvmti, classes);
+  release(jvmti, objects);
   return array;
 }
 
-NATIVE(jboolean, reserve)(JNIEnv *jni, jclass self, jlong handle, jint class_count) {
+NATIVE(jobjectArray, loadedClasses)(JNIEnv *jni, jclass self, jlong handle) {
+  (void)self;
+  jvmtiEnv *jvmti = walk_of(handle)->jvmti;
+  jint count;
+  jclass *classes;
+  return succeeded(jni, "GetLoadedClasses", (*jvmti)->GetLoadedClasses(jvmti, &count, &classes))
+             ? array_of(jni, jvmti, "java/lang/Class", classes, count)
+             : NULL;
+}
+
+NATIVE(jobjectArray, threads)(JNIEnv *jni, jclass self, jlong handle) {
+  (void)self;
+  jvmtiEnv *jvmti = walk_of(handle)->jvmti;
+  jint count;
+  jthread *threads;
+  return succeeded(jni, "GetAllThreads", (*jvmti)->GetAllThreads(jvmti, &count, &threads))
+             ? array_of(jni, jvmti, "java/lang/Thread", threads, count)
+             : NULL;
+}
+
+NATIVE(jint, frameCount)(JNIEnv *jni, jclass self, jlong handle, jthread thread) {
+  (void)jni;
+  (void)self;
+  jvmtiEnv *jvmti = walk_of(handle)->jvmti;
+  jint count;
+  return (*jvmti)->GetFrameCount(jvmti, thread, &count) == JVMTI_ERROR_NONE ? count : 0;
+}
+
+NATIVE(jboolean, reserve)(JNIEnv *jni, jclass self, jlong handle, jint class_count, jint crowd) {
   (void)jni;
   (void)self;
   Walk *walk = walk_of(handle);
@@ -93,6 +117,7 @@ NATIVE(jboolean, reserve)(JNIEnv *jni, jclass self, jlong handle, jint class_cou
     return false;
   }
   walk->class_count = class_count;
+  walk->crowd = crowd;
   walk->types[0].kind = KIND_IGNORED;
   /* Node 0 is the roots, and edge 0 ends each list of edges. */
   graph_add_node(graph, (Node){0});
@@ -116,21 +141,35 @@ NATIVE(jint, tag)(JNIEnv *jni, jclass self, jlong handle, jobject object) {
 }
 
 NATIVE(void, describe)
-(JNIEnv *jni, jclass self, jlong handle, jint type, jint kind, jint referent, jint discovered) {
+(JNIEnv *jni, jclass self, jlong handle, jint type, jint kind, jboolean array, jboolean unloadable,
+ jint referent, jint discovered) {
   (void)jni;
   (void)self;
-  walk_of(handle)->types[type] = (Type){.kind = kind, .referent = referent, .discovered = discovered};
+  walk_of(handle)->types[type] = (Type){.kind = kind,
+                                        .array = array,
+                                        .unloadable = unloadable,
+                                        .referent = referent,
+                                        .discovered = discovered};
 }
 
 NATIVE(jint, follow)
-(JNIEnv *jni, jclass self, jlong handle, jlong pause_nanos, jboolean follow_soft) {
+(JNIEnv *jni, jclass self, jlong handle, jobject starts, jlong pause_nanos, jboolean follow_soft) {
   (void)self;
   Walk *walk = walk_of(handle);
   walk->follow_soft = follow_soft;
-  succeeded(jni, "FollowReferences", walk_heap(walk, pause_nanos));
-  return walk->out_of_time ? ENDING_OUT_OF_TIME
-         : walk->graph.full ? ENDING_OUT_OF_MEMORY
-                            : ENDING_COMPLETE;
+  if (starts == NULL ||
+      succeeded(jni, "SetTag", (*walk->jvmti)->SetTag(walk->jvmti, starts, START_TAG))) {
+    succeeded(jni, "FollowReferences", walk_heap(walk, starts, pause_nanos));
+  }
+  return walk->graph.full                           ? ENDING_OUT_OF_MEMORY
+         : walk->out_of_time || walk->skipped_array ? ENDING_OUT_OF_TIME
+                                                    : ENDING_COMPLETE;
+}
+
+NATIVE(jlong, referenceCount)(JNIEnv *jni, jclass self, jlong handle) {
+  (void)jni;
+  (void)self;
+  return walk_of(handle)->reference_count;
 }
 
 NATIVE(jboolean, grouped)(JNIEnv *jni, jclass self, jlong handle) {

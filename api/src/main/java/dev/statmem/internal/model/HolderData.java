@@ -3,4 +3,10 @@ package dev.statmem.internal.model;
 import java.util.List;
 
 /** The raw form of {@code Holder}. */
-public record HolderData(List<String> path, boolean soft, Tally live) {}
+public record HolderData(List<String> path, boolean soft, Tally live) {
+  /** The link that stands for a run of a container's own fields. */
+  public static final String FRAMEWORK_LINK = "(framework)";
+
+  /** The link that stands for the way from a root to one of Spring's beans. */
+  public static final String BEANS_LINK = "(Spring beans)";
+}

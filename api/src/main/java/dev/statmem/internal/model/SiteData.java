@@ -9,8 +9,9 @@ import java.util.List;
  * @param liveSamples by rising id; empty in a difference or a sum
  */
 public record SiteData(
-    long id,
-    SiteKey key,
-    UsageData usage,
-    List<LiveSample> liveSamples,
-    List<HolderData> holders) {}
+    long id, SiteKey key, UsageData usage, List<LiveSample> liveSamples, List<HolderData> holders) {
+
+  public SiteData withHolders(List<HolderData> other) {
+    return new SiteData(id, key, usage, liveSamples, other);
+  }
+}

@@ -4,7 +4,10 @@ import dev.statmem.internal.model.HolderData;
 import dev.statmem.internal.model.LiveSample;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.SiteData;
+import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TallyBuilder;
+import dev.statmem.internal.model.Units;
+import dev.statmem.internal.model.UsageData;
 import dev.statmem.ledger.Entry;
 import dev.statmem.sampler.holders.HolderSearch;
 import dev.statmem.sampler.holders.HolderSearch.RootPath;
@@ -20,10 +23,12 @@ import java.util.Map;
 /** A snapshot with the references of its live samples, for a search off the aggregator's thread. */
 public final class HolderTargets {
   private static final int MAX_HOLDERS_PER_SITE = 16;
+  private static final int USUAL_OBJECT_BYTES = 48;
 
   private final ProfileData profile;
   private final List<WeakReference<Object>> referents = new ArrayList<>();
   private final Map<Long, Integer> indexById = new HashMap<>();
+  private double unexplainedBytes;
 
   HolderTargets(ProfileData profile, List<Followed> samples) {
     this.profile = profile;
@@ -39,14 +44,29 @@ public final class HolderTargets {
 
   /** Pauses the program, and returns the snapshot with each site's holders. */
   public ProfileData search(Duration pause, long nativeMemoryBytes) {
-    HolderSearch.Result result = HolderSearch.find(referents, pause, nativeMemoryBytes);
+    HolderSearch.Result result =
+        HolderSearch.find(referents, heapObjects(), pause, nativeMemoryBytes);
     List<SiteData> sites = new ArrayList<>();
     for (SiteData site : profile.sites()) {
-      sites.add(
-          new SiteData(
-              site.id(), site.key(), site.usage(), site.liveSamples(), holders(site, result)));
+      sites.add(site.withHolders(holders(site, result)));
     }
-    return profile.withSites(sites).withHealth(profile.health().withNotes(result.notes()));
+    List<String> notes = new ArrayList<>(result.notes());
+    if (unexplainedBytes > 0) {
+      notes.add(
+          "No path was found to "
+              + Units.bytes(unexplainedBytes)
+              + " of the live bytes: "
+              + result.whyMissing()
+              + ".");
+    }
+    return profile.withSites(sites).withHealth(profile.health().withNotes(notes));
+  }
+
+  /** Takes what the samples don't account for to be objects of a usual size. */
+  private long heapObjects() {
+    Tally sampled = UsageData.sum(profile.sitesOf(null)).live().added();
+    double otherBytes = Math.max(0, HolderSearch.heapBytesInUse() - sampled.bytes());
+    return (long) (sampled.objects() + otherBytes / USUAL_OBJECT_BYTES);
   }
 
   private List<HolderData> holders(SiteData site, HolderSearch.Result result) {
@@ -58,6 +78,8 @@ public final class HolderTargets {
         byPath
             .computeIfAbsent(path, unused -> new TallyBuilder())
             .addSample(sample.sizeBytes(), sample.chance(), sample.intervalBytes());
+      } else if (index != null) {
+        unexplainedBytes += sample.sizeBytes() / sample.chance();
       }
     }
     List<HolderData> holders =

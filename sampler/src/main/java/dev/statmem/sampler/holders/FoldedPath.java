@@ -1,10 +1,12 @@
 package dev.statmem.sampler.holders;
 
+import dev.statmem.internal.model.HolderData;
 import dev.statmem.sampler.holders.Link.Role;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /**
  * A path from a root, kept short as it grows, so that the objects in one structure share it.
@@ -22,6 +24,8 @@ record FoldedPath(List<Link> links, boolean soft, Place place) {
   static final FoldedPath EMPTY = new FoldedPath(List.of(), false, Place.OUTSIDE);
   static final int MAX_LINKS = 16;
   static final Link GAP = Link.root("...");
+  private static final Link FRAMEWORK = new Link(Role.FOLDED, HolderData.FRAMEWORK_LINK, "");
+  private static final Link BEANS = new Link(Role.FOLDED, HolderData.BEANS_LINK, "");
 
   /** Returns this path with one more reference at its end. */
   FoldedPath then(Link link) {
@@ -39,8 +43,52 @@ record FoldedPath(List<Link> links, boolean soft, Place place) {
                   with(new Link(Role.COLLECTION, link.owner(), "")), soft, Place.IN_COLLECTION);
       case CHAIN -> new FoldedPath(withChain(link), soft, Place.OUTSIDE);
       case SOFT -> new FoldedPath(with(link), true, Place.OUTSIDE);
-      case PROGRAM, JDK -> new FoldedPath(with(link), soft, Place.OUTSIDE);
+      case FRAMEWORK -> withoutBoilerplate().plus(link, Place.OUTSIDE);
+      // The container's map of beans is folded as a collection's storage is.
+      case BEANS -> upTo(frameworkStart()).plus(BEANS, Place.IN_COLLECTION);
+      case LOADER -> plus(link, Place.IN_COLLECTION);
+      case THREAD_LOCAL ->
+          (place == Place.OUTSIDE ? this : upTo(links.size() - 1)).plus(link, Place.OUTSIDE);
+      case PROGRAM, JDK, FOLDED -> plus(link, Place.OUTSIDE);
     };
+  }
+
+  private FoldedPath plus(Link link, Place next) {
+    return new FoldedPath(with(link), soft, next);
+  }
+
+  private FoldedPath upTo(int size) {
+    return new FoldedPath(links.subList(0, size), soft, place);
+  }
+
+  /** Returns the index after the last link that is a root, the program's or a library's. */
+  private int frameworkStart() {
+    int start = links.size();
+    while (start > 1 && links.get(start - 1).role() != Role.PROGRAM) {
+      start--;
+    }
+    return start;
+  }
+
+  /**
+   * Keeps the last of the container's fields in a row. With the one to come that leaves two, so a
+   * leak inside the container shows both its table and its entry.
+   */
+  private FoldedPath withoutBoilerplate() {
+    List<Integer> fields =
+        IntStream.range(frameworkStart(), links.size())
+            .filter(i -> links.get(i).role() == Role.FRAMEWORK)
+            .boxed()
+            .toList();
+    if (fields.size() < 2) {
+      return this;
+    }
+    List<Link> shorter = new ArrayList<>(links.subList(0, fields.get(0)));
+    if (shorter.get(shorter.size() - 1).role() != Role.FOLDED) {
+      shorter.add(FRAMEWORK);
+    }
+    shorter.addAll(links.subList(fields.get(fields.size() - 1), links.size()));
+    return new FoldedPath(shorter, soft, place);
   }
 
   List<String> texts() {

@@ -17,7 +17,10 @@ final class HeapGraph {
   static final int THREAD = -3;
   static final int JNI_GLOBAL = -4;
   static final int JVM = -5;
-  static final int FIRST_LOCAL = -6;
+  static final int CLASS = -6;
+  static final int LOADER = -7;
+  static final int KEY = -8;
+  static final int FIRST_LOCAL = -9;
 
   private static final int NODE_BYTES = 28;
   private static final int TYPE = 0;
@@ -66,6 +69,16 @@ final class HeapGraph {
 
   int label(int edge) {
     return edges.getInt(edge * EDGE_BYTES + LABEL);
+  }
+
+  /** Returns where the node's edge with this label leads, or 0. */
+  int find(int node, int label) {
+    for (int edge = firstEdge(node); edge != 0; edge = nextEdge(edge)) {
+      if (label(edge) == label) {
+        return to(edge);
+      }
+    }
+    return 0;
   }
 
   boolean isReached(int node) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The loaded classes, numbered from 1, and their fields as JVMTI numbers them. It loads and
@@ -25,7 +26,9 @@ final class HeapTypes {
     IGNORED,
     /** A weak, phantom or final reference. */
     WEAK,
-    SOFT
+    SOFT,
+    /** A thread's entry for one {@code ThreadLocal}. */
+    KEYED
   }
 
   record Field(Class<?> declarer, String name) {}
@@ -39,6 +42,16 @@ final class HeapTypes {
           "dev.statmem.export.",
           "dev.statmem.agent.");
 
+  /** The loaders by which launchers run a whole program, and which last as long as it does. */
+  private static final Set<String> LAUNCHERS =
+      Set.of(
+          "org.springframework.boot.loader.launch.LaunchedClassLoader",
+          "org.springframework.boot.loader.LaunchedURLClassLoader",
+          "io.quarkus.bootstrap.runner.RunnerClassLoader",
+          "com.sun.tools.javac.launcher.MemoryClassLoader",
+          "com.sun.tools.javac.launcher.Main$MemoryClassLoader");
+
+  private final List<ClassLoader> lastingLoaders = new ArrayList<>();
   private final Class<?>[] classes;
   private final Function<Class<?>, List<String>> fieldNames;
   private final Map<Class<?>, List<String>> knownFields = new HashMap<>();
@@ -47,6 +60,8 @@ final class HeapTypes {
   HeapTypes(Class<?>[] classes, Function<Class<?>, List<String>> fieldNames) {
     this.classes = classes;
     this.fieldNames = fieldNames;
+    addLasting(ClassLoader.getSystemClassLoader());
+    addLasting(HeapTypes.class.getClassLoader());
     softReferents = new int[classes.length + 1];
     Arrays.setAll(
         softReferents,
@@ -54,6 +69,29 @@ final class HeapTypes {
             type > 0 && SoftReference.class.isAssignableFrom(classOf(type))
                 ? referenceField(type, "referent")
                 : Integer.MAX_VALUE);
+  }
+
+  private void addLasting(@Nullable ClassLoader loader) {
+    for (ClassLoader next = loader; next != null; next = next.getParent()) {
+      lastingLoaders.add(next);
+    }
+  }
+
+  /** Returns whether the class lives only as long as something holds its loader. */
+  @SuppressWarnings("ReferenceEquality") // A loader's equals is the program's code.
+  boolean isUnloadable(int type) {
+    ClassLoader loader = classOf(type).getClassLoader();
+    for (ClassLoader lasting : lastingLoaders) {
+      if (lasting == loader) {
+        return false;
+      }
+    }
+    return loader != null && !LAUNCHERS.contains(loader.getClass().getName());
+  }
+
+  /** Returns whether a node of the graph is a class. */
+  boolean isClass(int node) {
+    return node != HeapGraph.ROOTS && node <= count();
   }
 
   /** Returns whether a class is Statmem's, and so has no place in a path. */
@@ -66,6 +104,10 @@ final class HeapTypes {
   static boolean isJdk(Class<?> type) {
     ClassLoader loader = type.getClassLoader();
     return loader == null || loader == ClassLoader.getPlatformClassLoader();
+  }
+
+  static boolean isThreadLocalEntry(Class<?> type) {
+    return type.getName().equals("java.lang.ThreadLocal$ThreadLocalMap$Entry");
   }
 
   int count() {
@@ -83,6 +125,9 @@ final class HeapTypes {
     }
     if (isOwn(loaded) && loaded.getName().startsWith(SAMPLER)) {
       return Kind.IGNORED;
+    }
+    if (isThreadLocalEntry(loaded)) {
+      return Kind.KEYED;
     }
     if (Reference.class.isAssignableFrom(loaded)) {
       return SoftReference.class.isAssignableFrom(loaded) ? Kind.SOFT : Kind.WEAK;

@@ -28,10 +28,28 @@ final class HeapWalk implements AutoCloseable {
     return loadedClasses(handle);
   }
 
-  /** Gives each class its node, and returns false if the budget is too small for that. */
+  /** Returns the platform threads. */
+  Thread[] threads() {
+    return threads(handle);
+  }
+
+  /** Returns how many frames the platform threads have. It stops each in turn, briefly. */
+  long frameCount() {
+    long frames = 0;
+    for (Thread thread : threads()) {
+      frames += frameCount(handle, thread);
+    }
+    return frames;
+  }
+
+  /**
+   * Gives each class its node, and returns false if the budget is too small for that.
+   *
+   * @param crowd how many instances of a class get a node each, before the rest are merged
+   */
   @SuppressWarnings("EnumOrdinal")
-  boolean start(HeapTypes types) {
-    if (!reserve(handle, types.count())) {
+  boolean start(HeapTypes types, int crowd) {
+    if (!reserve(handle, types.count(), crowd)) {
       return false;
     }
     for (int type = 1; type <= types.count(); type++) {
@@ -42,6 +60,8 @@ final class HeapWalk implements AutoCloseable {
           handle,
           type,
           types.kind(type).ordinal(),
+          Object[].class.isAssignableFrom(types.classOf(type)),
+          types.isUnloadable(type),
           types.referenceField(type, "referent"),
           types.referenceField(type, "discovered"));
     }
@@ -53,9 +73,18 @@ final class HeapWalk implements AutoCloseable {
     return tag(handle, object);
   }
 
-  /** Stops the world and records the graph. */
-  Ending run(long pauseNanos, boolean followSoft) {
-    return Ending.values()[follow(handle, pauseNanos, followSoft)];
+  /**
+   * Stops the world and records the graph.
+   *
+   * @param starts threads and classes, of which the last is walked first; or null for the JVM's
+   *     roots
+   */
+  Ending run(Object @Nullable [] starts, long pauseNanos, boolean followSoft) {
+    return Ending.values()[follow(handle, starts, pauseNanos, followSoft)];
+  }
+
+  long referenceCount() {
+    return referenceCount(handle);
   }
 
   /** Returns whether objects were merged into groups, which hides some of their holders. */
@@ -95,14 +124,27 @@ final class HeapWalk implements AutoCloseable {
 
   private static native Class<?>[] loadedClasses(long handle);
 
-  private static native boolean reserve(long handle, int classCount);
+  private static native Thread[] threads(long handle);
+
+  private static native int frameCount(long handle, Thread thread);
+
+  private static native boolean reserve(long handle, int classCount, int crowd);
 
   private static native int tag(long handle, Object object);
 
   private static native void describe(
-      long handle, int type, int kind, int referent, int discovered);
+      long handle,
+      int type,
+      int kind,
+      boolean array,
+      boolean unloadable,
+      int referent,
+      int discovered);
 
-  private static native int follow(long handle, long pauseNanos, boolean followSoft);
+  private static native int follow(
+      long handle, Object @Nullable [] starts, long pauseNanos, boolean followSoft);
+
+  private static native long referenceCount(long handle);
 
   private static native boolean grouped(long handle);
 

@@ -11,6 +11,16 @@ record Link(Role role, String owner, String field) {
   enum Role {
     /** A root, or a field that the program or a library declares. */
     PROGRAM,
+    /** A field of a container, such as Spring or Tomcat. */
+    FRAMEWORK,
+    /** A field by which Spring keeps the program's beans. */
+    BEANS,
+    /** Stands for fields of a container that were left out. */
+    FOLDED,
+    /** A class loader, with its list of classes. */
+    LOADER,
+    /** A thread's value of a {@code ThreadLocal}. */
+    THREAD_LOCAL,
     /** A field that the JDK declares, outside its collections. */
     JDK,
     /** A field that leads to another object of the same class, as in a list or a tree. */

@@ -4,8 +4,12 @@ import dev.statmem.sampler.holders.HeapTypes.Field;
 import dev.statmem.sampler.holders.Link.Role;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the numbers on a graph's edges into links. */
 final class LinkNames {
@@ -16,15 +20,58 @@ final class LinkNames {
   private static final Pattern OUTER_CLASSES = Pattern.compile("^[^$]+(\\$[^$]+)*\\$(?=\\p{L})");
   private static final String THREAD_LOCAL_MAP = "java.lang.ThreadLocal$ThreadLocalMap";
 
+  private static final Pattern THREAD_NUMBER = Pattern.compile("\\d+$");
+  private static final int MAX_THREAD_NAME = 80;
+
+  private static final List<String> CONTAINERS =
+      List.of(
+          "org.springframework.",
+          "org.apache.catalina.",
+          "org.apache.coyote.",
+          "org.apache.tomcat.",
+          "org.eclipse.jetty.",
+          "io.undertow.",
+          "com.google.inject.",
+          "io.quarkus.",
+          "io.micronaut.");
+
+  private static final Set<String> BEAN_FIELDS =
+      Set.of(
+          "DefaultSingletonBeanRegistry.singletonObjects",
+          "DisposableBeanAdapter.bean",
+          "HandlerMethod.bean");
+
   private record Key(int type, int label, boolean chain) {}
 
   private final HeapWalk walk;
   private final HeapTypes types;
   private final Map<Key, Link> known = new HashMap<>();
 
-  LinkNames(HeapWalk walk, HeapTypes types) {
+  private final Map<Integer, String> threadNames;
+  private final Map<String, Integer> poolSizes = new HashMap<>();
+
+  /**
+   * @param threadNames by node
+   */
+  LinkNames(HeapWalk walk, HeapTypes types, Map<Integer, String> threadNames) {
     this.walk = walk;
     this.types = types;
+    this.threadNames = threadNames;
+    threadNames.values().forEach(name -> poolSizes.merge(pool(name), 1, Integer::sum));
+  }
+
+  private static String pool(String threadName) {
+    return THREAD_NUMBER.matcher(threadName).replaceFirst("*");
+  }
+
+  /** Names a pool's threads alike, so that what they hold adds up. */
+  private String thread(int node) {
+    String name = threadNames.get(node);
+    if (name == null) {
+      return "thread";
+    }
+    String shown = poolSizes.getOrDefault(pool(name), 0) > 1 ? pool(name) : name;
+    return "thread \"" + shown.substring(0, Math.min(shown.length(), MAX_THREAD_NAME)) + "\"";
   }
 
   /** Returns a class's name without its package and, unless it is the JDK's, its outer classes. */
@@ -40,10 +87,13 @@ final class LinkNames {
     return owner == null || !HeapTypes.isOwn(owner);
   }
 
-  Link ofRoot(int label) {
+  Link ofRoot(int node, int label) {
+    if (label == HeapGraph.LOADER) {
+      return ofLoaderOf(node);
+    }
     return Link.root(
         switch (label) {
-          case HeapGraph.THREAD -> "thread";
+          case HeapGraph.THREAD -> thread(node);
           case HeapGraph.JNI_GLOBAL -> "JNI global";
           case HeapGraph.JVM -> "JVM";
           default -> {
@@ -56,7 +106,25 @@ final class LinkNames {
         });
   }
 
+  /** Names the loader of a class that can be unloaded. */
+  Link ofLoaderOf(int type) {
+    return loader(Objects.requireNonNull(types.classOf(type).getClassLoader()).getClass());
+  }
+
+  private static Link loader(Class<?> type) {
+    return new Link(Role.LOADER, "loader " + shortName(type), "");
+  }
+
+  /** Names a thread's value by the reference to its {@code ThreadLocal}, if one is known. */
+  static Link ofThreadLocal(@Nullable Link keyHolder) {
+    String place = keyHolder == null || keyHolder.text().isEmpty() ? "" : " in " + keyHolder.text();
+    return new Link(Role.THREAD_LOCAL, "ThreadLocal" + place, "");
+  }
+
   Link ofClass(int type, int label) {
+    if (label == HeapGraph.LOADER) {
+      return ofLoaderOf(type);
+    }
     String name = shortName(types.classOf(type));
     return Link.root(
         label == HeapGraph.CLASS_PART
@@ -77,11 +145,18 @@ final class LinkNames {
     if (key.label() == HeapGraph.ELEMENT) {
       return new Link(Role.PART, shortName(owner), "");
     }
+    if (key.label() == HeapGraph.CLASS) {
+      return ofClass(key.type(), HeapGraph.CLASS_PART);
+    }
     Field field = types.field(key.type(), key.label());
-    return new Link(role(key, field.declarer()), shortName(owner), field.name());
+    if (field.declarer() == ClassLoader.class && field.name().equals("classes")) {
+      return loader(owner);
+    }
+    return new Link(role(key, field), shortName(owner), field.name());
   }
 
-  private Role role(Key key, Class<?> declarer) {
+  private Role role(Key key, Field field) {
+    Class<?> declarer = field.declarer();
     if (types.isSoft(key.type(), key.label())) {
       return Role.SOFT;
     }
@@ -93,6 +168,10 @@ final class LinkNames {
       if (isNestedInCollection(declarer)) {
         return Role.PART;
       }
+    }
+    if (CONTAINERS.stream().anyMatch(name::startsWith)) {
+      boolean beans = BEAN_FIELDS.contains(shortName(declarer) + "." + field.name());
+      return beans ? Role.BEANS : Role.FRAMEWORK;
     }
     if (key.chain()) {
       return Role.CHAIN;

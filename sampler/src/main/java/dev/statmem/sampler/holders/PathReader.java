@@ -34,15 +34,15 @@ final class PathReader {
 
   /** Returns the path to a node, or null if no root reaches it. */
   @Nullable RootPath pathTo(int target) {
-    if (isClass(target)) {
-      return new RootPath(List.of(names.ofClass(target, HeapGraph.CLASS_PART).text()), false);
+    if (isStart(target)) {
+      return new RootPath(List.of(names.ofClass(target, HeapGraph.CLASS_PART).text()), false, true);
     }
     if (!graph.isReached(target)) {
       return null;
     }
     // Climb to a node whose path is known, listing the way back. Chains are too long to recurse.
     int below = 0;
-    for (int node = target; node > types.count() && !graph.hasPath(node); ) {
+    for (int node = target; !isStart(node) && !graph.hasPath(node); ) {
       graph.setNext(node, below);
       below = node;
       node = graph.parent(node);
@@ -51,22 +51,46 @@ final class PathReader {
       graph.setPath(node, withOwnLinks(node, arrival(node)));
     }
     return results.computeIfAbsent(
-        graph.path(target), id -> new RootPath(path(id).texts(), path(id).soft()));
+        graph.path(target),
+        id ->
+            new RootPath(
+                path(id).texts(),
+                path(id).soft(),
+                path(id).links().get(0).role() != Link.Role.LOADER));
   }
 
-  private boolean isClass(int node) {
-    return node != ROOTS && node <= types.count();
+  private boolean isStart(int node) {
+    return node == ROOTS || (types.isClass(node) && !types.isUnloadable(node));
   }
 
   private int arrival(int node) {
     int parent = graph.parent(node);
+    if (isStart(parent)) {
+      return idOf(FoldedPath.EMPTY.then(linkTo(node)));
+    }
+    int from = graph.path(parent);
+    if (types.isClass(parent)) {
+      return step(step(from, names.ofLoaderOf(parent)), linkTo(node));
+    }
+    if (HeapTypes.isThreadLocalEntry(types.classOf(graph.type(parent)))) {
+      int key = graph.find(parent, HeapGraph.KEY);
+      boolean known = key != 0 && graph.isReached(key);
+      return step(from, LinkNames.ofThreadLocal(known ? linkTo(key) : null));
+    }
+    return step(from, linkTo(node));
+  }
+
+  /** Names the last reference on the path to a node. */
+  private Link linkTo(int node) {
+    int parent = graph.parent(node);
     int label = graph.parentLabel(node);
-    if (parent <= types.count()) {
-      Link root = parent == ROOTS ? names.ofRoot(label) : names.ofClass(parent, label);
-      return idOf(FoldedPath.EMPTY.then(root));
+    if (parent == ROOTS) {
+      return names.ofRoot(node, label);
     }
     int type = graph.type(parent);
-    return step(graph.path(parent), names.ofInstance(type, label, type == graph.type(node)));
+    return types.isClass(parent)
+        ? names.ofClass(parent, label)
+        : names.ofInstance(type, label, type == graph.type(node));
   }
 
   /** Adds the fields by which a group's members lead to one another. */

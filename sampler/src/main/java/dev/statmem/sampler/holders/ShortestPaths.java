@@ -4,6 +4,8 @@ import static dev.statmem.sampler.holders.HeapGraph.CLASS_PART;
 import static dev.statmem.sampler.holders.HeapGraph.FIRST_LOCAL;
 import static dev.statmem.sampler.holders.HeapGraph.JNI_GLOBAL;
 import static dev.statmem.sampler.holders.HeapGraph.JVM;
+import static dev.statmem.sampler.holders.HeapGraph.KEY;
+import static dev.statmem.sampler.holders.HeapGraph.LOADER;
 import static dev.statmem.sampler.holders.HeapGraph.ROOTS;
 import static dev.statmem.sampler.holders.HeapGraph.THREAD;
 
@@ -59,12 +61,20 @@ final class ShortestPaths {
     // Go through all of them again: only soft edges can lead anywhere new.
     lastExpanded = ROOTS;
     expand(/* soft= */ true);
+
+    // Whatever holds these loaders has not been seen. What their classes hold can still be told.
+    for (int type = 1; type <= types.count(); type++) {
+      if (types.isUnloadable(type) && !HeapTypes.isOwn(types.classOf(type))) {
+        reach(type, ROOTS, LOADER);
+      }
+    }
+    expand(/* soft= */ true);
   }
 
   private void followClasses(boolean jdk, IntPredicate labels) {
     for (int type = 1; type <= types.count(); type++) {
       Class<?> loaded = types.classOf(type);
-      if (HeapTypes.isJdk(loaded) == jdk && !HeapTypes.isOwn(loaded)) {
+      if (HeapTypes.isJdk(loaded) == jdk && !HeapTypes.isOwn(loaded) && !types.isUnloadable(type)) {
         follow(type, labels);
       }
     }
@@ -85,7 +95,7 @@ final class ShortestPaths {
     int type = graph.type(node);
     for (int edge = graph.firstEdge(node); edge != 0; edge = graph.nextEdge(edge)) {
       if (!types.isSoft(type, graph.label(edge))) {
-        reach(node, edge);
+        reach(graph.to(edge), node, graph.label(edge));
       }
     }
   }
@@ -93,17 +103,16 @@ final class ShortestPaths {
   private void follow(int node, IntPredicate labels) {
     for (int edge = graph.firstEdge(node); edge != 0; edge = graph.nextEdge(edge)) {
       if (!graph.isReached(graph.to(edge)) && labels.test(graph.label(edge))) {
-        reach(node, edge);
+        reach(graph.to(edge), node, graph.label(edge));
       }
     }
   }
 
-  private void reach(int from, int edge) {
-    int to = graph.to(edge);
-    if (!graph.isReached(to)) {
-      graph.reach(to, from, graph.label(edge));
-      graph.setNext(last, to);
-      last = to;
+  private void reach(int node, int parent, int label) {
+    if (!graph.isReached(node) && label != KEY) {
+      graph.reach(node, parent, label);
+      graph.setNext(last, node);
+      last = node;
     }
   }
 }

@@ -29,6 +29,8 @@ public final class CrowdScenarios {
   /** The default budget's share for each of 10 million objects. */
   private static final long BYTES_PER_OBJECT = Targets.DEFAULT_BYTES / 10_000_000;
 
+  private static final long HEAP_OBJECTS = 10_000_000;
+
   private CrowdScenarios() {}
 
   static final class Node {
@@ -38,7 +40,7 @@ public final class CrowdScenarios {
   }
 
   public static void leakAtTheEndOfAMillionNodesWithCycles() {
-    Targets targets = new Targets();
+    Targets targets = new Targets(HEAP_OBJECTS);
     Node head = new Node();
     Node node = head;
     for (int i = 0; i < 1_000_000; i++) {
@@ -55,7 +57,7 @@ public final class CrowdScenarios {
 
   /** Its items wait on the JVM's stack until the last node is done, so they must go untagged. */
   public static void longLinkedList() {
-    Targets targets = new Targets();
+    Targets targets = new Targets(HEAP_OBJECTS);
     List<Object> list = new LinkedList<>();
     for (int i = 0; i < 400_000; i++) {
       list.add(new Box(i % 1_000 == 0 ? targets.at(FIRST + "LinkedList -> Box.content") : null));
@@ -66,7 +68,7 @@ public final class CrowdScenarios {
   }
 
   public static void longCycleOfTwoClasses() {
-    Targets targets = new Targets();
+    Targets targets = new Targets(HEAP_OBJECTS);
     Ping ping = new Ping(targets.at(FIRST + "Ping.pong"));
     for (int i = 0; i < 250_000; i++) {
       ping = new Ping(new Pong(ping));
@@ -82,7 +84,7 @@ public final class CrowdScenarios {
 
   /** The same classes fill every container, so a mix-up between groups gives a wrong path. */
   public static void crowdsOfOneClassKeepTheirOwnHolders() {
-    Targets targets = new Targets();
+    Targets targets = new Targets(HEAP_OBJECTS);
     Random random = new Random(5);
     List<Map<Integer, Object>> maps =
         List.of(new HashMap<>(), new HashMap<>(), new LinkedHashMap<>(), new TreeMap<>());
@@ -115,7 +117,7 @@ public final class CrowdScenarios {
 
   public static void softCacheBesideALeakThatSharesItsObjects() {
     for (boolean cacheFirst : new boolean[] {true, false}) {
-      Targets targets = new Targets();
+      Targets targets = new Targets(HEAP_OBJECTS);
       List<Object> cache = new ArrayList<>();
       List<Object> leak = new ArrayList<>();
       String soft =
@@ -136,7 +138,7 @@ public final class CrowdScenarios {
   }
 
   public static void staticFieldClaimsACrowdThatALocalHoldsToo() {
-    Targets targets = new Targets();
+    Targets targets = new Targets(HEAP_OBJECTS);
     List<Object> shared = new ArrayList<>();
     for (int i = 0; i < 50_000; i++) {
       shared.add(new Box(i % 100 == 0 ? targets.at(FIRST + "ArrayList -> Box.content") : null));
@@ -149,7 +151,7 @@ public final class CrowdScenarios {
   }
 
   public static void aSearchThatStopsEarlyGivesWhatItHas() {
-    Targets targets = new Targets();
+    Targets targets = new Targets(HEAP_OBJECTS);
     Object[] wide = new Object[2_000_000];
     Box filler = new Box(null);
     for (int i = 0; i < wide.length; i++) {

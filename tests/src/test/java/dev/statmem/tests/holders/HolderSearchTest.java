@@ -41,7 +41,7 @@ class HolderSearchTest {
   private static ScenarioRun paths(Jdk jdk, String collector) {
     return child(jdk)
         .flags("-XX:+Use" + collector + "GC", "-Xcheck:jni")
-        .scenarios(PathScenarios.class)
+        .allScenarios(PathScenarios.class, OwnerScenarios.class)
         .and(
             "no warning from JNI",
             child -> assertFalse(child.out().contains("WARNING"), child.out()))

@@ -211,7 +211,9 @@ public final class PathScenarios {
     targets.at("local in PathScenarios.threadsAndLocalsHoldWhatNoStaticFieldDoes", local);
     byte[] both = targets.at(ROOT + " -> Box.content -> Edit.text");
     Roots.first = new Box(new Edit(both));
-    LOCAL.set(targets.at("thread -> Thread.threadLocals -> ThreadLocal$ThreadLocalMap"));
+    LOCAL.set(
+        targets.at(
+            "thread \"main\" -> Thread.threadLocals -> ThreadLocal in static PathScenarios.LOCAL"));
     Roots.second = Thread.currentThread();
     targets.check();
     Reference.reachabilityFence(local);

@@ -23,6 +23,17 @@ final class Targets {
   private final List<String> names = new ArrayList<>();
   private final List<WeakReference<Object>> references = new ArrayList<>();
 
+  private final long heapObjects;
+
+  Targets() {
+    this(0);
+  }
+
+  /** Tells the search how large the heap is. In a large one it merges objects sooner. */
+  Targets(long heapObjects) {
+    this.heapObjects = heapObjects;
+  }
+
   /** Adds a target whose path must be this one. */
   <T> T at(String path, T object) {
     names.add(path);
@@ -35,7 +46,7 @@ final class Targets {
   }
 
   Result search(Duration pause, long nativeMemoryBytes) {
-    return HolderSearch.find(references, pause, nativeMemoryBytes);
+    return HolderSearch.find(references, heapObjects, pause, nativeMemoryBytes);
   }
 
   void check() {
