@@ -27,6 +27,7 @@
     <module>agent</module>
     <module>integrations/junit</module>
     <module>examples</module>
+    <module>examples/shop</module>
     <module>tests</module>
     <module>jmh</module>
     <module>jcstress</module>
