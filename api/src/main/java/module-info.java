@@ -12,6 +12,8 @@ module dev.statmem {
       dev.statmem.sampler,
       dev.statmem.export,
       dev.statmem.junit;
+  exports dev.statmem.internal.model.growth to
+      dev.statmem.export;
   exports dev.statmem.internal.spi to
       dev.statmem.ledger,
       dev.statmem.sampler,

@@ -1,6 +1,9 @@
-/* What Java can't ask of an object: a Throwable's raw stack, and a weak reference off the heap. */
+/* What Java can't ask for: a Throwable's raw stack, a weak reference off the heap, a plain sleep. */
+#define _POSIX_C_SOURCE 200809L
+
 #include <jni.h>
 #include <stdint.h>
+#include <time.h>
 
 #define NATIVE(type, name) JNIEXPORT type JNICALL Java_dev_statmem_sampler_shim_##name
 
@@ -35,4 +38,10 @@ NATIVE(jobject, WeakHandles_resolve)(JNIEnv *jni, jclass caller, jlong handle) {
 NATIVE(void, WeakHandles_delete)(JNIEnv *jni, jclass caller, jlong handle) {
   (void)caller;
   (*jni)->DeleteWeakGlobalRef(jni, (jweak)(intptr_t)handle);
+}
+
+NATIVE(void, Naps_take)(JNIEnv *jni, jclass caller, jint nanos) {
+  (void)jni;
+  (void)caller;
+  nanosleep(&(struct timespec){.tv_nsec = nanos}, NULL);
 }

@@ -1,9 +1,7 @@
 package dev.statmem;
 
-import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.HolderData;
-import dev.statmem.internal.model.Intervals;
 import java.util.List;
 
 /** A short path from a GC root to some of a site's live samples. Others may hold them too. */
@@ -28,11 +26,11 @@ public final class Holder {
 
   /** Returns the site's live bytes that were reached by this path. */
   public Estimate liveBytes() {
-    return new Estimate(Intervals.bytes(Amount.of(data.live()), 0, doubt));
+    return new Estimate(HolderData.bytes(data.live(), doubt));
   }
 
   @Override
   public String toString() {
-    return String.join(" -> ", path()) + (softlyHeld() ? " (softly held)" : "");
+    return HolderData.text(path(), softlyHeld());
   }
 }

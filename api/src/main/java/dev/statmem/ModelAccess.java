@@ -1,11 +1,13 @@
 package dev.statmem;
 
+import dev.statmem.internal.model.Bounds;
 import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.SampleData;
 import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.UsageData;
+import dev.statmem.internal.model.growth.Judgement;
 import dev.statmem.internal.spi.Model;
 
 /** Lets our other modules build the public values, whose constructors users must not see. */
@@ -32,6 +34,11 @@ final class ModelAccess extends Model {
   }
 
   @Override
+  public Estimate estimate(Bounds bounds) {
+    return new Estimate(bounds);
+  }
+
+  @Override
   public Sample sample(SampleData data) {
     return new Sample(data);
   }
@@ -44,5 +51,10 @@ final class ModelAccess extends Model {
   @Override
   public SiteData data(Site site) {
     return site.data();
+  }
+
+  @Override
+  public Judgement data(Verdict verdict) {
+    return verdict.judgement();
   }
 }

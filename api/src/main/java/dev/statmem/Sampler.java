@@ -118,6 +118,24 @@ public interface Sampler extends AutoCloseable {
    */
   <T> Subscription subscribe(SampleListener<T> listener);
 
+  /**
+   * Calls a listener with a profile when a collection leaves the heap about 90% full: once, and
+   * again only after the heap has been under 75%. A gradual leak gets there before it ends in an
+   * {@code OutOfMemoryError}; one huge allocation does not.
+   *
+   * <p>Once the heap is half full, 3% of it is set aside for that profile, which the JVM takes back
+   * before it would fail. Taking the profile runs a full collection. If the heap has been filling
+   * fast, threads that allocate are also held back until the listener returns, for some seconds at
+   * most.
+   *
+   * @param findHolders whether the profile is that of {@link #snapshotWithHolders()}
+   * @throws IllegalStateException if the sampler is closed or has 16 such listeners already
+   * @throws NullPointerException if the listener is null
+   */
+  default Subscription whenHeapIsNearlyFull(boolean findHolders, FullHeapListener listener) {
+    throw new IllegalStateException("This Sampler is not Statmem's own, and can't watch the heap.");
+  }
+
   /** Stops sampling and ends the sampler's threads. A second close does nothing. */
   @Override
   void close();

@@ -48,4 +48,12 @@ public interface SamplerMXBean {
   Map<String, Long> getCounters();
 
   List<String> getNotes();
+
+  /**
+   * Runs {@link Sampler#snapshotWithHolders()}, which pauses the program. It returns lines of text:
+   * the verdict, the largest holders with what they hold, and the profile's notes.
+   */
+  default List<String> findHolders() {
+    return List.of();
+  }
 }

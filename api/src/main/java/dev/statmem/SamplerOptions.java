@@ -23,6 +23,7 @@ public final class SamplerOptions {
     int maxSites = 32_768;
     int maxSamplesPerSecond;
     Set<String> onlyRegions = Set.of();
+    List<String> ownPackages = List.of();
     @Nullable Path log;
     long maxLogBytes = 256 << 20;
     Duration holderPause = Duration.ofSeconds(30);
@@ -125,6 +126,22 @@ public final class SamplerOptions {
   }
 
   /**
+   * Names your own code, by packages such as {@code com.shop}. The verdict and the reports name a
+   * site by its innermost frame in them. With no names, the default, they guess.
+   *
+   * @throws NullPointerException if a name is null
+   * @throws IllegalArgumentException if one is empty
+   */
+  public SamplerOptions withOwnPackages(String... packages) {
+    for (String name : packages) {
+      Checks.name(name, "package name");
+    }
+    Values next = values.copy();
+    next.ownPackages = List.of(packages);
+    return new SamplerOptions(next);
+  }
+
+  /**
    * Appends events to a log that can be replayed after a crash. An existing file is renamed.
    *
    * @throws NullPointerException if the file is null
@@ -211,6 +228,11 @@ public final class SamplerOptions {
   /** See {@link #withOnlyRegions}. */
   public Set<String> onlyRegions() {
     return values.onlyRegions;
+  }
+
+  /** See {@link #withOwnPackages}. */
+  public List<String> ownPackages() {
+    return values.ownPackages;
   }
 
   /** See {@link #withLog}. */

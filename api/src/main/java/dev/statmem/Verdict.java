@@ -3,27 +3,34 @@ package dev.statmem;
 import dev.statmem.internal.model.Bounds;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.growth.Growth;
-import dev.statmem.internal.model.growth.Headline;
+import dev.statmem.internal.model.growth.Judgement;
+import dev.statmem.internal.model.growth.Line;
 import dev.statmem.internal.spi.Checks;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Whether live memory grows, and where. It rests on the timeline's points that show liveness, and
  * needs four. Warm-up, a one-time step and a rise that has levelled off are left out of every
- * figure, so the growth of the parts need not add up to that of the whole.
+ * figure, so the growth of the parts need not add up to that of the whole. Evidence that the
+ * program has outrun gives no verdict, and a rise that ends at the heap's limit is growth.
  *
  * <p>Growth is in bytes per {@link #unit()}, and is empty if the verdict is inconclusive.
  */
 public final class Verdict {
   /** What the timeline shows. */
   public enum Kind {
-    /** A site, a region, a resource kind or the heap keeps growing. */
+    /** A site, a line, a region, a resource kind or the heap keeps growing. */
     GROWING,
-    /** Nothing was found to grow. The growth's {@code high()} is what can't be ruled out. */
+    /**
+     * Nothing was found to grow. The growth's {@code high()} is what can't be ruled out, and lies
+     * further out than a 95% interval's end.
+     */
     STEADY,
     /** Nothing was found to grow, and the heap or a resource kind keeps shrinking. */
     SHRINKING,
@@ -40,26 +47,27 @@ public final class Verdict {
   }
 
   private final ProfileData data;
+  private final Judgement judgement;
   private final @Nullable Growth growth;
   private final Kind kind;
   private final String reason;
 
   Verdict(ProfileData data) {
     this.data = data;
-    growth = Growth.of(data);
+    judgement = new Judgement(data);
+    growth = judgement.growth();
+    reason = judgement.reason();
     if (growth == null) {
       kind = Kind.INCONCLUSIVE;
-      reason = Headline.inconclusive(data);
     } else if (growth.grows()) {
       kind = Kind.GROWING;
-      reason = Headline.growing(growth);
-    } else if (growth.shrinkingTotals().isEmpty()) {
-      kind = Kind.STEADY;
-      reason = Headline.steady(growth);
     } else {
-      kind = Kind.SHRINKING;
-      reason = Headline.shrinking(growth);
+      kind = growth.shrinkingTotals().isEmpty() ? Kind.STEADY : Kind.SHRINKING;
     }
+  }
+
+  Judgement judgement() {
+    return judgement;
   }
 
   /** Returns the verdict in a word. */
@@ -70,6 +78,26 @@ public final class Verdict {
   /** Returns what growth is measured against. */
   public Unit unit() {
     return growth != null && growth.perMark() ? Unit.MARK : Unit.MINUTE;
+  }
+
+  /**
+   * Returns how long before the profile a collection last showed what is live. It is empty if none
+   * has.
+   */
+  public Optional<Duration> evidenceAge() {
+    return Optional.ofNullable(judgement.latestEvidence())
+        .map(point -> Duration.ofNanos(data.run().timeNanos() - point.timeNanos()));
+  }
+
+  /**
+   * Returns about how long after that collection the heap will be full at this pace, or zero if it
+   * ran out. It is empty unless the heap or a part of it grows, and its limit is known.
+   */
+  public Optional<Duration> timeUntilHeapIsFull() {
+    OptionalDouble seconds = judgement.secondsUntilFull();
+    return seconds.isPresent()
+        ? Optional.of(Duration.ofMillis((long) (1000 * seconds.getAsDouble())))
+        : Optional.empty();
   }
 
   /** Returns the growth of the heap. */
@@ -117,6 +145,17 @@ public final class Verdict {
     return growth == null
         ? List.of()
         : growth.growingSites().stream().map(site -> new Site(site, data.doubt(site))).toList();
+  }
+
+  /**
+   * Returns the lines whose sites grow together, fastest first. A site's line is the innermost
+   * frame in {@linkplain SamplerOptions#withOwnPackages own code}. A line with one site is left to
+   * {@link #growingSites()}.
+   */
+  public List<Frame> growingLines() {
+    return growth == null
+        ? List.of()
+        : growth.growingLines().stream().map(Line::frame).distinct().toList();
   }
 
   /** Returns the regions whose heap grows, fastest first. */

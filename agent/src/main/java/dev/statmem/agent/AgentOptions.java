@@ -11,10 +11,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What follows {@code -javaagent:statmem.jar=}. Nothing changes it after {@link #parse}. */
@@ -26,20 +28,23 @@ final class AgentOptions {
     OUT("FILE", "write a profile at exit; %p is the process id, %t the time"),
     EVERY("TIME", "also write each out= file this often, such as 60s"),
     KEEP("10", "how many files to keep of each out= that has %t"),
+    MARK_EVERY("TIME", "collect the heap and add a mark this often, for a verdict"),
+    OWN("PACKAGE", "your own code, such as com.shop, in place of the guess"),
     INTERVAL("512k", "mean bytes between samples; 0 records every allocation"),
     MAX_SAMPLES_PER_SECOND("N", "raise the interval as needed to stay within this budget"),
     ENGINE("auto", "auto, jvmti or bytecode"),
     LANDMARK("PATTERN", "make regions of methods, such as com.shop.Checkout.*"),
     ONLY_REGION("NAME", "keep only samples inside this region"),
     DIRECT("true", "track direct buffers as the resource kind 'direct'"),
-    HOLDERS("false", "at exit, find what holds the live samples"),
-    HOLDERS_PAUSE("30s", "the longest pause for that"),
+    HOLDERS("false", "find what holds the live samples, at exit and when the heap is nearly full"),
+    HOLDERS_PAUSE("30s", "the longest pause for that; unless it is given, 5s at exit"),
     HOLDERS_MEMORY("512m", "the most native memory for that"),
     LOG("FILE", "append events to a .smlog file, which survives a crash"),
     MAX_LOG_SIZE("256m", "the log's size cap"),
     HTTP("[HOST:]PORT", "serve profiles, on loopback unless a host is given"),
     HTTP_TOKEN("TEXT", "the token that requests must carry"),
     HTTP_TOKEN_FILE("FILE", "the same, from a file"),
+    HTTP_HOLDERS("false", "let requests ask for holders, which pauses the program"),
     MAX_LIVE_SAMPLES("65536", "samples followed at once; 0 switches live tracking off"),
     MAX_SITES("32768", "sites kept apart");
 
@@ -56,7 +61,7 @@ final class AgentOptions {
     }
 
     boolean repeats() {
-      return this == OUT || this == LANDMARK || this == ONLY_REGION;
+      return this == OUT || this == OWN || this == LANDMARK || this == ONLY_REGION;
     }
   }
 
@@ -64,6 +69,7 @@ final class AgentOptions {
   final List<Landmark> landmarks = new ArrayList<>();
   SamplerOptions sampler = SamplerOptions.defaults();
   @Nullable Duration period;
+  @Nullable Duration markPeriod;
   int filesKept = 10;
   boolean direct = true;
   boolean holders;
@@ -96,6 +102,10 @@ final class AgentOptions {
     return given.contains(Option.HTTP);
   }
 
+  boolean hasHolderPause() {
+    return given.contains(Option.HOLDERS_PAUSE);
+  }
+
   /** Returns whether the operator asked for the figures in any form. */
   boolean hasOutput() {
     return !outs.isEmpty() || given.contains(Option.LOG) || servesHttp();
@@ -104,7 +114,8 @@ final class AgentOptions {
   private void read(String pair) {
     int equals = pair.indexOf('=');
     Option option = option((equals < 0 ? pair : pair.substring(0, equals)).strip());
-    boolean flag = option == Option.DIRECT || option == Option.HOLDERS;
+    boolean flag =
+        option == Option.DIRECT || option == Option.HOLDERS || option == Option.HTTP_HOLDERS;
     String value = equals >= 0 ? pair.substring(equals + 1).strip() : flag ? "true" : "";
     if (value.isEmpty()) {
       throw new IllegalArgumentException(
@@ -141,20 +152,15 @@ final class AgentOptions {
           outs.add(out);
         }
       }
-      case EVERY -> {
-        period = Quantities.duration(value);
-        Checks.atLeast(period.toMillis(), MIN_PERIOD_MILLIS, "The period in milliseconds");
-      }
+      case EVERY -> period = period(value);
+      case MARK_EVERY -> markPeriod = period(value);
+      case OWN -> sampler = sampler.withOwnPackages(with(sampler.ownPackages(), value));
       case KEEP -> filesKept = (int) Checks.atLeast(count(value), 1, "The number of files");
       case INTERVAL -> sampler = sampler.withIntervalBytes(Quantities.bytes(value));
       case MAX_SAMPLES_PER_SECOND -> sampler = sampler.withMaxSamplesPerSecond(count(value));
       case ENGINE -> sampler = sampler.withEngine(engine(value));
       case LANDMARK -> landmarks.add(new Landmark(value));
-      case ONLY_REGION -> {
-        List<String> names = new ArrayList<>(sampler.onlyRegions());
-        names.add(value);
-        sampler = sampler.withOnlyRegions(names.toArray(String[]::new));
-      }
+      case ONLY_REGION -> sampler = sampler.withOnlyRegions(with(sampler.onlyRegions(), value));
       case DIRECT -> direct = flag(value);
       case HOLDERS -> holders = flag(value);
       case HOLDERS_PAUSE ->
@@ -173,6 +179,7 @@ final class AgentOptions {
       }
       case HTTP_TOKEN -> endpoint = endpoint.withToken(value);
       case HTTP_TOKEN_FILE -> endpoint = endpoint.withToken(contents(value));
+      case HTTP_HOLDERS -> endpoint = endpoint.withHolders(flag(value));
       case MAX_LIVE_SAMPLES -> sampler = sampler.withMaxLiveSamples(count(value));
       case MAX_SITES -> sampler = sampler.withMaxSites(count(value));
     }
@@ -182,8 +189,11 @@ final class AgentOptions {
   private void checkCombinations() {
     require(Option.EVERY, Option.OUT);
     require(Option.KEEP, Option.EVERY);
-    require(Option.HOLDERS_PAUSE, Option.HOLDERS);
-    require(Option.HOLDERS_MEMORY, Option.HOLDERS);
+    if (!given.contains(Option.HTTP_HOLDERS)) {
+      require(Option.HOLDERS_PAUSE, Option.HOLDERS);
+      require(Option.HOLDERS_MEMORY, Option.HOLDERS);
+    }
+    require(Option.HTTP_HOLDERS, Option.HTTP);
     require(Option.MAX_LOG_SIZE, Option.LOG);
     require(Option.HTTP_TOKEN, Option.HTTP);
     require(Option.HTTP_TOKEN_FILE, Option.HTTP);
@@ -194,6 +204,9 @@ final class AgentOptions {
     if (holders && sampler.maxLiveSamples() == 0) {
       throw new IllegalArgumentException("holders=true needs max-live-samples above 0.");
     }
+    if (markPeriod != null && sampler.maxLiveSamples() == 0) {
+      throw new IllegalArgumentException("mark-every= needs max-live-samples above 0.");
+    }
   }
 
   private void require(Option option, Option needed) {
@@ -201,6 +214,16 @@ final class AgentOptions {
       throw new IllegalArgumentException(
           option.key() + "= does nothing without " + needed.key() + "=.");
     }
+  }
+
+  private static Duration period(String text) {
+    Duration period = Quantities.duration(text);
+    Checks.atLeast(period.toMillis(), MIN_PERIOD_MILLIS, "The period in milliseconds");
+    return period;
+  }
+
+  private static String[] with(Collection<String> names, String more) {
+    return Stream.concat(names.stream(), Stream.of(more)).distinct().toArray(String[]::new);
   }
 
   private static int count(String text) {

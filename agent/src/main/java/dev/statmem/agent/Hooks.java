@@ -6,6 +6,7 @@ import java.lang.instrument.Instrumentation;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Defines {@link StatmemAgent}'s copy in {@code java.lang}, and connects it to the sampler. */
@@ -29,6 +30,25 @@ final class Hooks {
   /** Returns false if an earlier {@code -javaagent} tracks direct buffers already. */
   boolean connectDirectBuffers(Function<Object, @Nullable AutoCloseable> track) {
     return connect("directBuffers", track);
+  }
+
+  /** Has some work run before the program's shutdown hooks, and returns false if it can't. */
+  boolean runBeforeShutdownHooks(Runnable first) {
+    UnaryOperator<Runnable> wrap =
+        hooks ->
+            () -> {
+              try {
+                first.run();
+              } finally {
+                hooks.run();
+              }
+            };
+    try {
+      hook.getMethod("wrapShutdownHooks", UnaryOperator.class).invoke(null, wrap);
+      return true;
+    } catch (ReflectiveOperationException e) {
+      return false;
+    }
   }
 
   /** Returns how many calls from woven code have failed. */

@@ -6,19 +6,25 @@ import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
 import dev.statmem.export.http.Endpoint;
 import dev.statmem.internal.spi.Backends;
+import dev.statmem.internal.spi.SamplerServices;
 import dev.statmem.sampler.spi.AgentSupport;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** One {@code -javaagent} flag, from start to exit. Public for {@link Agent} in another loader. */
 public final class Launch {
   private static final FileTemplate DEFAULT_OUT = new FileTemplate("statmem-%p.json");
+  private static final Duration EXIT_LIMIT = Duration.ofSeconds(5);
+  private static final String MARK_LABEL = "timer";
 
   // The JVM starts its agents one after another, on one thread.
   private static final Set<String> STARTED = new HashSet<>();
@@ -30,6 +36,7 @@ public final class Launch {
   private final boolean ownsSampler;
   private final Sampler sampler;
   private final OutFiles outFiles;
+  private volatile boolean exiting;
 
   /**
    * Starts what the options ask for.
@@ -89,7 +96,7 @@ public final class Launch {
     return sampler;
   }
 
-  /** Holders need a file, since neither the log nor the endpoint shows them. */
+  /** Holders get a file even beside a log or an endpoint. */
   private boolean usesDefaultOut() {
     return options.outs.isEmpty() && (options.holders || (ownsSampler && !options.hasOutput()));
   }
@@ -111,21 +118,46 @@ public final class Launch {
     if (options.period != null) {
       outFiles.writeEvery(options.period);
     }
-    Runtime.getRuntime()
-        .addShutdownHook(AgentSupport.newUnsampledThread("statmem-exit", this::exit));
+    if (options.markPeriod != null) {
+      Ticker.start("statmem-marks", options.markPeriod, this::mark);
+    }
+    if (outFiles.hasAny()) {
+      sampler.whenHeapIsNearlyFull(options.holders, this::writeFullHeap);
+    }
+    // With holders-pause the search keeps to that, and the collection before it is extra.
+    Duration limit = options.hasHolderPause() ? ChronoUnit.FOREVER.getDuration() : EXIT_LIMIT;
+    Exit.install(hooks, notes, limit, this::exit);
     if (ownsSampler) {
       sampler.resume();
     }
   }
 
-  private Profile lastSnapshot() {
-    if (options.holders) {
-      return sampler.snapshotWithHolders();
+  private boolean mark() {
+    if (!exiting) {
+      Statmem.mark(MARK_LABEL);
     }
-    return options.sampler.maxLiveSamples() > 0 ? sampler.snapshotAfterGc() : sampler.snapshot();
+    return !exiting;
   }
 
-  private void exit() {
+  private void writeFullHeap(Profile profile) {
+    List<Path> kept = outFiles.writeAndKeep(profile);
+    if (!kept.isEmpty()) {
+      Warnings.print("The heap is nearly full. Its profile is in " + kept.get(0) + ".");
+    }
+  }
+
+  private Profile lastSnapshot() {
+    if (options.sampler.maxLiveSamples() == 0) {
+      return sampler.snapshot();
+    }
+    if (!options.hasHolderPause() && sampler instanceof SamplerServices services) {
+      return services.snapshotWithin(EXIT_LIMIT, options.holders);
+    }
+    return options.holders ? sampler.snapshotWithHolders() : sampler.snapshotAfterGc();
+  }
+
+  private void exit(Runnable heapSeen) {
+    exiting = true;
     landmarks.noteUnmatched();
     if (hooks.failures() > 0) {
       notes.add(
@@ -137,15 +169,25 @@ public final class Launch {
       }
       notes.add("The program closed the agent's sampler, so the profile ends there.");
     }
-    List<Path> files = outFiles.finish(this::lastSnapshot);
+    boolean endsLog = ownsSampler && options.sampler.log().isPresent();
+    Supplier<Profile> last =
+        () -> {
+          try {
+            return lastSnapshot();
+          } finally {
+            heapSeen.run();
+          }
+        };
+    if (endsLog && !outFiles.hasAny()) {
+      last.get(); // For its collection, which makes the log's last live figures true.
+    }
+    List<Path> files = outFiles.finish(last);
+    heapSeen.run();
     if (usesDefaultOut() && !files.isEmpty()) {
       Warnings.print("Wrote " + files.get(0) + ". Read it with: java -jar statmem.jar report FILE");
     }
     // Only a log needs its end record. Closing would otherwise just delay the exit.
-    if (ownsSampler && options.sampler.log().isPresent()) {
-      if (files.isEmpty()) {
-        lastSnapshot(); // For its collection, which makes the log's last live figures true.
-      }
+    if (endsLog) {
       sampler.close();
     }
   }

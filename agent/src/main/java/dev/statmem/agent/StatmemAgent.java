@@ -1,8 +1,11 @@
 package dev.statmem.agent;
 
+import java.lang.reflect.Field;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +27,9 @@ public final class StatmemAgent implements Runnable {
 
   /** Tracks a direct buffer, or returns null. */
   public static volatile @Nullable Function<Object, @Nullable AutoCloseable> directBuffers;
+
+  /** The slot that {@code ApplicationShutdownHooks} takes. */
+  private static final int APPLICATION_HOOKS = 1;
 
   private final Runnable deallocator;
   private final AutoCloseable resource;
@@ -65,6 +71,25 @@ public final class StatmemAgent implements Runnable {
       FAILURES.incrementAndGet();
       return deallocator;
     }
+  }
+
+  /**
+   * Returns the JDK's own shutdown hooks, which it runs in order. The program's all run from one of
+   * them. The JDK lets only a class in {@code java.lang} see these.
+   */
+  private static Runnable[] systemHooks() throws ReflectiveOperationException {
+    Field hooks = Class.forName("java.lang.Shutdown").getDeclaredField("hooks");
+    hooks.setAccessible(true);
+    return (Runnable[]) hooks.get(null);
+  }
+
+  /**
+   * Replaces what runs the program's shutdown hooks by a wrapper. One of those must be registered.
+   */
+  public static void wrapShutdownHooks(UnaryOperator<Runnable> wrap)
+      throws ReflectiveOperationException {
+    Runnable[] hooks = systemHooks();
+    hooks[APPLICATION_HOOKS] = wrap.apply(Objects.requireNonNull(hooks[APPLICATION_HOOKS]));
   }
 
   /** Frees a direct buffer. Releasing it here catches explicit cleaning, as Netty does it. */

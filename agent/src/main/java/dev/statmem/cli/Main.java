@@ -39,7 +39,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "  statmem diff before.json after.json",
       "  statmem tail app.smlog",
       "",
-      "Exit codes: 0 done, 1 bad input, 2 bad usage, 3 an increase failed the gate."
+      "Exit codes: 0 done, 1 bad input, 2 bad usage, 3 an increase or growth failed the gate."
     })
 public final class Main {
   static final int BAD_INPUT = 1;

@@ -1,6 +1,7 @@
 package dev.statmem.cli;
 
 import dev.statmem.Profile;
+import dev.statmem.Verdict;
 import dev.statmem.export.Profiles;
 import dev.statmem.export.spi.Reports;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -24,12 +26,18 @@ import picocli.CommandLine.Spec;
     footer = {
       "  statmem report app.json",
       "  statmem report --own com.shop --region checkout --top 20 fleet/*.json",
-      "  statmem report --kind direct crashed.smlog"
+      "  statmem report --kind direct crashed.smlog",
+      "  statmem report --fail-on-growth soak.json"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class Report implements Callable<Integer> {
   @Spec private CommandSpec spec;
   @Mixin private View view;
+
+  @Option(
+      names = "--fail-on-growth",
+      description = "Exit with 3 if the verdict is GROWING, and warn if it is INCONCLUSIVE.")
+  private boolean failOnGrowth;
 
   @Parameters(arity = "1..*", paramLabel = "FILE", description = "A JSON profile or an event log.")
   private List<Path> files;
@@ -40,7 +48,8 @@ final class Report implements Callable<Integer> {
     for (Path file : files) {
       profiles.add(Profiles.read(file));
     }
-    int included = Reports.countIncluded(profiles);
+    List<Profile> runs = Reports.latestOfEachRun(profiles);
+    int included = profiles.size() - runs.size();
     if (included > 0) {
       Main.tell(
           spec.commandLine().getErr(),
@@ -52,7 +61,30 @@ final class Report implements Callable<Integer> {
     }
     Profile sum = Profile.merge(profiles);
     view.checkNames(List.of(sum));
-    view.reports(spec.commandLine().getOut()).report(view.of(sum));
-    return 0;
+    Verdict verdict = view.reports(spec.commandLine().getOut()).report(view.of(sum));
+    if (!failOnGrowth) {
+      return 0;
+    }
+    // A sum of several runs has no timeline, so each run is judged by itself.
+    List<Verdict> verdicts =
+        runs.size() == 1 ? List.of(verdict) : runs.stream().map(view::verdictOf).toList();
+    return gate(runs, verdicts);
+  }
+
+  private int gate(List<Profile> runs, List<Verdict> verdicts) {
+    int exitCode = 0;
+    for (int i = 0; i < runs.size(); i++) {
+      String run = runs.size() == 1 ? "" : " for run " + runs.get(i).runId();
+      Verdict verdict = verdicts.get(i);
+      if (view.grows(verdict)) {
+        Main.tell(spec.commandLine().getErr(), "The gate fails" + run + ". " + verdict);
+        exitCode = Main.INCREASED;
+      } else if (verdict.kind() == Verdict.Kind.INCONCLUSIVE) {
+        Main.tell(
+            spec.commandLine().getErr(),
+            "Warning: the gate passes" + run + " with no verdict. " + verdict);
+      }
+    }
+    return exitCode;
   }
 }

@@ -1,7 +1,9 @@
 package dev.statmem.cli;
 
 import dev.statmem.Profile;
+import dev.statmem.Verdict;
 import dev.statmem.export.spi.Reports;
+import dev.statmem.internal.spi.Model;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -43,7 +45,8 @@ final class View {
       split = ",",
       converter = Name.class,
       description =
-          "Name each site by its innermost frame in these packages (default: outside the JDK).")
+          "Name each site by its innermost frame in these packages "
+              + "(default: a guess in a report, and otherwise all outside the JDK).")
   private List<String> ownPackages = new ArrayList<>();
 
   Reports reports(PrintWriter out) {
@@ -52,6 +55,19 @@ final class View {
 
   Profile of(Profile profile) {
     return region == null ? profile : profile.inRegion(region);
+  }
+
+  Verdict verdictOf(Profile profile) {
+    return Model.get().withOwnPackages(of(profile), ownPackages).verdict();
+  }
+
+  /** Returns whether what is shown grows: one resource kind, or anything. */
+  boolean grows(Verdict verdict) {
+    String shown = kind;
+    return shown == null
+        ? verdict.kind() == Verdict.Kind.GROWING
+        : verdict.growingResourceKinds().contains(shown)
+            || verdict.growingSites().stream().anyMatch(site -> shown.equals(site.resourceKind()));
   }
 
   /** Refuses a region or kind that none of the profiles has: an empty result would hide a typo. */

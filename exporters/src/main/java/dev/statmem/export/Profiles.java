@@ -67,7 +67,7 @@ public final class Profiles {
         TextReport.write(profile, TextOptions.DEFAULTS, text);
         text.flush();
       }
-      case HTML -> ReportPage.write(profile, out);
+      case HTML -> ReportPage.write(profile, ReportPage.Source.FILE, out);
     }
     out.flush();
   }

@@ -6,6 +6,7 @@ import dev.statmem.Engine;
 import dev.statmem.Frame;
 import dev.statmem.Profile;
 import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.HolderData;
 import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.ProfileData;
@@ -79,7 +80,8 @@ public final class ShopProfiles {
         ledger.death(ledger.birth(churn, 48, chance(48), INTERVAL_BYTES));
       }
       ledger.birth(lease, 1000, 1, 0);
-      ledger.collected(++rounds * SECOND_NANOS, 1, true, rounds == 2 ? HOSTILE : "order");
+      ledger.collected(
+          ++rounds * SECOND_NANOS, 1, true, rounds == 2 ? HOSTILE : "order", HeapUse.UNKNOWN);
     }
     ProfileData data = ledger.snapshot(rounds * SECOND_NANOS + 5, health());
     List<SiteData> sites = new ArrayList<>(data.sites());

@@ -1,5 +1,6 @@
 package dev.statmem.ledger;
 
+import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
@@ -29,7 +30,7 @@ public interface Journal {
   default void abandon(long sampleId, double thinnedBytes) {}
 
   default void collected(
-      long timeNanos, int count, boolean showsLiveness, @Nullable String label) {}
+      long timeNanos, int count, boolean showsLiveness, @Nullable String label, HeapUse use) {}
 
   default void measured(MeasurementData measurement) {}
 }

@@ -2,6 +2,7 @@ package dev.statmem.ledger;
 
 import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.LiveSample;
 import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.ProfileData;
@@ -213,16 +214,18 @@ public final class Ledger {
    * @param showsLiveness whether one of them covered the whole heap
    * @param label a mark's label, or null
    */
-  public void collected(long timeNanos, int count, boolean showsLiveness, @Nullable String label) {
+  public void collected(
+      long timeNanos, int count, boolean showsLiveness, @Nullable String label, HeapUse use) {
     rebaseIfDue();
     timeline.addPoint(
         timeNanos,
         showsLiveness,
         label == null ? null : own(label),
         heapSurvivors.now(),
-        heap.allocated.build());
+        heap.allocated.build(),
+        use);
     collections += count;
-    journal.collected(timeNanos, count, showsLiveness, label);
+    journal.collected(timeNanos, count, showsLiveness, label, use);
   }
 
   /** Each by itself, since only the survivors' is saved, and a replay must rebase it alike. */
@@ -258,6 +261,11 @@ public final class Ledger {
   /** Returns the heap totals in constant time. They match a snapshot's up to rounding. */
   public UsageData heapTotals() {
     return heap.usage(heapFollowed.now());
+  }
+
+  /** Returns the followed heap samples that have outlived a collection, in constant time. */
+  public Tally heapSurvivors() {
+    return heapSurvivors.now();
   }
 
   /** Returns the followed samples, by rising id. */

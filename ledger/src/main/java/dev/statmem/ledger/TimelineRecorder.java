@@ -1,5 +1,6 @@
 package dev.statmem.ledger;
 
+import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TimelineData;
 import dev.statmem.internal.model.TimelineData.Point;
@@ -34,7 +35,12 @@ final class TimelineRecorder {
   }
 
   void addPoint(
-      long timeNanos, boolean showsLiveness, @Nullable String label, Tally live, Tally allocated) {
+      long timeNanos,
+      boolean showsLiveness,
+      @Nullable String label,
+      Tally live,
+      Tally allocated,
+      HeapUse use) {
     if (points.size() >= TimelineData.MAX_POINTS) {
       merge(PointMerging.leastNeeded(points, TimelineData.MAX_POINTS / 4), /* keepTotals= */ false);
     }
@@ -50,7 +56,8 @@ final class TimelineRecorder {
             true,
             live,
             allocated,
-            highWaterBytes));
+            highWaterBytes,
+            use));
     nextNumber++;
   }
 

@@ -4,6 +4,7 @@ import dev.statmem.Engine;
 import dev.statmem.Frame;
 import dev.statmem.Profile;
 import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Poisson;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.spi.Model;
@@ -54,7 +55,7 @@ final class ChangingProgram {
       }
     }
     timeNanos += afterNanos;
-    ledger.collected(timeNanos, 1, true, null);
+    ledger.collected(timeNanos, 1, true, null, HeapUse.UNKNOWN);
   }
 
   Profile snapshot() {

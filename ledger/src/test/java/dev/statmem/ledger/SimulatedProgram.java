@@ -4,6 +4,7 @@ import dev.statmem.Engine;
 import dev.statmem.Profile;
 import dev.statmem.Verdict;
 import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Poisson;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.spi.Model;
@@ -20,6 +21,8 @@ final class SimulatedProgram {
   final Ledger ledger = new Ledger("simulated", 0);
   final SplittableRandom random;
   boolean liveTracking = true;
+  HeapUse heapUse = HeapUse.UNKNOWN;
+  List<String> ownPackages = List.of();
   long nanosPerPoint = 1_000_000_000;
 
   private final long intervalBytes;
@@ -61,6 +64,15 @@ final class SimulatedProgram {
     int before = entries.size();
     allocate(site, bytes);
     entries.subList(before, entries.size()).clear();
+  }
+
+  /** Allocates bytes that die at once. */
+  void churn(int site, long bytes) {
+    ledger.count(ledger.site(site), bytes, 1, 0);
+  }
+
+  void idle(long nanos) {
+    timeNanos += nanos;
   }
 
   private long skipped(long sizeBytes) {
@@ -110,7 +122,7 @@ final class SimulatedProgram {
     young.forEach(ledger::survival);
     young.clear();
     timeNanos += nanosPerPoint;
-    ledger.collected(timeNanos, 1, showsLiveness, label);
+    ledger.collected(timeNanos, 1, showsLiveness, label, heapUse);
   }
 
   Profile profile() {
@@ -119,6 +131,7 @@ final class SimulatedProgram {
             .intervalBytes(intervalBytes)
             .engineIntervalBytes(intervalBytes)
             .liveTracking(liveTracking)
+            .ownPackages(ownPackages)
             .build();
     return Model.get().profile(ledger.snapshot(++timeNanos, health));
   }

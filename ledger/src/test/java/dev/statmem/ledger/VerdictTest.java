@@ -243,7 +243,8 @@ class VerdictTest {
       exact.mark();
     }
     assertEquals(
-        "GROWING: 1.00 KiB per mark in byte[] from shop.Cart.add\\u000a\\u001b\\ud800(Cart.java:7).",
+        "GROWING: 1.00 KiB per mark in byte[] from shop.Cart.add\\u000a\\u001b\\ud800(Cart.java:7)."
+            + " Own code is guessed to be shop.",
         exact.verdict().toString());
   }
 

@@ -10,6 +10,7 @@ import dev.statmem.sampler.aggregate.Admission;
 import dev.statmem.sampler.aggregate.Aggregator;
 import dev.statmem.sampler.aggregate.Coverage;
 import dev.statmem.sampler.aggregate.HealthMonitor;
+import dev.statmem.sampler.aggregate.HeapRoom;
 import dev.statmem.sampler.aggregate.Horizons;
 import dev.statmem.sampler.aggregate.Inbox;
 import dev.statmem.sampler.aggregate.LiveTable;
@@ -20,6 +21,7 @@ import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.host.ErrorRelay;
 import dev.statmem.sampler.host.Housekeeper;
 import dev.statmem.sampler.host.gc.CollectionWatch;
+import dev.statmem.sampler.host.gc.HeapGauge;
 import dev.statmem.sampler.host.jmx.Registration;
 import dev.statmem.sampler.host.listen.Listeners;
 import dev.statmem.sampler.host.log.LogWriter;
@@ -72,6 +74,7 @@ final class Assembly {
   private final HeapIntake heap;
   private final Resources resources;
   private final CollectionWatch collections;
+  private final HeapRoom room;
 
   private Assembly(SamplerOptions options) {
     int budget = options.maxSamplesPerSecond();
@@ -89,6 +92,7 @@ final class Assembly {
     resources = new Resources(cells, regions, control, recorder, releases, counters);
     // Last, since it waits for ManagementWarmUp.
     collections = new CollectionWatch(Shim.isLoaded());
+    room = new HeapRoom(new HeapGauge(), heap.brake());
   }
 
   /** Starts a sampler, or throws and leaves nothing running. */
@@ -126,6 +130,8 @@ final class Assembly {
     Measurements measurements = new Measurements(snapshots, aggregator, regions, control, cells);
     Lifecycle lifecycle =
         new Lifecycle(engine, control, coverage, aggregator, listeners, cells, counters);
+    FullHeapWatch heapWatch = new FullHeapWatch(room, heap.brake(), snapshots, counters);
+    lifecycle.closeFirst(heapWatch);
     RunningSampler sampler =
         new RunningSampler(
             lifecycle,
@@ -134,6 +140,7 @@ final class Assembly {
             snapshots,
             measurements,
             new Subscriptions(aggregator, cells, counters),
+            heapWatch,
             cells);
     TablesBuilder tables = new TablesBuilder(monitor, clock, failed, measurements);
     try {
@@ -176,6 +183,7 @@ final class Assembly {
     return HealthData.builder(engine.report().engine(), Jvm.description())
         .liveTracking(options.maxLiveSamples() > 0)
         .notes(notes)
+        .ownPackages(options.ownPackages())
         .build();
   }
 
@@ -216,6 +224,7 @@ final class Assembly {
           new Admission(sites, siteCache, live, listeners, recorder, counters, clock),
           live,
           new Horizons(collections, epochs),
+          room,
           monitor,
           clock);
     }

@@ -1,5 +1,6 @@
 package dev.statmem.sampler;
 
+import dev.statmem.FullHeapListener;
 import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.SampleListener;
@@ -12,6 +13,7 @@ import dev.statmem.sampler.aggregate.LiveScope;
 import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.intake.region.Muted;
 import dev.statmem.sampler.intake.region.ThreadCells;
+import java.time.Duration;
 
 /**
  * One run, as its user sees it.
@@ -26,6 +28,7 @@ final class RunningSampler implements Sampler, SamplerServices {
   private final Snapshots snapshots;
   private final Measurements measurements;
   private final Subscriptions subscriptions;
+  private final FullHeapWatch heapWatch;
   private final ThreadCells cells;
 
   RunningSampler(
@@ -35,6 +38,7 @@ final class RunningSampler implements Sampler, SamplerServices {
       Snapshots snapshots,
       Measurements measurements,
       Subscriptions subscriptions,
+      FullHeapWatch heapWatch,
       ThreadCells cells) {
     this.lifecycle = lifecycle;
     this.tuning = tuning;
@@ -42,6 +46,7 @@ final class RunningSampler implements Sampler, SamplerServices {
     this.snapshots = snapshots;
     this.measurements = measurements;
     this.subscriptions = subscriptions;
+    this.heapWatch = heapWatch;
     this.cells = cells;
   }
 
@@ -144,6 +149,20 @@ final class RunningSampler implements Sampler, SamplerServices {
   public Profile snapshotWithHolders() {
     try (Muted unused = cells.mute()) {
       return snapshots.withHolders();
+    }
+  }
+
+  @Override
+  public Profile snapshotWithin(Duration limit, boolean findHolders) {
+    try (Muted unused = cells.mute()) {
+      return snapshots.within(limit, findHolders);
+    }
+  }
+
+  @Override
+  public Subscription whenHeapIsNearlyFull(boolean findHolders, FullHeapListener listener) {
+    try (Muted unused = cells.mute()) {
+      return heapWatch.add(findHolders, listener);
     }
   }
 

@@ -1,17 +1,24 @@
 package dev.statmem.sampler;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.SamplerOptions;
 import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.log.FoundHolders;
 import dev.statmem.sampler.aggregate.Aggregator;
 import dev.statmem.sampler.aggregate.HolderTargets;
 import dev.statmem.sampler.aggregate.LiveScope;
 import dev.statmem.sampler.aggregate.Tables;
 import dev.statmem.sampler.engine.Counters;
+import dev.statmem.sampler.host.gc.CollectionWatch;
 import dev.statmem.sampler.host.listen.Listeners;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +26,10 @@ import org.jspecify.annotations.Nullable;
  * thread, so that the asking is not sampled.
  */
 final class Snapshots {
+  // The shares of a time limit by which a collection, and then a search, must have ended.
+  private static final double COLLECTION_SHARE = 0.6;
+  private static final double SEARCH_SHARE = 0.85;
+
   private final SamplerOptions options;
   private final Aggregator aggregator;
   private final FailedProfiles failed;
@@ -67,15 +78,65 @@ final class Snapshots {
 
   Profile withHolders() {
     try {
-      HolderTargets targets = aggregator.callAfterGc(null, Tables::holderTargets);
-      return orLast(
-          targets == null
-              ? null
-              : targets.search(options.holderPause(), options.holderMemoryBytes()));
+      return search(aggregator.callAfterGc(null, Tables::holderTargets), options.holderPause());
     } catch (Throwable failure) {
       counters.contain(failure);
       return now(LiveScope.NOT_YET_COLLECTED);
     }
+  }
+
+  /** See {@code SamplerServices.snapshotWithin}. */
+  Profile within(Duration limit, boolean findHolders) {
+    long startNanos = System.nanoTime();
+    try {
+      long objects = Objects.requireNonNullElse(aggregator.call(Tables::heapObjects), 0L);
+      boolean collects =
+          CollectionWatch.expectedNanos(objects) < COLLECTION_SHARE * limit.toNanos();
+      Profile profile;
+      if (findHolders) {
+        HolderTargets targets =
+            collects
+                ? aggregator.callAfterGc(null, Tables::holderTargets)
+                : aggregator.call(tables -> tables.holderTargets(LiveScope.AS_OF_LAST_COLLECTION));
+        long leftNanos = (long) (SEARCH_SHARE * limit.toNanos()) - (System.nanoTime() - startNanos);
+        long pauseNanos = Math.min(leftNanos, NANOSECONDS.convert(options.holderPause()));
+        profile = search(targets, Duration.ofNanos(Math.max(0, pauseNanos)));
+      } else {
+        profile = collects ? afterGc() : now(LiveScope.AS_OF_LAST_COLLECTION);
+      }
+      String note =
+          "No collection was forced for this profile, since it might have taken too long.";
+      return collects ? profile : Model.get().withNotes(profile, List.of(note));
+    } catch (Throwable failure) {
+      counters.contain(failure);
+      return now(LiveScope.NOT_YET_COLLECTED);
+    }
+  }
+
+  /** Collects, and returns a profile if that has left the heap nearly full. */
+  @Nullable Profile ifNearlyFull(boolean findHolders) {
+    if (findHolders) {
+      HolderTargets targets =
+          aggregator.callAfterGc(
+              null,
+              (tables, scope) -> tables.confirmNearlyFull() ? tables.holderTargets(scope) : null);
+      return targets == null ? null : search(targets, options.holderPause());
+    }
+    ProfileData data =
+        aggregator.callAfterGc(
+            null, (tables, scope) -> tables.confirmNearlyFull() ? tables.snapshot(scope) : null);
+    return data == null ? null : Model.get().profile(data);
+  }
+
+  private Profile search(@Nullable HolderTargets targets, Duration pause) {
+    if (targets == null) {
+      return orLast(null);
+    }
+    FoundHolders found = targets.search(pause, options.holderMemoryBytes());
+    if (options.log().isPresent()) {
+      aggregator.call(tables -> tables.logHolders(found));
+    }
+    return Model.get().profile(found.addTo(targets.profile()));
   }
 
   void mark(String label) {

@@ -14,6 +14,7 @@ import java.util.TreeMap;
  * @param estimatedBytes the unfiltered heap total
  * @param jvmAllocatedBytes the JVM's count for the same time, or 0 if it is unknown
  * @param counters by {@link Counter#key()}, without those that are 0
+ * @param ownPackages the user's own code, or none if it is to be guessed
  */
 public record HealthData(
     Engine engine,
@@ -28,7 +29,8 @@ public record HealthData(
     boolean liveBackedByCollection,
     double biasAllowance,
     Map<String, Long> counters,
-    List<String> notes) {
+    List<String> notes,
+    List<String> ownPackages) {
 
   public HealthData {
     regionIntervalBytes = Collections.unmodifiableMap(new TreeMap<>(regionIntervalBytes));
@@ -37,6 +39,7 @@ public record HealthData(
     counted.values().removeAll(Collections.singleton(0L));
     counters = Collections.unmodifiableMap(counted);
     notes = List.copyOf(notes);
+    ownPackages = List.copyOf(ownPackages);
   }
 
   /** Begins a health with live tracking on, and everything else zero or empty. */
@@ -56,7 +59,8 @@ public record HealthData(
         .liveBackedByCollection(liveBackedByCollection)
         .biasAllowance(biasAllowance)
         .counters(counters)
-        .notes(notes);
+        .notes(notes)
+        .ownPackages(ownPackages);
   }
 
   public long count(Counter counter) {
@@ -88,6 +92,7 @@ public record HealthData(
     private double biasAllowance;
     private Map<String, Long> counters = new HashMap<>();
     private List<String> notes = List.of();
+    private List<String> ownPackages = List.of();
 
     private Builder(Engine engine, String jvm) {
       this.engine = engine;
@@ -149,6 +154,11 @@ public record HealthData(
       return this;
     }
 
+    public Builder ownPackages(List<String> value) {
+      ownPackages = value;
+      return this;
+    }
+
     public Builder count(Counter counter, long value) {
       counters.put(counter.key(), value);
       return this;
@@ -168,7 +178,8 @@ public record HealthData(
           liveBackedByCollection,
           biasAllowance,
           counters,
-          notes);
+          notes,
+          ownPackages);
     }
   }
 }

@@ -9,4 +9,14 @@ public record HolderData(List<String> path, boolean soft, Tally live) {
 
   /** The link that stands for the way from a root to one of Spring's beans. */
   public static final String BEANS_LINK = "(Spring beans)";
+
+  /** Returns the bytes that some samples stand for. Samples that a path lacks don't widen it. */
+  public static Bounds bytes(Tally live, Doubt doubt) {
+    return Intervals.bytes(Amount.of(live), 0, doubt);
+  }
+
+  /** Returns a path on one line. */
+  public static String text(List<String> path, boolean soft) {
+    return String.join(" -> ", path) + (soft ? " (softly held)" : "");
+  }
 }

@@ -73,6 +73,11 @@ public record ProfileData(
     return new ProfileData(run, sites, resolutionBytes, lost, other, timeline, measurements);
   }
 
+  /** Returns this profile with other packages as the user's own, unless none is named. */
+  public ProfileData withOwnPackages(List<String> packages) {
+    return packages.isEmpty() ? this : withHealth(health.toBuilder().ownPackages(packages).build());
+  }
+
   /** Returns what widens one site's intervals. */
   public Doubt doubt(SiteData site) {
     return doubt(site.key().resourceKind(), List.of(site));

@@ -33,11 +33,21 @@ public record TimelineData(List<Point> points, List<Span> spans) {
       boolean bySite,
       Tally live,
       Tally allocated,
-      double highWaterBytes) {
+      double highWaterBytes,
+      HeapUse heap) {
 
     public Point withoutSites() {
       return new Point(
-          number, timeNanos, marks, label, showsLiveness, false, live, allocated, highWaterBytes);
+          number,
+          timeNanos,
+          marks,
+          label,
+          showsLiveness,
+          false,
+          live,
+          allocated,
+          highWaterBytes,
+          heap);
     }
   }
 

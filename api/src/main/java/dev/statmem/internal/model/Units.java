@@ -5,6 +5,8 @@ import java.util.Locale;
 /** Figures as people read them. Byte units are binary. */
 public final class Units {
   private static final String[] BYTE_UNITS = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  private static final String[] TIME_UNITS = {"second", "minute", "hour", "day", "year"};
+  private static final double[] UNIT_SECONDS = {1, 60, 3_600, 86_400, 31_557_600};
 
   private Units() {}
 
@@ -21,5 +23,15 @@ public final class Units {
         + String.format(Locale.ROOT, digits, scaled)
         + " "
         + BYTE_UNITS[unit];
+  }
+
+  /** Returns a rough length of time, such as {@code 12 minutes}. */
+  public static String roughly(double seconds) {
+    int unit = 0;
+    while (unit < TIME_UNITS.length - 1 && seconds >= 2 * UNIT_SECONDS[unit + 1]) {
+      unit++;
+    }
+    long count = Math.max(1, Math.round(seconds / UNIT_SECONDS[unit]));
+    return count + " " + TIME_UNITS[unit] + (count == 1 ? "" : "s");
   }
 }

@@ -1,16 +1,20 @@
 package dev.statmem.internal.spi;
 
+import dev.statmem.Estimate;
 import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.Sample;
 import dev.statmem.Site;
 import dev.statmem.Usage;
+import dev.statmem.Verdict;
+import dev.statmem.internal.model.Bounds;
 import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.SampleData;
 import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.UsageData;
+import dev.statmem.internal.model.growth.Judgement;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -43,15 +47,24 @@ public abstract class Model {
     return profile(data.withHealth(data.health().withNotes(notes)));
   }
 
+  /** Returns the profile with these packages as the user's own, unless none is named. */
+  public final Profile withOwnPackages(Profile profile, List<String> packages) {
+    return profile(data(profile).withOwnPackages(packages));
+  }
+
   public abstract Profile profile(ProfileData data);
 
   public abstract Health health(HealthData data);
 
   public abstract Usage usage(UsageData data, Doubt doubt);
 
+  public abstract Estimate estimate(Bounds bounds);
+
   public abstract Sample sample(SampleData data);
 
   public abstract ProfileData data(Profile profile);
 
   public abstract SiteData data(Site site);
+
+  public abstract Judgement data(Verdict verdict);
 }

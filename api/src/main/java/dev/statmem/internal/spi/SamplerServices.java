@@ -1,6 +1,7 @@
 package dev.statmem.internal.spi;
 
 import dev.statmem.Profile;
+import java.time.Duration;
 
 /** What the real sampler offers our other modules, beyond {@code Sampler}. */
 public interface SamplerServices {
@@ -11,4 +12,10 @@ public interface SamplerServices {
    * Returns a snapshot in which only what has outlived a collection counts as live. It runs none.
    */
   Profile snapshotAsOfLastCollection();
+
+  /**
+   * Returns a snapshot after a full collection, with holders if they are asked for, in about this
+   * time at most. It leaves out or cuts short what would take longer, with a note.
+   */
+  Profile snapshotWithin(Duration limit, boolean findHolders);
 }

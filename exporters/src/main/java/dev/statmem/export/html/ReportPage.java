@@ -18,10 +18,17 @@ import java.util.regex.Pattern;
 public final class ReportPage {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{([a-z0-9-]+)}}");
 
+  /** Where a page comes from, which decides what it can offer. */
+  public enum Source {
+    FILE,
+    LIVE,
+    LIVE_WITH_HOLDERS
+  }
+
   private ReportPage() {}
 
   /** Writes the page in UTF-8. The stream stays open. */
-  public static void write(Profile profile, OutputStream stream) throws IOException {
+  public static void write(Profile profile, Source source, OutputStream stream) throws IOException {
     String template = Sources.read("page.html");
     String d3 = "/*\n" + Sources.read("d3/LICENSE") + "*/\n" + Sources.read("d3/d3.min.js");
     String script = Sources.bundle("main.js");
@@ -35,6 +42,8 @@ public final class ReportPage {
         case "script-hashes" -> print(hashSource(d3) + " " + hashSource(script), out);
         case "style" -> print(Sources.read("page.css") + Sources.read("views.css"), out);
         case "data" -> JsonWriter.write(profile, new ScriptSafe(out));
+        case "connect" -> print(source == Source.FILE ? "" : "connect-src 'self'; ", out);
+        case "source" -> print(source.name(), out);
         case "d3" -> print(d3, out);
         case "script" -> print(script, out);
         default ->

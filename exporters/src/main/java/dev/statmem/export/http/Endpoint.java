@@ -63,7 +63,9 @@ public final class Endpoint implements AutoCloseable {
     }
     try {
       InetSocketAddress socket = new InetSocketAddress(address, options.port);
-      return new Endpoint(JdkServer.start(socket, handler, new Workers(sampler)), address);
+      return new Endpoint(
+          JdkServer.start(socket, handler.withHolders(options.findsHolders), new Workers(sampler)),
+          address);
     } catch (IOException e) {
       throw new IOException(
           "The endpoint can't listen on "

@@ -5,19 +5,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Immutable settings for an {@link Endpoint}. Begin with {@link #defaults()}. */
 public final class EndpointOptions {
-  private static final EndpointOptions DEFAULTS = new EndpointOptions(null, 0, null);
+  private static final EndpointOptions DEFAULTS = new EndpointOptions(null, 0, null, false);
 
   final @Nullable String host;
   final int port;
   final @Nullable String token;
+  final boolean findsHolders;
 
-  private EndpointOptions(@Nullable String host, int port, @Nullable String token) {
+  private EndpointOptions(
+      @Nullable String host, int port, @Nullable String token, boolean findsHolders) {
+    this.findsHolders = findsHolders;
     this.host = host;
     this.port = port;
     this.token = token;
   }
 
-  /** Returns the defaults: loopback, any free port and no token. */
+  /** Returns the defaults: loopback, any free port, no token and no holders. */
   public static EndpointOptions defaults() {
     return DEFAULTS;
   }
@@ -32,7 +35,7 @@ public final class EndpointOptions {
       throw new IllegalArgumentException(
           "The port is " + port + "; pass 1 to 65535, or 0 for any free port.");
     }
-    return new EndpointOptions(host, port, token);
+    return new EndpointOptions(host, port, token, findsHolders);
   }
 
   /**
@@ -45,7 +48,7 @@ public final class EndpointOptions {
     if (Objects.requireNonNull(host, "host is null; pass one such as 0.0.0.0").isBlank()) {
       throw new IllegalArgumentException("The host is empty; pass one such as 0.0.0.0.");
     }
-    return new EndpointOptions(host, port, token);
+    return new EndpointOptions(host, port, token, findsHolders);
   }
 
   /**
@@ -55,6 +58,11 @@ public final class EndpointOptions {
    * @throws IllegalArgumentException if the token is empty, or not printable ASCII without spaces
    */
   public EndpointOptions withToken(String token) {
-    return new EndpointOptions(host, port, Access.checkToken(token));
+    return new EndpointOptions(host, port, Access.checkToken(token), findsHolders);
+  }
+
+  /** Allows {@code holders=1}, which pauses the program. See {@link ProfileHandler#withHolders}. */
+  public EndpointOptions withHolders(boolean allowed) {
+    return new EndpointOptions(host, port, token, allowed);
   }
 }

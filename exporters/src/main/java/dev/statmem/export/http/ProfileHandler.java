@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * <p>It serves the report page at {@code /}, the JSON at {@code /profile.json}, and pprof at {@code
  * /debug/pprof/heap} and {@code /debug/pprof/allocs}. Each takes {@code gc=1} to collect first,
  * {@code seconds=N} for a difference, and {@code region=NAME}. As in Go, live figures are as of the
- * last collection; only the JSON counts all that is not yet collected.
+ * last collection; only the JSON counts all that is not yet collected. Where {@link #withHolders}
+ * allows it, {@code holders=1} adds holders to the page, the JSON and the text.
  *
  * <p>Any number of threads may call one handler. It limits the work and the forced collections of
  * all its requests together, so make one and keep it.
@@ -58,13 +59,16 @@ public final class ProfileHandler {
 
   private final Sampler sampler;
   private final @Nullable String token;
+  private final boolean findsHolders;
   private final Semaphore exports = new Semaphore(EXPORTS_AT_ONCE, /* fair= */ true);
   private final Semaphore differences = new Semaphore(DIFFERENCES_AT_ONCE);
-  private final CollectionAllowance collections = new CollectionAllowance(System::nanoTime);
+  private final PauseAllowance collections = PauseAllowance.ofCollections(System::nanoTime);
+  private final PauseAllowance searches = PauseAllowance.ofSearches(System::nanoTime);
   private final Scrapes scrapes = new Scrapes(); // Guarded by itself.
   private final AtomicLong unsentBytes = new AtomicLong();
 
-  private ProfileHandler(Sampler sampler, @Nullable String token) {
+  private ProfileHandler(Sampler sampler, @Nullable String token, boolean findsHolders) {
+    this.findsHolders = findsHolders;
     this.sampler = Objects.requireNonNull(sampler, "sampler is null; pass Statmem.start()");
     this.token = token;
   }
@@ -75,7 +79,7 @@ public final class ProfileHandler {
    * @throws NullPointerException if the sampler is null
    */
   public static ProfileHandler of(Sampler sampler) {
-    return new ProfileHandler(sampler, null);
+    return new ProfileHandler(sampler, null, false);
   }
 
   /**
@@ -85,7 +89,16 @@ public final class ProfileHandler {
    * @throws IllegalArgumentException if the token is empty, or not printable ASCII without spaces
    */
   public static ProfileHandler of(Sampler sampler, String token) {
-    return new ProfileHandler(sampler, Access.checkToken(token));
+    return new ProfileHandler(sampler, Access.checkToken(token), false);
+  }
+
+  /**
+   * Returns a new handler like this one, which answers {@code holders=1} or refuses it. By default
+   * it is refused, since a search pauses the program for up to {@link
+   * dev.statmem.SamplerOptions#holderPause()}.
+   */
+  public ProfileHandler withHolders(boolean allowed) {
+    return new ProfileHandler(sampler, token, allowed);
   }
 
   /**
@@ -124,8 +137,23 @@ public final class ProfileHandler {
     }
     Query query = Query.parse(exchange.query());
     Route route = query.text() ? Route.TEXT : asked;
+    if (query.holders()) {
+      checkSearch(route);
+    }
     byte[] body = isHead(exchange) ? new byte[0] : body(route, query);
     return new Answer(200, route.contentType, Map.of(), body);
+  }
+
+  private void checkSearch(Route route) throws Refusal {
+    if (!findsHolders) {
+      throw new Refusal(
+          403,
+          "holders=1 pauses the program, so it is off. Allow it with the agent's http-holders=true,"
+              + " or with EndpointOptions.withHolders(true).");
+    }
+    if (route == Route.HEAP || route == Route.ALLOCS) {
+      throw new Refusal(400, "pprof can't carry holders; ask for /, /profile.json or debug=1.");
+    }
   }
 
   private byte[] body(Route route, Query query) throws Refusal, InterruptedException, IOException {
@@ -158,7 +186,8 @@ public final class ProfileHandler {
       Profile profile =
           earlier == null ? sinceStart(route, query) : snapshot(route, query, 0).since(earlier);
       String region = query.region();
-      return route.encode(region == null ? profile : profile.inRegion(region), earlier != null);
+      return route.encode(
+          region == null ? profile : profile.inRegion(region), earlier != null, findsHolders);
     } finally {
       exports.release();
     }
@@ -187,7 +216,12 @@ public final class ProfileHandler {
   /** A difference pays for both its collections at once, so that it isn't refused halfway. */
   private Profile snapshot(Route route, Query query, int collectionsToPay) throws Refusal {
     Profile profile;
-    if (query.gc()) {
+    if (query.holders()) {
+      searches.take(1);
+      long startNanos = System.nanoTime();
+      profile = sampler.snapshotWithHolders();
+      searches.charge(System.nanoTime() - startNanos);
+    } else if (query.gc()) {
       collections.take(collectionsToPay);
       profile = sampler.snapshotAfterGc();
     } else if (route != Route.JSON && sampler instanceof SamplerServices services) {

@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  * @param seconds how long a difference to take, or 0 for everything since the start
  * @param text whether Go's {@code debug} asks for text
  */
-record Query(boolean gc, int seconds, @Nullable String region, boolean text) {
+record Query(boolean gc, boolean holders, int seconds, @Nullable String region, boolean text) {
   private static final int MAX_SECONDS = 300;
-  private static final Set<String> NAMES = Set.of("gc", "seconds", "region", "debug");
+  private static final Set<String> NAMES = Set.of("gc", "holders", "seconds", "region", "debug");
 
   static Query parse(@Nullable String encoded) throws Refusal {
     Map<String, String> values = new HashMap<>();
@@ -27,7 +27,7 @@ record Query(boolean gc, int seconds, @Nullable String region, boolean text) {
       String[] parts = pair.split("=", 2);
       String name = decode(parts[0], parts[0]);
       if (!NAMES.contains(name)) {
-        throw bad(name, "is unknown; there are gc, seconds, region and debug");
+        throw bad(name, "is unknown; there are gc, holders, seconds, region and debug");
       }
       if (values.put(name, parts.length == 2 ? decode(name, parts[1]) : "") != null) {
         throw bad(name, "is given twice");
@@ -37,8 +37,15 @@ record Query(boolean gc, int seconds, @Nullable String region, boolean text) {
     if (region != null && region.isEmpty()) {
       throw bad("region", "is empty; name a region");
     }
+    if (flag(values, "holders") && values.containsKey("seconds")) {
+      throw bad("holders", "can't go with seconds, since holders are of one moment");
+    }
     return new Query(
-        flag(values, "gc"), seconds(values.get("seconds")), region, flag(values, "debug"));
+        flag(values, "gc"),
+        flag(values, "holders"),
+        seconds(values.get("seconds")),
+        region,
+        flag(values, "debug"));
   }
 
   /** As in Go, any number above 0 is a yes. */

@@ -3,6 +3,8 @@ package dev.statmem.export.http;
 import dev.statmem.Profile;
 import dev.statmem.export.Format;
 import dev.statmem.export.Profiles;
+import dev.statmem.export.html.ReportPage;
+import dev.statmem.export.html.ReportPage.Source;
 import dev.statmem.export.pprof.PprofOptions;
 import dev.statmem.export.pprof.PprofWriter;
 import dev.statmem.export.pprof.SampleType;
@@ -37,10 +39,11 @@ enum Route {
   }
 
   /** Encodes a profile, which is a difference if {@code delta} is set. */
-  byte[] encode(Profile profile, boolean delta) throws IOException {
+  byte[] encode(Profile profile, boolean delta, boolean findsHolders) throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     switch (this) {
-      case PAGE -> Profiles.write(profile, Format.HTML, out);
+      case PAGE ->
+          ReportPage.write(profile, findsHolders ? Source.LIVE_WITH_HOLDERS : Source.LIVE, out);
       case JSON -> Profiles.write(profile, Format.JSON, out);
       case TEXT -> Profiles.write(profile, Format.TEXT, out);
       case HEAP, ALLOCS -> {

@@ -42,6 +42,9 @@ final class HealthJson {
             .map(Counter::key)
             .toList());
     out.strings("notes", health.notes());
+    if (!health.ownPackages().isEmpty()) {
+      out.strings("ownPackages", health.ownPackages());
+    }
   }
 
   static HealthData read(Node health) {
@@ -65,6 +68,7 @@ final class HealthJson {
         .biasAllowance(health.get("biasAllowance").amount())
         .counters(counters)
         .notes(health.get("notes").listOrEmpty(Node::string))
+        .ownPackages(health.get("ownPackages").listOrEmpty(Node::string))
         .build();
   }
 

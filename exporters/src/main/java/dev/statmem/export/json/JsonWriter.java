@@ -3,8 +3,10 @@ package dev.statmem.export.json;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.statmem.Measurement;
 import dev.statmem.Profile;
+import dev.statmem.Verdict;
 import dev.statmem.export.common.Slices;
 import dev.statmem.internal.model.MeasurementData;
+import dev.statmem.internal.model.OwnCode;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Run;
 import dev.statmem.internal.spi.Model;
@@ -43,7 +45,15 @@ public final class JsonWriter {
     out.string("format", JsonFormat.NAME);
     out.integer("version", JsonFormat.VERSION);
     out.object("run", this::writeRun);
-    out.object("verdict", () -> VerdictJson.write(out, profile));
+    Verdict verdict = profile.verdict();
+    out.object("verdict", () -> VerdictJson.write(out, profile, verdict));
+    OwnCode own = Model.get().data(verdict).ownCode();
+    out.object(
+        "ownCode",
+        () -> {
+          out.strings("packages", own.packages());
+          out.flag("guessed", own.isGuessed());
+        });
     out.object("totals", this::writeTotals);
     out.object("health", () -> HealthJson.write(out, data.health(), profile.health().coverage()));
     out.number("resolutionBytes", data.resolutionBytes());
@@ -59,7 +69,8 @@ public final class JsonWriter {
         "measurements", data.measurements(), task -> writeMeasurement(task, estimates.next()));
     TimelineJson.writeTimeline(out, profile.timeline());
     out.object("history", () -> TimelineJson.writeHistory(out, data.timeline()));
-    SiteJson.writeAll(out, data);
+    SiteJson.writeHolderGroups(out, data);
+    SiteJson.writeAll(out, data, own);
   }
 
   private void writeRun() throws IOException {

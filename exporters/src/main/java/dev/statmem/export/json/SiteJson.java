@@ -3,18 +3,19 @@ package dev.statmem.export.json;
 import dev.statmem.Frame;
 import dev.statmem.export.common.FrameNumbers;
 import dev.statmem.export.common.Index;
-import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.HolderData;
+import dev.statmem.internal.model.HolderGroup;
 import dev.statmem.internal.model.LiveSample;
+import dev.statmem.internal.model.OwnCode;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.model.UsageData;
 import dev.statmem.internal.spi.Model;
 import java.io.IOException;
 import java.nio.IntBuffer;
 import java.util.List;
+import java.util.Locale;
 
 /** The {@code sites}, and the tables of {@code stacks} and {@code frames} that they share. */
 final class SiteJson {
@@ -33,7 +34,20 @@ final class SiteJson {
     }
   }
 
-  static void writeAll(Output out, ProfileData data) throws IOException {
+  /** Writes the heap's holders across sites. They are never read back. */
+  static void writeHolderGroups(Output out, ProfileData data) throws IOException {
+    Doubt doubt = data.doubt(null, List.of());
+    out.objects(
+        "holderGroups",
+        HolderGroup.of(data.sitesOf(null)),
+        group -> {
+          writeHolder(out, new HolderData(group.path(), group.soft(), group.live()), doubt);
+          List<Long> ids = group.parts().stream().map(part -> part.site().id()).distinct().toList();
+          out.array("siteIds", ids, out::integer);
+        });
+  }
+
+  static void writeAll(Output out, ProfileData data, OwnCode own) throws IOException {
     Index<IntBuffer> stacks = new Index<>();
     Index<Frame> frames = new Index<>();
     FrameNumbers numbers = new FrameNumbers(frames::of);
@@ -55,6 +69,7 @@ final class SiteJson {
           out.string("methodName", frame.methodName());
           out.string("fileName", frame.fileName());
           out.integer("lineNumber", frame.lineNumber());
+          out.string("owner", own.ownerOf(frame.className()).name().toLowerCase(Locale.ROOT));
         });
   }
 
@@ -135,11 +150,9 @@ final class SiteJson {
   }
 
   private static void writeHolder(Output out, HolderData holder, Doubt doubt) throws IOException {
-    UsageData held =
-        new UsageData(Amount.ZERO, Amount.of(holder.live()), Amount.ZERO, Amount.ZERO, 0);
     out.strings("path", holder.path());
     out.flag("softlyHeld", holder.soft());
-    out.briefEstimate("liveBytes", Model.get().usage(held, doubt.withResolution(0)).liveBytes());
+    out.briefEstimate("liveBytes", Model.get().estimate(HolderData.bytes(holder.live(), doubt)));
     UsageJson.writeTally(out, "live", holder.live());
   }
 

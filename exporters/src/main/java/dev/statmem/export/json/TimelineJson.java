@@ -1,6 +1,7 @@
 package dev.statmem.export.json;
 
 import dev.statmem.Timeline;
+import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.TimelineData;
 import dev.statmem.internal.model.TimelineData.Point;
 import dev.statmem.internal.model.TimelineData.Span;
@@ -56,6 +57,25 @@ final class TimelineJson {
     UsageJson.writeTally(out, "live", point.live());
     UsageJson.writeTally(out, "allocated", point.allocated());
     out.number("highWaterBytes", point.highWaterBytes());
+    HeapUse heap = point.heap();
+    if (heap.limitBytes() > 0) {
+      out.object(
+          "heap",
+          () -> {
+            out.integer("usedBytes", heap.usedBytes());
+            out.integer("limitBytes", heap.limitBytes());
+            out.flag("exhausted", heap.exhausted());
+          });
+    }
+  }
+
+  private static HeapUse readHeap(Node heap) {
+    return heap.isMissing()
+        ? HeapUse.UNKNOWN
+        : new HeapUse(
+            heap.get("usedBytes").count(),
+            heap.get("limitBytes").count(),
+            heap.get("exhausted").flag());
   }
 
   private static Point readPoint(Node point) {
@@ -68,7 +88,8 @@ final class TimelineJson {
         point.get("bySite").flag(),
         UsageJson.readTally(point.get("live")),
         UsageJson.readTally(point.get("allocated")),
-        point.get("highWaterBytes").amount());
+        point.get("highWaterBytes").amount(),
+        readHeap(point.get("heap")));
   }
 
   private static void writeSpan(Output out, Span span) throws IOException {

@@ -3,23 +3,29 @@ package dev.statmem.export.json;
 import dev.statmem.Estimate;
 import dev.statmem.Profile;
 import dev.statmem.Verdict;
+import dev.statmem.internal.model.growth.Growth;
+import dev.statmem.internal.model.growth.Judgement;
 import dev.statmem.internal.spi.Model;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /** The {@code verdict}. It is never read back, since the history gives it again. */
 final class VerdictJson {
   private VerdictJson() {}
 
-  static void write(Output out, Profile profile) throws IOException {
-    Verdict verdict = profile.verdict();
+  static void write(Output out, Profile profile, Verdict verdict) throws IOException {
     out.string("kind", verdict.kind().name());
     out.string("text", verdict.toString());
     out.string("unit", verdict.unit().name());
     writeGrowth(out, verdict.growth());
+    writeDuration(out, "evidenceAgeNanos", verdict.evidenceAge());
+    writeDuration(out, "untilHeapIsFullNanos", verdict.timeUntilHeapIsFull());
+    writeLines(out, Model.get().data(verdict));
     out.objects(
         "growingSites",
         verdict.growingSites(),
@@ -34,6 +40,35 @@ final class VerdictJson {
         profile.resourceKinds(),
         verdict.growingResourceKinds(),
         verdict::resourceGrowth);
+  }
+
+  private static void writeDuration(Output out, String key, Optional<Duration> duration)
+      throws IOException {
+    if (duration.isPresent()) {
+      out.integer(key, TimeUnit.NANOSECONDS.convert(duration.get()));
+    }
+  }
+
+  private static void writeLines(Output out, Judgement judgement) throws IOException {
+    Growth growth = judgement.growth();
+    if (growth == null) {
+      out.objects(
+          "suspects",
+          judgement.suspects(),
+          suspect -> {
+            out.array("siteIds", suspect.sites(), site -> out.integer(site.id()));
+            out.number("promotedBytes", suspect.bytes());
+          });
+    } else {
+      out.objects(
+          "growingLines",
+          growth.growingLines(),
+          line -> {
+            out.string("frame", line.frame().toString());
+            out.array("siteIds", line.sites(), site -> out.integer(site.id()));
+            out.estimate("growthBytes", Model.get().estimate(growth.ofLine(line)));
+          });
+    }
   }
 
   private static void writeParts(

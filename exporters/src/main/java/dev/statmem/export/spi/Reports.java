@@ -1,6 +1,7 @@
 package dev.statmem.export.spi;
 
 import dev.statmem.Profile;
+import dev.statmem.Verdict;
 import dev.statmem.export.common.Names;
 import dev.statmem.export.report.Change;
 import dev.statmem.export.report.Comparison;
@@ -42,10 +43,11 @@ public final class Reports {
     return Names.printable(text);
   }
 
-  /** Returns how many of the profiles a merge leaves out, because another includes them. */
-  public static int countIncluded(List<Profile> profiles) {
-    return profiles.size()
-        - Sums.latestOfEachRun(profiles.stream().map(Model.get()::data).toList()).size();
+  /** Returns the profiles without those that a merge leaves out, because another includes them. */
+  public static List<Profile> latestOfEachRun(List<Profile> profiles) {
+    return Sums.latestOfEachRun(profiles.stream().map(Model.get()::data).toList()).stream()
+        .map(Model.get()::profile)
+        .toList();
   }
 
   /** Returns whether the two are snapshots of one run, of which the first is the later. */
@@ -55,8 +57,9 @@ public final class Reports {
     return Comparison.shareSamples(from, to) && from.timeNanos() > to.timeNanos();
   }
 
-  public void report(Profile profile) throws IOException {
-    TextReport.write(profile, options, out);
+  /** Prints the text report, and returns the verdict that heads it. */
+  public Verdict report(Profile profile) throws IOException {
+    return TextReport.write(profile, options, out);
   }
 
   /**

@@ -2,10 +2,19 @@ package dev.statmem.export.text;
 
 import dev.statmem.Estimate;
 import dev.statmem.Frame;
-import dev.statmem.Holder;
 import dev.statmem.Site;
 import dev.statmem.Verdict;
+import dev.statmem.internal.model.HolderData;
+import dev.statmem.internal.model.HolderGroup;
+import dev.statmem.internal.model.SiteData;
+import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.Units;
+import dev.statmem.internal.model.UsageData;
+import dev.statmem.internal.model.growth.Growth;
+import dev.statmem.internal.model.growth.Judgement;
+import dev.statmem.internal.model.growth.Line;
+import dev.statmem.internal.model.growth.Suspect;
+import dev.statmem.internal.spi.Model;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -13,7 +22,9 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What grows: sites with their callers and holders, then regions and resource kinds. */
+/**
+ * What grows, or may: lines, sites with their callers and holders, then regions and resource kinds.
+ */
 final class GrowthTable {
   private static final int MAX_CALLERS = 2;
   private static final int MAX_HOLDERS = 3;
@@ -30,6 +41,12 @@ final class GrowthTable {
 
   /** Writes what grows in one resource kind, or in everything if it is null. */
   void write(@Nullable String kind, Appendable out) throws IOException {
+    Judgement judgement = Model.get().data(verdict);
+    writeSuspects(judgement.suspects(), kind, out);
+    Growth growth = judgement.growth();
+    if (growth != null) {
+      writeLines(growth, kind, out);
+    }
     writeSites(
         verdict.growingSites().stream()
             .filter(site -> kind == null || kind.equals(site.resourceKind()))
@@ -38,6 +55,55 @@ final class GrowthTable {
     if (kind == null) {
       writeParts("regions", verdict.growingRegions(), verdict::regionGrowth, out);
       writeParts("resource kinds", verdict.growingResourceKinds(), verdict::resourceGrowth, out);
+    }
+  }
+
+  private void writeSuspects(List<Suspect> all, @Nullable String kind, Appendable out)
+      throws IOException {
+    List<Suspect> suspects = all.stream().filter(one -> isOfKind(one.sites(), kind)).toList();
+    if (suspects.isEmpty()) {
+      return;
+    }
+    Table table = new Table("Sites whose promoted bytes rise (they may be garbage)", "rl");
+    for (Suspect suspect : suspects.subList(0, Math.min(top, suspects.size()))) {
+      table.row("+" + Units.bytes(suspect.bytes()), names.name(suspect.sites().get(0).key()));
+    }
+    table.leftOut(suspects.size() - top, "");
+    table.writeTo(out);
+  }
+
+  private void writeLines(Growth growth, @Nullable String kind, Appendable out) throws IOException {
+    List<Line> lines =
+        growth.growingLines().stream().filter(line -> isOfKind(line.sites(), kind)).toList();
+    if (lines.isEmpty()) {
+      return;
+    }
+    Table table = new Table("Growing lines, each with all its stacks and types", "rlrl");
+    table.row(perUnit(), "", "live", "line");
+    for (Line line : lines.subList(0, Math.min(top, lines.size()))) {
+      Estimate pace = Model.get().estimate(growth.ofLine(line));
+      table.row(
+          Units.bytes(pace.value()),
+          Figures.bytesMargin(pace),
+          Units.bytes(UsageData.sum(line.sites()).live().bytes()),
+          line.frame() + "  " + line.sites().size() + " sites");
+      addHolders(table, HolderGroup.of(line.sites()), HolderGroup::live, HolderGroup::text);
+    }
+    table.leftOut(lines.size() - top, "");
+    table.writeTo(out);
+  }
+
+  private static boolean isOfKind(List<SiteData> sites, @Nullable String kind) {
+    return kind == null || kind.equals(sites.get(0).key().resourceKind());
+  }
+
+  private static <T> void addHolders(
+      Table table, List<T> holders, Function<T, Tally> live, Function<T, String> path) {
+    for (T holder : holders.subList(0, Math.min(MAX_HOLDERS, holders.size()))) {
+      table.row("", "", Units.bytes(live.apply(holder).bytes()), "  held by " + path.apply(holder));
+    }
+    if (holders.size() > MAX_HOLDERS) {
+      table.row("", "", "", "  and " + (holders.size() - MAX_HOLDERS) + " more holders");
     }
   }
 
@@ -55,13 +121,11 @@ final class GrowthTable {
           Units.bytes(site.usage().liveBytes().value()),
           names.name(site) + "  " + what(site));
       addCallers(table, site.stack());
-      List<Holder> holders = site.holders();
-      for (Holder holder : holders.subList(0, Math.min(MAX_HOLDERS, holders.size()))) {
-        table.row("", "", Units.bytes(holder.liveBytes().value()), "  held by " + holder);
-      }
-      if (holders.size() > MAX_HOLDERS) {
-        table.row("", "", "", "  and " + (holders.size() - MAX_HOLDERS) + " more holders");
-      }
+      addHolders(
+          table,
+          Model.get().data(site).holders(),
+          HolderData::live,
+          holder -> HolderData.text(holder.path(), holder.soft()));
     }
     table.leftOut(sites.size() - top, "");
     table.writeTo(out);

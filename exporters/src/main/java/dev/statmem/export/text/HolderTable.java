@@ -1,60 +1,76 @@
 package dev.statmem.export.text;
 
 import dev.statmem.Estimate;
-import dev.statmem.Holder;
 import dev.statmem.Profile;
-import dev.statmem.Site;
-import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.HolderData;
-import dev.statmem.internal.model.Tally;
+import dev.statmem.internal.model.HolderGroup;
+import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.Units;
 import dev.statmem.internal.model.UsageData;
 import dev.statmem.internal.spi.Model;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What holds the live bytes, by site and path. */
+/** What holds the live bytes, largest first, each with the lines that allocated them. */
 final class HolderTable {
-  private record Key(String site, String path) {}
+  private static final int MAX_PARTS = 3;
 
   private HolderTable() {}
 
   static void write(
       Profile profile, @Nullable String kind, SiteNames names, int top, Appendable out)
       throws IOException {
-    Map<Key, Tally> held = new LinkedHashMap<>();
-    for (Site site : kind == null ? profile.sites() : profile.sites(kind)) {
-      List<Holder> holders = site.holders();
-      List<HolderData> raw = Model.get().data(site).holders();
-      for (int i = 0; i < holders.size(); i++) {
-        held.merge(
-            new Key(names.name(site), holders.get(i).toString()), raw.get(i).live(), Tally::plus);
-      }
-    }
-    if (held.isEmpty()) {
+    ProfileData data = Model.get().data(profile);
+    List<SiteData> sites = data.sitesOf(kind);
+    List<HolderGroup> groups = HolderGroup.of(sites);
+    if (groups.isEmpty()) {
       return;
     }
-    List<Map.Entry<Key, Tally>> rows = new ArrayList<>(held.entrySet());
-    rows.sort(Comparator.comparingDouble(row -> -row.getValue().bytes()));
-    Doubt doubt = Model.get().data(profile).doubt(kind, List.of()).withResolution(0);
+    Doubt doubt = data.doubt(kind, List.of());
     Table table =
         new Table("Holders of live bytes (one path each; others may hold them too)", "rll");
-    int shown = Math.min(top, rows.size());
-    for (Map.Entry<Key, Tally> row : rows.subList(0, shown)) {
-      UsageData usage =
-          new UsageData(Amount.ZERO, Amount.of(row.getValue()), Amount.ZERO, Amount.ZERO, 0);
-      Estimate bytes = Model.get().usage(usage, doubt).liveBytes();
-      table.row(Units.bytes(bytes.value()), Figures.bytesMargin(bytes), row.getKey().site);
-      table.row("", "", "  held by " + row.getKey().path);
+    int shown = Math.min(top, groups.size());
+    for (HolderGroup group : groups.subList(0, shown)) {
+      Estimate bytes = Model.get().estimate(HolderData.bytes(group.live(), doubt));
+      table.row(Units.bytes(bytes.value()), Figures.bytesMargin(bytes), "held by " + group.text());
+      addParts(table, group, names);
     }
-    double restBytes = rows.stream().skip(shown).mapToDouble(row -> row.getValue().bytes()).sum();
-    table.leftOut(rows.size() - shown, ", with " + Units.bytes(restBytes));
+    double unexplainedBytes = UsageData.sum(sites).live().bytes() - sum(groups);
+    if (unexplainedBytes >= 1 && !data.run().derived()) {
+      table.row(Units.bytes(unexplainedBytes), "", "with no path; see the notes below");
+    }
+    List<HolderGroup> rest = groups.subList(shown, groups.size());
+    table.leftOut(rest.size(), ", with " + Units.bytes(sum(rest)));
     table.writeTo(out);
+  }
+
+  private static double sum(List<HolderGroup> groups) {
+    return groups.stream().mapToDouble(group -> group.live().bytes()).sum();
+  }
+
+  private static void addParts(Table table, HolderGroup group, SiteNames names) {
+    Map<String, Double> parts = new LinkedHashMap<>();
+    for (HolderGroup.Part part : group.parts()) {
+      List<String> path = part.holder().path();
+      List<String> rest = path.subList(group.path().size(), path.size());
+      String through = rest.isEmpty() ? "" : ", through " + String.join(" -> ", rest);
+      parts.merge(
+          names.name(part.site().key()) + through, part.holder().live().bytes(), Double::sum);
+    }
+    parts.entrySet().stream()
+        .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
+        .limit(MAX_PARTS)
+        .forEach(
+            part ->
+                table.row("", "", "  " + Units.bytes(part.getValue()) + " from " + part.getKey()));
+    if (parts.size() > MAX_PARTS) {
+      table.row("", "", "  and " + (parts.size() - MAX_PARTS) + " more");
+    }
   }
 }

@@ -3,67 +3,37 @@ package dev.statmem.export.text;
 import dev.statmem.Frame;
 import dev.statmem.Site;
 import dev.statmem.export.common.Names;
+import dev.statmem.internal.model.OwnCode;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.spi.Model;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Names a site by the frame that its reader can change, rather than by the JDK's innermost. */
 public final class SiteNames {
-  private static final List<String> RUNTIME_PREFIXES =
-      List.of(
-          "java.",
-          "javax.",
-          "jdk.",
-          "sun.",
-          "com.sun.",
-          "dev.statmem.sampler.",
-          "dev.statmem.internal.",
-          "dev.statmem.Statmem");
+  private final OwnCode own;
 
-  private final List<String> ownPackages;
-
-  /** Takes packages or classes such as {@code com.shop}, each with all that is under it. */
+  /** Guesses nothing, so that a site has the same name in every profile. */
   public SiteNames(List<String> ownPackages) {
-    this.ownPackages = ownPackages.stream().map(name -> name.replaceFirst("[.*]+$", "")).toList();
+    this(OwnCode.of(ownPackages));
+  }
+
+  SiteNames(OwnCode own) {
+    this.own = own;
   }
 
   /** Returns the frame as a stack trace prints it, or the type of a site that has no stack. */
   public String name(Site site) {
+    return name(Model.get().data(site).key());
+  }
+
+  String name(SiteKey site) {
     Frame frame = frame(site.stack());
     return Names.printable(frame == null ? site.type() : frame.toString());
   }
 
-  /**
-   * Returns the innermost frame in an own package, else the innermost outside the JDK, else the
-   * innermost. It is null for an empty stack.
-   */
+  /** See {@link OwnCode#namingFrame}. */
   public @Nullable Frame frame(List<Frame> stack) {
-    Frame outsideJdk = null;
-    for (Frame frame : stack) {
-      if (isOwn(frame.className())) {
-        return frame;
-      }
-      if (outsideJdk == null && !isRuntime(frame.className())) {
-        outsideJdk = frame;
-        if (ownPackages.isEmpty()) {
-          break;
-        }
-      }
-    }
-    return outsideJdk != null || stack.isEmpty() ? outsideJdk : stack.get(0);
-  }
-
-  private boolean isOwn(String className) {
-    for (String own : ownPackages) {
-      if (className.startsWith(own)
-          && (className.length() == own.length()
-              || ".$".indexOf(className.charAt(own.length())) >= 0)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private static boolean isRuntime(String className) {
-    return RUNTIME_PREFIXES.stream().anyMatch(className::startsWith);
+    return own.namingFrame(stack);
   }
 }

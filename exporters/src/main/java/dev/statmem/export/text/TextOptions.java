@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * What a text report shows.
  *
  * @param top the most rows in one list
- * @param ownPackages the packages whose frames name a site; empty for all outside the JDK
+ * @param ownPackages the packages whose frames name a site; empty for the profile's own, or a guess
  * @param kind the one resource kind to report, or null for the heap and then every kind
  */
 public record TextOptions(int top, List<String> ownPackages, @Nullable String kind) {

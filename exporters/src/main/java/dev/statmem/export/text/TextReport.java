@@ -6,6 +6,7 @@ import dev.statmem.Usage;
 import dev.statmem.Verdict;
 import dev.statmem.export.common.Names;
 import dev.statmem.export.common.Slices;
+import dev.statmem.internal.model.OwnCode;
 import dev.statmem.internal.model.Run;
 import dev.statmem.internal.model.Units;
 import dev.statmem.internal.spi.Model;
@@ -21,25 +22,30 @@ public final class TextReport {
   private record Named(String name, Usage usage) {}
 
   private final Profile profile;
+  private final Verdict verdict;
   private final int top;
+  private final OwnCode own;
   private final SiteNames names;
   private final Appendable out;
 
   private TextReport(Profile profile, TextOptions options, Appendable out) {
-    this.profile = profile;
+    this.profile = Model.get().withOwnPackages(profile, options.ownPackages());
+    this.verdict = this.profile.verdict();
     this.top = options.top();
-    this.names = new SiteNames(options.ownPackages());
+    this.own = Model.get().data(verdict).ownCode();
+    this.names = new SiteNames(own);
     this.out = out;
   }
 
-  /** Writes the report, with a line feed after each line. */
-  public static void write(Profile profile, TextOptions options, Appendable out)
+  /** Writes the report, with a line feed after each line, and returns its verdict. */
+  public static Verdict write(Profile profile, TextOptions options, Appendable out)
       throws IOException {
-    new TextReport(profile, options, out).writeReport(options.kind());
+    TextReport report = new TextReport(profile, options, out);
+    report.writeReport(options.kind());
+    return report.verdict;
   }
 
   private void writeReport(@Nullable String kind) throws IOException {
-    Verdict verdict = profile.verdict();
     out.append(Names.printable(verdict.toString())).append('\n');
     new GrowthTable(verdict, names, top).write(kind, out);
     writeTitle();
@@ -68,6 +74,10 @@ public final class TextReport {
         .append(", up to ")
         .append(profile.time().truncatedTo(ChronoUnit.SECONDS).toString())
         .append(run.fromNanos() > 0 ? ". Live figures are changes over that time.\n" : "\n");
+    String guess = own.describeGuess();
+    if (guess != null) {
+      out.append(Names.printable(guess)).append(" own= or --own replaces the guess.\n");
+    }
   }
 
   private void writeRegions(@Nullable String kind) throws IOException {

@@ -1,7 +1,7 @@
 // The tabs, the switches, the search box, the theme and the page's keys.
 
 import {byId, inputById} from './dom.js';
-import {guessedPackages} from './ownership.js';
+import {report} from './report.js';
 import {state, update} from './state.js';
 
 const SEARCH_DELAY_MILLIS = 120;
@@ -26,7 +26,7 @@ export function connectControls() {
   const library = inputById('library');
   library.onchange = () => update({library: library.checked ? 'on' : 'off', zoom: ''});
   const own = inputById('own');
-  own.placeholder = guessedPackages.join(', ') || 'com.example';
+  own.placeholder = report.ownCode.packages.join(', ') || 'com.example';
   own.onchange = () => update({own: own.value.trim(), zoom: ''});
   const search = inputById('search');
   search.oninput = () => {

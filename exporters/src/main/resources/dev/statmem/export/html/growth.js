@@ -1,17 +1,26 @@
 // The sites that grow, and what holds live memory.
 
 import {el, muted} from './dom.js';
-import {formatBytes, formatCount, formatEstimate, formatFrame, formatMargin} from './format.js';
+import {
+  formatBytes,
+  formatCount,
+  formatEstimate,
+  formatFrame,
+  formatMargin,
+  plural,
+} from './format.js';
 import {report} from './report.js';
 import {liveSeries} from './series.js';
 import {matchesSearch, state} from './state.js';
 import {frameFunctions, namingFrame, symbols} from './symbols.js';
 import {drawCurve, secondsOf} from './timeline.js';
 
+/** @import {Child} from './dom.js' */
 /** @import {Estimate, Holder, Site} from './report.js' */
 /** @import {Slice} from './selection.js' */
 
 const MAX_FINDINGS = 30;
+const MAX_SHARED = 10;
 const SPARKLINE = {width: 160, height: 34};
 
 /** @param {Site} site */
@@ -106,13 +115,91 @@ function siteMatchesSearch(site) {
   );
 }
 
+/**
+ * Draws what some sites have in common: a line, or a holder.
+ * @param {Estimate} figure
+ * @param {string} caption
+ * @param {boolean} grows
+ * @param {Child[]} content
+ */
+function sharedFinding(figure, caption, grows, ...content) {
+  return el(
+    'article',
+    {class: grows ? 'shared finding growing' : 'shared finding'},
+    el(
+      'div',
+      {},
+      el('strong', {class: 'figure'}, (grows ? '+' : '') + formatBytes(figure.value)),
+      muted(`${formatMargin(figure)} ${caption}`),
+    ),
+    el('div', {}, ...content),
+  );
+}
+
+/**
+ * Lists the findings that span sites, where one of those is shown.
+ * @param {Site[]} shown
+ */
+function sharedFindings(shown) {
+  const sites = new Map(shown.map((site) => [site.id, site]));
+  /** @type {<T extends {siteIds: number[]}>(list?: T[]) => T[]} */
+  const relevant = (list = []) =>
+    list.filter(({siteIds}) => siteIds.some((id) => sites.has(id))).slice(0, MAX_SHARED);
+  const lineOf = (/** @type {number[]} */ ids) => {
+    const [site] = d3.sort(
+      ids.flatMap((id) => sites.get(id) ?? []),
+      ({liveBytes}) => -liveBytes.value,
+    );
+    const frame = namingFrame(site);
+    return el('code', {class: 'site'}, frame ? formatFrame(frame) : site.type);
+  };
+  const {growingLines, suspects, unit} = report.verdict;
+  /** @type {[string, Child[]][]} */
+  const sections = [
+    [
+      'Growing lines, each with all its stacks and types',
+      relevant(growingLines).map(({frame, siteIds, growthBytes}) =>
+        sharedFinding(
+          growthBytes,
+          `per ${unit.toLowerCase()}`,
+          true,
+          el('code', {class: 'site'}, frame),
+          el('p', {class: 'muted'}, plural(siteIds.length, 'site')),
+        ),
+      ),
+    ],
+    [
+      'Promoted bytes that rise, and may be garbage',
+      relevant(suspects).map(({siteIds, promotedBytes: value}) =>
+        sharedFinding({value, low: value, high: value}, 'promoted', true, lineOf(siteIds)),
+      ),
+    ],
+    [
+      'Largest holders, over the whole profile',
+      relevant(report.holderGroups).map((group) =>
+        sharedFinding(
+          group.liveBytes,
+          'live',
+          false,
+          holderPath(group),
+          el('p', {class: 'muted'}, `${plural(group.siteIds.length, 'site')}, such as`),
+          lineOf(group.siteIds),
+        ),
+      ),
+    ],
+  ];
+  return sections.map(([title, list]) => (list.length > 0 ? [el('h2', {}, title), ...list] : []));
+}
+
 /** @param {Slice} slice */
 export function growthView(slice) {
   const growth = new Map(report.verdict.growingSites.map(({id, growthBytes}) => [id, growthBytes]));
   // Nothing is added up here, so Everything can list resources beside the heap.
-  const sites = (slice.scope.kind === 'heap' ? report.sites : slice.sites)
-    .filter((site) => growth.has(site.id) || site.holders)
-    .filter((site) => !state.search || siteMatchesSearch(site));
+  const shown = (slice.scope.kind === 'heap' ? report.sites : slice.sites).filter(
+    (site) => !state.search || siteMatchesSearch(site),
+  );
+  const sites = shown.filter((site) => growth.has(site.id) || site.holders);
+  const [lines, suspects, holders] = sharedFindings(shown);
   const growing = d3.sort(
     sites.filter(({id}) => growth.has(id)),
     ({id}) => -(growth.get(id)?.value ?? 0),
@@ -134,8 +221,11 @@ export function growthView(slice) {
     ? 'No other site here has a known holder.'
     : 'This profile has no holders. Take it with snapshotWithHolders(), or give the agent holders=true.';
   return [
+    ...lines,
+    ...suspects,
     el('h2', {}, 'Growing sites'),
     ...(growing.length > 0 ? findings(growing) : [el('p', {class: 'muted finding'}, noGrowth)]),
+    ...holders,
     el('h2', {}, growing.length > 0 ? 'Holders of other live memory' : 'Holders of live memory'),
     ...(held.length > 0 ? findings(held) : [el('p', {class: 'muted finding'}, noHolders)]),
   ];

@@ -6,6 +6,7 @@ import {byId, fill, hideTooltip} from './dom.js';
 import {flameView} from './flame.js';
 import {graphView} from './graph.js';
 import {growthView} from './growth.js';
+import {connectLive} from './live.js';
 import {drawScopes} from './scopes.js';
 import {currentSlice} from './selection.js';
 import {state, watchState} from './state.js';
@@ -62,6 +63,7 @@ addEventListener('resize', () => {
 });
 
 connectControls();
+connectLive();
 drawHeading();
 watchState(drawPage);
 performance.mark('statmem-drawn');

@@ -8,7 +8,8 @@
  *     objectsVariance: number, intervalMoment: number]} Tally
  * @typedef {[siteId: number, firstPoint: number, lastPoint: number, samples: number,
  *     bytes: number, bytesVariance: number]} Span
- * @typedef {{className: string, methodName: string, fileName?: string, lineNumber: number}} Frame
+ * @typedef {{className: string, methodName: string, fileName?: string, lineNumber: number,
+ *     owner: 'own' | 'library' | 'runtime'}} Frame
  * @typedef {{path: string[], softlyHeld: boolean, liveBytes: Estimate}} Holder
  * @typedef {Usage & {id: number, stack: number, truncated?: boolean, type: string,
  *     regions: string[], resourceKind?: string, sums: Record<string, Tally | undefined>,
@@ -23,7 +24,10 @@
  * @property {{startEpochMillis: number, fromNanos: number, timeNanos: number}} run
  * @property {{kind: string, text: string, unit: string, growthBytes?: Estimate,
  *     growingSites: {id: number, growthBytes: Estimate}[], regions: PartGrowth[],
- *     resources: PartGrowth[]}} verdict
+ *     resources: PartGrowth[], suspects?: {siteIds: number[], promotedBytes: number}[],
+ *     growingLines?: {frame: string, siteIds: number[], growthBytes: Estimate}[]}} verdict
+ * @property {{packages: string[], guessed: boolean}} ownCode
+ * @property {(Holder & {siteIds: number[]})[]} holderGroups
  * @property {Totals & {regions: (Totals & {name: string})[]}} totals
  * @property {{engine: string, jvm: string, intervalBytes: number, coverage?: number,
  *     liveTracking: boolean, liveBackedByCollection: boolean, biasAllowance: number,

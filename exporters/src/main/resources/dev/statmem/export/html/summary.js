@@ -37,7 +37,7 @@ export function drawHeading() {
     byId('verdict'),
     el('strong', {}, verdict.kind),
     verdict.text.slice(verdict.kind.length),
-    verdict.growingSites.length > 0 &&
+    verdict.growingSites.length + (verdict.growingLines?.length ?? 0) > 0 &&
       button('verdict', 'See what grows', () => update({view: 'growth', scope: ''}), {
         class: 'link',
       }),

@@ -192,7 +192,7 @@ class ProfileHandlerTest {
   @Test
   void rationsForcedCollections() throws Refusal {
     AtomicLong nanos = new AtomicLong(-5);
-    CollectionAllowance allowance = new CollectionAllowance(nanos::get);
+    PauseAllowance allowance = PauseAllowance.ofCollections(nanos::get);
     nanos.addAndGet(SECONDS.toNanos(1000));
     allowance.take(2);
     allowance.take(2);

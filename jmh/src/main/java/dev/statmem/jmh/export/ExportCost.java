@@ -5,6 +5,7 @@ import dev.statmem.Frame;
 import dev.statmem.Profile;
 import dev.statmem.export.Profiles;
 import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
@@ -108,7 +109,7 @@ public final class ExportCost {
         ledger.survival(ledger.birth(row, sizeBytes, chance, INTERVAL_BYTES));
       }
     }
-    ledger.collected(1_000_000_000, 1, true, null);
+    ledger.collected(1_000_000_000, 1, true, null, HeapUse.UNKNOWN);
     return ledger;
   }
 }

@@ -43,6 +43,7 @@ final class CheckpointDecoder {
     switch (tag) {
       case LogFormat.SAVED_SITE -> sites.add(site());
       case LogFormat.SAVED_SAMPLE -> samples.add(sample());
+      case LogFormat.HEAP_USE -> values.readHeapUse();
       case LogFormat.SAVED_POINT -> points.add(point());
       case LogFormat.SAVED_SPAN -> spans.add(span());
       default -> throw new DamagedLogException("a checkpoint holds an event with tag " + tag);
@@ -94,7 +95,8 @@ final class CheckpointDecoder {
         /* bySite= */ in.flag(),
         /* live= */ values.tally(),
         /* allocated= */ values.tally(),
-        /* highWaterBytes= */ in.real());
+        /* highWaterBytes= */ in.real(),
+        values.takeHeapUse());
   }
 
   private Span span() throws DamagedLogException {

@@ -49,6 +49,7 @@ final class CheckpointEncoder {
 
   private void timeline(TimelineData timeline) {
     for (TimelineData.Point point : timeline.points()) {
+      values.heapUse(point.heap());
       out.begin(LogFormat.SAVED_POINT);
       out.number(point.number());
       out.number(point.timeNanos());

@@ -1,6 +1,8 @@
 package dev.statmem.ledger.log;
 
 import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.HolderData;
 import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
@@ -8,6 +10,7 @@ import dev.statmem.ledger.Journal;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.LedgerState;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,8 +24,9 @@ final class EventEncoder implements Journal {
   private final RecordBuffer out = new RecordBuffer();
   private final ValueEncoder values = new ValueEncoder(out);
   private List<String> notes = List.of();
+  private List<String> ownPackages = List.of();
   private boolean attached;
-  private boolean marked;
+  private boolean urgent;
 
   /** Writes the first record, by whose generation a reader tells one file from the next. */
   EventEncoder(Ledger ledger, long generation) {
@@ -52,13 +56,14 @@ final class EventEncoder implements Journal {
     return !out.isEmpty();
   }
 
-  boolean holdsMark() {
-    return marked;
+  /** Returns whether it holds a mark, or a sign that the program may be about to die. */
+  boolean isUrgent() {
+    return urgent;
   }
 
   /** Returns the records written since the last call. */
   List<byte[]> take() {
-    marked = false;
+    urgent = false;
     return out.take();
   }
 
@@ -73,11 +78,27 @@ final class EventEncoder implements Journal {
     if (!health.notes().equals(notes)) {
       notes = health.notes();
       out.begin(LogFormat.NOTES);
-      out.number(notes.size());
-      for (String note : notes) {
-        out.text(note);
+      values.texts(notes);
+    }
+    if (!health.ownPackages().equals(ownPackages)) {
+      ownPackages = health.ownPackages();
+      out.begin(LogFormat.OWN_PACKAGES);
+      values.texts(ownPackages);
+    }
+  }
+
+  void holders(FoundHolders found) {
+    out.begin(LogFormat.SEARCH);
+    out.number(found.timeNanos());
+    values.texts(found.notes());
+    for (Map.Entry<Long, List<HolderData>> site : found.bySite().entrySet()) {
+      for (HolderData holder : site.getValue()) {
+        out.begin(LogFormat.HOLDER);
+        out.number(site.getKey());
+        values.holder(holder);
       }
     }
+    values.forgetIfLarge();
   }
 
   void checkpoint(LedgerState state) {
@@ -178,14 +199,16 @@ final class EventEncoder implements Journal {
   }
 
   @Override
-  public void collected(long timeNanos, int count, boolean showsLiveness, @Nullable String label) {
+  public void collected(
+      long timeNanos, int count, boolean showsLiveness, @Nullable String label, HeapUse use) {
     try {
+      values.heapUse(use);
       out.begin(LogFormat.COLLECTED);
       out.number(timeNanos);
       out.number(count);
       out.flag(showsLiveness);
       values.label(label);
-      marked |= label != null;
+      urgent |= label != null || use.isAbove(HeapUse.NEARLY_FULL);
     } catch (RuntimeException | OutOfMemoryError e) {
       detach();
     }

@@ -7,6 +7,7 @@ import dev.statmem.ledger.LedgerState;
 import dev.statmem.ledger.log.LogSink.Batch;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a ledger's events into the records of a file. It belongs to the ledger's thread.
@@ -39,6 +40,8 @@ public final class EventLog {
   private long roomBytes;
   private long nextFlushNanos;
   private long nextHealthNanos;
+  private @Nullable FoundHolders holders;
+  private boolean holdersAreNew;
   private volatile boolean overCap;
 
   /** Starts a log of a ledger that is still empty. */
@@ -55,10 +58,17 @@ public final class EventLog {
 
   /** Comes after each of the aggregator's rounds, so about every 100 ms or sooner. */
   public void tick(long timeNanos, Supplier<HealthData> health) {
-    if (timeNanos >= nextFlushNanos || (encoder.isAttached() && encoder.holdsMark())) {
+    if (timeNanos >= nextFlushNanos || (encoder.isAttached() && encoder.isUrgent())) {
       nextFlushNanos = timeNanos + FLUSH_NANOS;
       flush(timeNanos, health, /* last= */ false);
     }
+  }
+
+  /** Keeps what a search has found, in place of the one before. */
+  public void keep(FoundHolders found) {
+    holders = found;
+    holdersAreNew = true;
+    nextFlushNanos = 0;
   }
 
   /** Returns sentences for the profile's health, such as why the log stopped. */
@@ -113,6 +123,10 @@ public final class EventLog {
   }
 
   private void append(long timeNanos, boolean last) {
+    if (holders != null && holdersAreNew) {
+      holdersAreNew = false;
+      encoder.holders(holders);
+    }
     encoder.clock(timeNanos);
     if (last) {
       encoder.end();
@@ -146,6 +160,9 @@ public final class EventLog {
     encoder.health(noted(health));
     encoder.clock(timeNanos);
     encoder.checkpoint(history == ALL_HISTORY ? state : state.withHistory(history));
+    if (holders != null) {
+      encoder.holders(holders);
+    }
     if (last) {
       encoder.end();
     }

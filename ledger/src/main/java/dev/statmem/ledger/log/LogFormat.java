@@ -7,7 +7,7 @@ public final class LogFormat {
   /** The first bytes of a log, as Latin-1. The version's byte follows. */
   public static final String MAGIC = "\u0089SMLOG\r\n";
 
-  /** Version 2 added {@link #EVICTED}, {@link #FORGET} and the ids of a checkpoint's sites. */
+  /** Version 2 added the tags from {@link #EVICTED} on, and the ids of a checkpoint's sites. */
   public static final int VERSION = 2;
 
   /** A site's id must leave room for two points in a long. */
@@ -38,6 +38,10 @@ public final class LogFormat {
   public static final int MEASURED = 15;
   public static final int EVICTED = 16;
   public static final int FORGET = 17;
+  public static final int HEAP_USE = 18;
+  public static final int OWN_PACKAGES = 19;
+  public static final int SEARCH = 20;
+  public static final int HOLDER = 21;
 
   // The tags of a checkpoint's parts.
   public static final int CHECKPOINT = 32;

@@ -8,6 +8,7 @@ import dev.statmem.ledger.Entry;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.LedgerState;
 import dev.statmem.ledger.SiteRow;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +29,8 @@ final class Replay {
   private @Nullable CheckpointDecoder checkpoint;
   private HealthData health = UNKNOWN_HEALTH;
   private List<String> notes = List.of();
+  private List<String> ownPackages = List.of();
+  private @Nullable FoundHolders holders;
   private boolean blank = true;
   private long timeNanos;
   private boolean ended;
@@ -67,7 +70,9 @@ final class Replay {
       current = new Ledger(ledger.runId(), ledger.startEpochMillis());
       current.restore(checkpoint.state(/* whole= */ false));
     }
-    return current.snapshot(timeNanos, health.withNotes(notes));
+    ProfileData profile =
+        current.snapshot(timeNanos, health.withNotes(notes)).withOwnPackages(ownPackages);
+    return holders == null ? profile : holders.addToLater(profile);
   }
 
   private void event(int tag) throws DamagedLogException {
@@ -75,7 +80,12 @@ final class Replay {
       case LogFormat.END -> ended = true;
       case LogFormat.CLOCK -> timeNanos = in.size();
       case LogFormat.HEALTH -> health = values.health();
-      case LogFormat.NOTES -> notes = values.notes();
+      case LogFormat.NOTES -> notes = values.texts();
+      case LogFormat.OWN_PACKAGES -> ownPackages = values.texts();
+      case LogFormat.HEAP_USE -> values.readHeapUse();
+      case LogFormat.SEARCH ->
+          holders = new FoundHolders(in.size(), new HashMap<>(), values.texts());
+      case LogFormat.HOLDER -> holder();
       case LogFormat.CHECKPOINT -> {
         if (!blank) {
           throw new DamagedLogException("a checkpoint follows other events");
@@ -102,7 +112,7 @@ final class Replay {
       case LogFormat.ABANDON -> ledger.abandon(lastOf(entry()), in.real());
       case LogFormat.COLLECTED -> {
         timeNanos = in.size();
-        ledger.collected(timeNanos, in.integer(), in.flag(), values.label());
+        ledger.collected(timeNanos, in.integer(), in.flag(), values.label(), values.takeHeapUse());
       }
       case LogFormat.MEASURED -> ledger.measured(values.measurement());
       default -> throw new DamagedLogException("an event has the unknown tag " + tag);
@@ -118,6 +128,14 @@ final class Replay {
     } else {
       ledger.count(site, sample.sizeBytes(), sample.chance(), sample.intervalBytes());
     }
+  }
+
+  /** Its site may have been evicted since the search. */
+  private void holder() throws DamagedLogException {
+    if (holders == null) {
+      throw new DamagedLogException("a holder belongs to no search");
+    }
+    holders.bySite().computeIfAbsent(in.size(), id -> new ArrayList<>()).add(values.holder());
   }
 
   private void evict() throws DamagedLogException {

@@ -4,6 +4,8 @@ import dev.statmem.Engine;
 import dev.statmem.Frame;
 import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.HolderData;
 import dev.statmem.internal.model.LiveSample;
 import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.SiteKey;
@@ -22,6 +24,7 @@ final class ValueDecoder {
   private final List<Frame> frames = new ArrayList<>();
   private long lastIntervalBytes;
   private long lastSampleId;
+  private HeapUse nextHeapUse = HeapUse.UNKNOWN;
 
   ValueDecoder(RecordInput in) {
     this.in = in;
@@ -104,12 +107,31 @@ final class ValueDecoder {
         .build();
   }
 
-  List<String> notes() throws DamagedLogException {
-    List<String> notes = new ArrayList<>();
+  List<String> texts() throws DamagedLogException {
+    List<String> texts = new ArrayList<>();
     for (int left = in.count(); left > 0; left--) {
-      notes.add(in.text());
+      texts.add(in.text());
     }
-    return notes;
+    return texts;
+  }
+
+  void readHeapUse() throws DamagedLogException {
+    nextHeapUse = new HeapUse(in.size(), in.size(), in.flag());
+  }
+
+  /** Returns what was read for the point that has now come. */
+  HeapUse takeHeapUse() {
+    HeapUse use = nextHeapUse;
+    nextHeapUse = HeapUse.UNKNOWN;
+    return use;
+  }
+
+  HolderData holder() throws DamagedLogException {
+    List<String> path = new ArrayList<>();
+    for (int left = in.count(); left > 0; left--) {
+      path.add(name());
+    }
+    return new HolderData(List.copyOf(path), in.flag(), tally());
   }
 
   private Engine engine() throws DamagedLogException {

@@ -3,11 +3,14 @@ package dev.statmem.ledger.log;
 import dev.statmem.Frame;
 import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.HolderData;
 import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.UsageData;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -83,6 +86,32 @@ final class ValueEncoder {
     if (label != null) {
       out.text(label);
     }
+  }
+
+  void texts(List<String> texts) {
+    out.number(texts.size());
+    for (String text : texts) {
+      out.text(text);
+    }
+  }
+
+  /** Writes a whole event, which speaks of the next point, unless there is nothing to say. */
+  void heapUse(HeapUse use) {
+    if (use.limitBytes() > 0) {
+      out.begin(LogFormat.HEAP_USE);
+      out.number(use.usedBytes());
+      out.number(use.limitBytes());
+      out.flag(use.exhausted());
+    }
+  }
+
+  void holder(HolderData holder) {
+    out.number(holder.path().size());
+    for (String link : holder.path()) {
+      name(link);
+    }
+    out.flag(holder.soft());
+    tally(holder.live());
   }
 
   void tally(Tally tally) {

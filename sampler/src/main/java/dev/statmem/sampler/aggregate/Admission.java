@@ -1,6 +1,7 @@
 package dev.statmem.sampler.aggregate;
 
 import dev.statmem.internal.model.Counter;
+import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteRow;
@@ -63,7 +64,7 @@ public final class Admission {
     }
     Listeners.death(null);
     Objects.requireNonNull(Followed.class);
-    ledger.collected(0, 1, true, null);
+    ledger.collected(0, 1, true, null, HeapUse.UNKNOWN);
   }
 
   void admit(Capture capture, @Nullable Origin origin) {

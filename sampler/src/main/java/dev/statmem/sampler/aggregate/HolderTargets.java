@@ -4,11 +4,10 @@ import dev.statmem.internal.model.HolderData;
 import dev.statmem.internal.model.LiveSample;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.SiteData;
-import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TallyBuilder;
 import dev.statmem.internal.model.Units;
-import dev.statmem.internal.model.UsageData;
 import dev.statmem.ledger.Entry;
+import dev.statmem.ledger.log.FoundHolders;
 import dev.statmem.sampler.holders.HolderSearch;
 import dev.statmem.sampler.holders.HolderSearch.RootPath;
 import java.lang.ref.WeakReference;
@@ -23,15 +22,16 @@ import java.util.Map;
 /** A snapshot with the references of its live samples, for a search off the aggregator's thread. */
 public final class HolderTargets {
   private static final int MAX_HOLDERS_PER_SITE = 16;
-  private static final int USUAL_OBJECT_BYTES = 48;
 
   private final ProfileData profile;
+  private final long heapObjects;
   private final List<WeakReference<Object>> referents = new ArrayList<>();
   private final Map<Long, Integer> indexById = new HashMap<>();
   private double unexplainedBytes;
 
-  HolderTargets(ProfileData profile, List<Followed> samples) {
+  HolderTargets(ProfileData profile, List<Followed> samples, long heapObjects) {
     this.profile = profile;
+    this.heapObjects = heapObjects;
     for (Followed sample : samples) {
       Entry entry = sample.entry;
       if (sample.capture.hasReferent()) {
@@ -42,13 +42,19 @@ public final class HolderTargets {
     }
   }
 
-  /** Pauses the program, and returns the snapshot with each site's holders. */
-  public ProfileData search(Duration pause, long nativeMemoryBytes) {
+  public ProfileData profile() {
+    return profile;
+  }
+
+  /** Pauses the program, and returns each site's holders. */
+  public FoundHolders search(Duration pause, long nativeMemoryBytes) {
     HolderSearch.Result result =
-        HolderSearch.find(referents, heapObjects(), pause, nativeMemoryBytes);
-    List<SiteData> sites = new ArrayList<>();
+        HolderSearch.find(referents, heapObjects, pause, nativeMemoryBytes);
+    Map<Long, List<HolderData>> bySite = new HashMap<>();
     for (SiteData site : profile.sites()) {
-      sites.add(site.withHolders(holders(site, result)));
+      if (!site.liveSamples().isEmpty()) {
+        bySite.put(site.id(), holders(site, result));
+      }
     }
     List<String> notes = new ArrayList<>(result.notes());
     if (unexplainedBytes > 0) {
@@ -59,14 +65,7 @@ public final class HolderTargets {
               + result.whyMissing()
               + ".");
     }
-    return profile.withSites(sites).withHealth(profile.health().withNotes(notes));
-  }
-
-  /** Takes what the samples don't account for to be objects of a usual size. */
-  private long heapObjects() {
-    Tally sampled = UsageData.sum(profile.sitesOf(null)).live().added();
-    double otherBytes = Math.max(0, HolderSearch.heapBytesInUse() - sampled.bytes());
-    return (long) (sampled.objects() + otherBytes / USUAL_OBJECT_BYTES);
+    return new FoundHolders(profile.run().timeNanos(), bySite, notes);
   }
 
   private List<HolderData> holders(SiteData site, HolderSearch.Result result) {

@@ -10,12 +10,15 @@ public final class Horizons {
   /**
    * What the collections since the last look have shown.
    *
-   * @param count how many there were
    * @param anyBefore the epoch before which every sample has met some collection
    * @param wholeBefore the epoch before which every sample was born ahead of one that covered the
    *     whole heap; 0 if none has just ended
    */
-  record Horizon(int count, boolean showsLiveness, long anyBefore, long wholeBefore) {}
+  record Horizon(Collections seen, boolean showsLiveness, long anyBefore, long wholeBefore) {
+    int count() {
+      return seen.count();
+    }
+  }
 
   private final CollectionWatch watch;
   private final Epochs epochs;
@@ -36,14 +39,14 @@ public final class Horizons {
     Collections seen = watch.poll();
     long anyBefore = epochs.collectedBefore();
     if (seen == null) {
-      return new Horizon(0, false, anyBefore, 0);
+      return new Horizon(Collections.NONE, false, anyBefore, 0);
     }
     epochs.renew();
     long wholeBefore = Math.min(anyBefore, beforeStartOfWhole(seen, earlierEpoch));
     if (seen.g1Cycles() > 0) {
       epochInLastCycle = earlierEpoch;
     }
-    return new Horizon(seen.count(), seen.showsLiveness(), anyBefore, wholeBefore);
+    return new Horizon(seen, seen.showsLiveness(), anyBefore, wholeBefore);
   }
 
   /**
@@ -66,6 +69,6 @@ public final class Horizons {
     epochs.collectedSince(cut);
     boolean trusted = forced == Forced.WHOLE_HEAP;
     // What was born while it ran has not been through it, whatever the canaries say.
-    return new Horizon(look().count(), trusted, cut, trusted ? cut : 0);
+    return new Horizon(look().seen(), trusted, cut, trusted ? cut : 0);
   }
 }

@@ -2,11 +2,13 @@ package dev.statmem.sampler.aggregate;
 
 import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.UsageData;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.log.EventLog;
+import dev.statmem.ledger.log.FoundHolders;
 import dev.statmem.sampler.aggregate.Horizons.Horizon;
 import dev.statmem.sampler.host.gc.CollectionWatch.Forced;
 import java.util.ArrayList;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Everything that the aggregator knows. Only its thread may call these methods. */
 public final class Tables {
   private static final long PURGE_NANOS = 1_000_000_000;
+  private static final long KEEP_HOLDERS_NANOS = 600_000_000_000L;
 
   private final Ledger ledger;
   private final @Nullable EventLog log;
@@ -23,9 +26,11 @@ public final class Tables {
   private final Admission admission;
   private final LiveTable live;
   private final Horizons horizons;
+  private final HeapRoom room;
   private final HealthMonitor monitor;
   private final RunClock clock;
   private long nextPurgeNanos;
+  private long keepHoldersUntilNanos;
   private long collectedNanos = -1;
 
   /** How many samples had been followed at the latest forced collection, if it met them all. */
@@ -38,6 +43,7 @@ public final class Tables {
       Admission admission,
       LiveTable live,
       Horizons horizons,
+      HeapRoom room,
       HealthMonitor monitor,
       RunClock clock) {
     this.ledger = ledger;
@@ -46,6 +52,7 @@ public final class Tables {
     this.admission = admission;
     this.live = live;
     this.horizons = horizons;
+    this.room = room;
     this.monitor = monitor;
     this.clock = clock;
   }
@@ -102,13 +109,16 @@ public final class Tables {
     }
     if (newPoint) {
       collectedNanos = horizon.count() > 0 ? clock.timeNanos() : collectedNanos;
-      ledger.collected(clock.timeNanos(), horizon.count(), horizon.showsLiveness(), label);
+      HeapUse use =
+          room.afterCollections(horizon.seen(), horizon.showsLiveness(), ledger, clock.timeNanos());
+      ledger.collected(clock.timeNanos(), horizon.count(), horizon.showsLiveness(), label, use);
       backedUpTo = -1;
     }
   }
 
-  /** Wakes the listeners and the log's writer for what they have been left. */
+  /** Wakes the heap's watch, the listeners and the log's writer for what they have been left. */
   void flush() {
+    room.tick(clock.timeNanos());
     admission.wakeListeners();
     if (log != null) {
       log.tick(clock.timeNanos(), this::ownHealth);
@@ -142,7 +152,30 @@ public final class Tables {
   }
 
   public HolderTargets holderTargets(LiveScope scope) {
-    return new HolderTargets(snapshot(scope), live.samples(scope));
+    return new HolderTargets(snapshot(scope), live.samples(scope), heapObjects());
+  }
+
+  /** Returns about how many objects the last collection left in the heap. */
+  public long heapObjects() {
+    return room.objects(ledger.heapSurvivors());
+  }
+
+  /** Returns whether the collection that the heap's watch has just forced left it nearly full. */
+  public boolean confirmNearlyFull() {
+    return room.confirm(clock.timeNanos());
+  }
+
+  /**
+   * Gives the log a search's result. That of a full heap stays for a while, since a program that
+   * dies of it lets go of much before the search at exit.
+   */
+  public boolean logHolders(FoundHolders found) {
+    if (log == null || (!room.isNearlyFull() && found.timeNanos() < keepHoldersUntilNanos)) {
+      return false;
+    }
+    keepHoldersUntilNanos = room.isNearlyFull() ? found.timeNanos() + KEEP_HOLDERS_NANOS : 0;
+    log.keep(found);
+    return true;
   }
 
   /** Lists a measured task in later snapshots, and returns the entry. */
@@ -169,6 +202,7 @@ public final class Tables {
   private HealthData ownHealth() {
     List<String> notes = new ArrayList<>(log == null ? List.of() : log.notes());
     notes.addAll(live.notes());
+    notes.addAll(room.notes());
     HealthData health = monitor.read();
     return health.toBuilder()
         .liveBackedByCollection(health.liveTracking() && backedUpTo == live.added())

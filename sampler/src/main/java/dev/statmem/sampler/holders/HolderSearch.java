@@ -1,6 +1,7 @@
 package dev.statmem.sampler.holders;
 
 import dev.statmem.sampler.holders.HeapWalk.Ending;
+import dev.statmem.sampler.jvm.Jvm;
 import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -79,7 +80,7 @@ public final class HolderSearch {
     HolderSearch search =
         new HolderSearch(
             targets,
-            new SearchBudget(pause, nativeMemoryBytes, heapBytesInUse(), heapObjects),
+            new SearchBudget(pause, nativeMemoryBytes, Jvm.heapBytesInUse(), heapObjects),
             heapObjects < SMALL_HEAP_OBJECTS ? SMALL_HEAP_CROWD : LARGE_HEAP_CROWD);
     try {
       Ending ending = targets.isEmpty() ? Ending.COMPLETE : search.run();
@@ -102,10 +103,6 @@ public final class HolderSearch {
       return search.cutShort(
           "The holder search failed: " + (e.getMessage() == null ? e : e.getMessage()));
     }
-  }
-
-  public static long heapBytesInUse() {
-    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
   }
 
   private Result cutShort(String note) {

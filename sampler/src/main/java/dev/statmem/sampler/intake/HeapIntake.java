@@ -22,6 +22,7 @@ public final class HeapIntake implements AllocationSink {
 
   private final Channel channel = new Channel(0, null);
   private final AtomicTally recorded = new AtomicTally();
+  private final Brake brake = new Brake();
   private final AtomicLong ownBytes = new AtomicLong();
   // Not ThreadLocalRandom, which on JDK 17 calls the thread's overridable getId().
   private final AtomicLong random = new AtomicLong(ThreadLocalRandom.current().nextLong());
@@ -47,6 +48,9 @@ public final class HeapIntake implements AllocationSink {
     if ((cell != null && cell.isMuted()) || Unsampled.class.isAssignableFrom(type)) {
       ownBytes.addAndGet((long) (sizeBytes / Poisson.chance(sizeBytes, pickedAtBytes)));
       return;
+    }
+    if (brake.isEngaged()) {
+      brake.pass(sizeBytes / Poisson.chance(sizeBytes, pickedAtBytes));
     }
     RegionPath path = regions.pathOf(cell);
     long regionBytes = path.intervalBytes();
@@ -87,6 +91,10 @@ public final class HeapIntake implements AllocationSink {
     long bits =
         StackHasher.mix(0, StackHasher.mix(0, StackHasher.mix(0, random.addAndGet(GOLDEN_GAMMA))));
     return (bits >>> 11) * 0x1p-53;
+  }
+
+  public Brake brake() {
+    return brake;
   }
 
   public Channel channel() {

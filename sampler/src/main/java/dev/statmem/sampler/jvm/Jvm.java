@@ -68,6 +68,11 @@ public final class Jvm {
     return COLLECTOR.equals("G1GC") ? numericFlag("G1HeapRegionSize", 0) : 0;
   }
 
+  /** Returns the bytes of the heap that are in use now, garbage included. */
+  public static long heapBytesInUse() {
+    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+  }
+
   private static String findCollector() {
     for (String name :
         List.of("G1GC", "SerialGC", "ParallelGC", "ZGC", "ShenandoahGC", "EpsilonGC")) {

@@ -4,6 +4,7 @@ import dev.statmem.Engine;
 import dev.statmem.Frame;
 import dev.statmem.Profile;
 import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.Poisson;
 import dev.statmem.internal.model.SiteKey;
@@ -109,7 +110,8 @@ final class LoggedRun {
         ledger.survival(entry);
       }
     }
-    ledger.collected(timeNanos, 2, rounds % 3 != 0, rounds % 3 == 1 ? AWKWARD_TEXT : null);
+    ledger.collected(
+        timeNanos, 2, rounds % 3 != 0, rounds % 3 == 1 ? AWKWARD_TEXT : null, HeapUse.UNKNOWN);
     if (rounds % 100 == 5 && sites > 1) {
       ledger.countLost(ledger.site(1), new Tally(3, 12_000.5, 40.25, 9e7, 11, 5e7));
       ledger.measured(new MeasurementData("task", timeNanos, ledger.heapTotals(), 4096));

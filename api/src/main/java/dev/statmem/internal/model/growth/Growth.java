@@ -2,6 +2,7 @@ package dev.statmem.internal.model.growth;
 
 import dev.statmem.internal.model.Bounds;
 import dev.statmem.internal.model.Doubt;
+import dev.statmem.internal.model.OwnCode;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.UsageData;
@@ -14,19 +15,24 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Tests a profile's totals, regions and sites for growth. It doesn't change once it is built. */
+/** Tests a profile's totals, regions, lines and sites for growth. It doesn't change once built. */
 public final class Growth {
   // The chances of a false alarm, each shared among its tests (Bonferroni). They add up to 1%.
-  private static final double TOTALS_ALARM = 0.0025;
-  private static final double REGIONS_ALARM = 0.0025;
-  private static final double SITES_ALARM = 0.005;
+  private static final double TOTALS_ALARM = 0.002;
+  private static final double REGIONS_ALARM = 0.002;
+  private static final double LINES_ALARM = 0.002;
+  private static final double SITES_ALARM = 0.004;
+
+  /** Takes a 95% interval's upper end to one that a true pace exceeds once in a thousand times. */
+  private static final double BOUND_REACH = 1.6;
 
   /** Growth below this share of the live bytes doesn't count, unless it reaches the next figure. */
   private static final double LEAST_SHARE = 0.001;
 
-  private static final double ALWAYS_ENOUGH_BYTES = 1 << 20;
+  static final double ALWAYS_ENOUGH_BYTES = 1 << 20;
 
   private final ProfileData profile;
   private final Axis axis;
@@ -40,8 +46,9 @@ public final class Growth {
   private final List<String> shrinkingTotals = new ArrayList<>();
   private final List<String> growingRegions;
   private final List<SiteData> growingSites;
+  private final List<Line> growingLines;
 
-  private Growth(ProfileData profile, Axis axis) {
+  Growth(ProfileData profile, Axis axis, OwnCode own) {
     this.profile = profile;
     this.axis = axis;
     group();
@@ -61,21 +68,19 @@ public final class Growth {
     Map<String, Trend> regionTrends = new LinkedHashMap<>();
     regions.forEach((region, sites) -> regionTrends.put(region, Trend.of(series(sites))));
     growingRegions = growing(regionTrends, REGIONS_ALARM, region -> ProfileData.HEAP);
-    List<SiteData> sites = profile.sites();
+    List<SiteData> sites = everLive(profile.sites());
     growingSites =
-        growing(siteTrends(sites), SITES_ALARM, index -> totalOf(sites.get(index))).stream()
+        growing(trends(sites, List::of), SITES_ALARM, index -> totalOf(sites.get(index))).stream()
             .map(sites::get)
             .toList();
-  }
-
-  /** Returns the tests' results, or null if {@link Obstacles} names a reason why there are none. */
-  public static @Nullable Growth of(ProfileData profile) {
-    Axis axis = Axis.of(profile.timeline().points());
-    if (Obstacles.find(profile, axis) != null) {
-      return null;
-    }
-    Growth growth = new Growth(profile, axis);
-    return growth.grows() && Obstacles.riseIsOutdated(profile, axis) ? null : growth;
+    // A line with one site has been tested as that site.
+    List<Line> lines =
+        Line.of(sites, own).stream().filter(line -> line.sites().size() > 1).toList();
+    growingLines =
+        growing(trends(lines, Line::sites), LINES_ALARM, i -> totalOf(lines.get(i).sites().get(0)))
+            .stream()
+            .map(lines::get)
+            .toList();
   }
 
   private void group() {
@@ -95,13 +100,15 @@ public final class Growth {
     return kind == null ? ProfileData.HEAP : kind;
   }
 
-  /** Returns the trends of the sites that were ever live, by their index in the list. */
-  private Map<Integer, Trend> siteTrends(List<SiteData> sites) {
+  private List<SiteData> everLive(List<SiteData> sites) {
+    return sites.stream().filter(site -> !profile.timeline().spansOf(site.id()).isEmpty()).toList();
+  }
+
+  /** Returns the trends of some parts of the profile, by their index in the list. */
+  private <T> Map<Integer, Trend> trends(List<T> parts, Function<T, List<SiteData>> sitesOf) {
     Map<Integer, Trend> trends = new LinkedHashMap<>();
-    for (int index = 0; index < sites.size(); index++) {
-      if (!profile.timeline().spansOf(sites.get(index).id()).isEmpty()) {
-        trends.put(index, Trend.of(series(List.of(sites.get(index)))));
-      }
+    for (int index = 0; index < parts.size(); index++) {
+      trends.put(index, Trend.of(series(sitesOf.apply(parts.get(index)))));
     }
     return trends;
   }
@@ -128,7 +135,15 @@ public final class Growth {
   }
 
   public boolean grows() {
-    return !growingSites.isEmpty() || !growingRegions.isEmpty() || !growingTotals.isEmpty();
+    return !growingSites.isEmpty()
+        || !growingLines.isEmpty()
+        || !growingRegions.isEmpty()
+        || !growingTotals.isEmpty();
+  }
+
+  /** Returns the lines that have several sites and grow, fastest first. */
+  public List<Line> growingLines() {
+    return growingLines;
   }
 
   public List<SiteData> growingSites() {
@@ -151,7 +166,53 @@ public final class Growth {
 
   /** Returns the pace of a resource kind, or of {@link ProfileData#HEAP}. */
   public Bounds ofTotal(String total) {
-    return pace(total.equals(ProfileData.HEAP) ? null : total, sitesOfTotal(total));
+    Bounds pace = pace(total.equals(ProfileData.HEAP) ? null : total, sitesOfTotal(total));
+    double high = pace.value() + BOUND_REACH * (pace.high() - pace.value());
+    return grows()
+        ? pace
+        : new Bounds(pace.value(), pace.low(), high, pace.standardError(), pace.sampleCount());
+  }
+
+  public Bounds ofLine(Line line) {
+    return pace(line.kind(), line.sites());
+  }
+
+  /**
+   * Returns how fast the heap fills, in bytes a second, or 0 if no part of it was found to grow.
+   */
+  double heapBytesPerSecond() {
+    Stream<Bounds> paces =
+        growingTotals.contains(ProfileData.HEAP)
+            ? Stream.of(ofTotal(ProfileData.HEAP))
+            : Stream.of(
+                    growingRegions.stream().map(this::ofRegion),
+                    growingLines.stream().filter(line -> line.kind() == null).map(this::ofLine),
+                    growingSites.stream()
+                        .filter(site -> site.key().resourceKind() == null)
+                        .map(this::ofSite))
+                .flatMap(family -> family.limit(1));
+    double fastest = paces.mapToDouble(Bounds::value).max().orElse(0);
+    return fastest * axis.distance(axis.warmStop(), axis.lastStop()) / axis.judgedSeconds();
+  }
+
+  /**
+   * Returns the stop after which the heap rose, without its growing or being seen to stay at the
+   * new level for as long as the rise may have taken. It is -1 if there is no such rise.
+   */
+  int stopBeforeOpenRise() {
+    Series heap = series(sitesOfTotal(ProfileData.HEAP));
+    Trend trend = Trend.of(heap);
+    int step = trend.oneTimeRise();
+    if (step != Series.NO_STEP
+        && heap.stepBytes(step) > ALWAYS_ENOUGH_BYTES
+        && axis.distance(step + 1, axis.lastStop()) < axis.distance(step, step + 1)) {
+      return step;
+    }
+    return trend.risesFitfully(TOTALS_ALARM, ALWAYS_ENOUGH_BYTES) ? axis.warmStop() : -1;
+  }
+
+  Axis axis() {
+    return axis;
   }
 
   public Bounds ofRegion(String region) {
@@ -176,8 +237,9 @@ public final class Growth {
 
   /** Returns the fastest of some sites, of which one at least has spans. */
   SiteData fastest(List<SiteData> sites) {
-    return sites.get(
-        siteTrends(sites).entrySet().stream()
+    List<SiteData> tested = everLive(sites);
+    return tested.get(
+        trends(tested, List::of).entrySet().stream()
             .max(Comparator.comparingDouble(test -> test.getValue().pace()))
             .orElseThrow()
             .getKey());

@@ -2,28 +2,111 @@ package dev.statmem.internal.model.growth;
 
 import dev.statmem.Frame;
 import dev.statmem.internal.model.Bounds;
+import dev.statmem.internal.model.OwnCode;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Units;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
 
-/** Words a verdict: what follows the name of its kind, on one line. */
-public final class Headline {
+/** Words one verdict: what follows the name of its kind, on one line. */
+final class Headline {
   private static final int MAX_KINDS = 3;
-  private static final List<String> JDK_PACKAGES = List.of("java.", "javax.", "jdk.", "sun.");
+  private static final int MAX_SUSPECTS = 3;
 
-  private Headline() {}
+  /** A line is named in place of a site if it grows this many times as fast. */
+  private static final double SPREAD_RATIO = 1.2;
 
-  public static String inconclusive(ProfileData profile) {
-    return Objects.requireNonNullElse(
-        Obstacles.find(profile, Axis.of(profile.timeline().points())), Obstacles.OUTDATED);
+  private final ProfileData profile;
+  private final OwnCode own;
+  private final StringBuilder text = new StringBuilder();
+  private boolean namesCode;
+
+  Headline(ProfileData profile, OwnCode own) {
+    this.profile = profile;
+    this.own = own;
   }
 
-  public static String growing(Growth growth) {
+  /** Returns a moment of the run in UTC. Unlike an age, it reads the same in a later replay. */
+  static String time(ProfileData profile, long timeNanos) {
+    return Instant.ofEpochMilli(profile.run().startEpochMillis())
+        .plusNanos(timeNanos)
+        .truncatedTo(ChronoUnit.SECONDS)
+        .toString();
+  }
+
+  void inconclusive(String reason, List<Suspect> suspects) {
+    text.append(reason);
+    for (int i = 0; i < Math.min(MAX_SUSPECTS, suspects.size()); i++) {
+      text.append(i == 0 ? " Promoted bytes rose by " : " and by ")
+          .append(Units.bytes(suspects.get(i).bytes()))
+          .append(" in ")
+          .append(name(suspects.get(i).sites().get(0).key()));
+    }
+    text.append(suspects.isEmpty() ? "" : ".");
+  }
+
+  void concluded(Growth growth) {
+    if (growth.grows()) {
+      text.append(growing(growth));
+    } else if (growth.shrinkingTotals().isEmpty()) {
+      steady(growth);
+    } else {
+      String total = growth.shrinkingTotals().get(0);
+      text.append(pace(growth, growth.ofTotal(total)))
+          .append(" in ")
+          .append(name(total))
+          .append(", and no site grows.");
+    }
+  }
+
+  void room(@Nullable FullHeap full, OptionalDouble secondsUntilFull) {
+    if (full != null && full.ranOut()) {
+      text.append(" The heap ran out at ")
+          .append(time(profile, profile.timeline().points().get(full.point()).timeNanos()))
+          .append(" with ")
+          .append(full.use().describe())
+          .append(" in use.");
+      return;
+    }
+    if (full != null) {
+      text.append(" The heap is nearly full with ")
+          .append(full.use().describe())
+          .append(" in use.");
+    }
+    if (secondsUntilFull.isPresent()) {
+      text.append(" At this pace the heap will be full in about ")
+          .append(Units.roughly(secondsUntilFull.getAsDouble()))
+          .append('.');
+    }
+  }
+
+  String finish() {
+    String guess = namesCode ? own.describeGuess() : null;
+    return printable(guess == null ? text.toString() : text + " " + guess);
+  }
+
+  private String growing(Growth growth) {
     List<SiteData> sites = growth.growingSites();
+    if (!growth.growingLines().isEmpty()) {
+      Line line = growth.growingLines().get(0);
+      Bounds pace = growth.ofLine(line);
+      if (sites.isEmpty() || pace.value() > SPREAD_RATIO * growth.ofSite(sites.get(0)).value()) {
+        namesCode = true;
+        return pace(growth, pace)
+            + " in "
+            + line.sites().size()
+            + (line.kind() == null ? " sites" : " sites of " + name(line.kind()))
+            + " from "
+            + line.frame()
+            + ".";
+      }
+    }
     if (!sites.isEmpty()) {
       int others = sites.size() - 1;
       return pace(growth, growth.ofSite(sites.get(0)))
@@ -36,7 +119,7 @@ public final class Headline {
       String region = growth.growingRegions().get(0);
       return pace(growth, growth.ofRegion(region))
           + " in region "
-          + printable(region)
+          + region
           + spread(growth, growth.sitesOfRegion(region));
     }
     String total = growth.growingTotals().get(0);
@@ -46,23 +129,26 @@ public final class Headline {
         + spread(growth, growth.sitesOfTotal(total));
   }
 
-  public static String shrinking(Growth growth) {
-    String total = growth.shrinkingTotals().get(0);
-    return pace(growth, growth.ofTotal(total)) + " in " + name(total) + ", and no site grows.";
-  }
-
-  public static String steady(Growth growth) {
-    StringBuilder line = new StringBuilder("no growth found; can't rule out ");
+  private void steady(Growth growth) {
+    text.append("no growth found; can't rule out ");
     List<String> totals = growth.totals();
     for (int i = 0; i < Math.min(totals.size(), 1 + MAX_KINDS); i++) {
       double mostBytes = Math.max(0, growth.ofTotal(totals.get(i)).high());
-      line.append(i == 0 ? "" : ", ").append(Units.bytes(mostBytes)).append(unit(growth));
-      line.append(" in ").append(name(totals.get(i)));
+      text.append(i == 0 ? "" : ", ").append(Units.bytes(mostBytes)).append(unit(growth));
+      text.append(" in ").append(name(totals.get(i)));
     }
-    return line.append('.').toString();
+    text.append('.');
+    Axis axis = growth.axis();
+    if (!axis.perMark()) {
+      text.append(" That covers ")
+          .append(Units.roughly(axis.judgedSeconds()))
+          .append(" up to ")
+          .append(time(profile, axis.point(axis.lastStop()).timeNanos()))
+          .append('.');
+    }
   }
 
-  private static String spread(Growth growth, List<SiteData> sites) {
+  private String spread(Growth growth, List<SiteData> sites) {
     return "; no site stands out, but the fastest is " + name(growth.fastest(sites).key()) + ".";
   }
 
@@ -76,22 +162,14 @@ public final class Headline {
   }
 
   private static String name(String total) {
-    return total.equals(ProfileData.HEAP) ? "the heap" : "resource " + printable(total);
+    return total.equals(ProfileData.HEAP) ? "the heap" : "resource " + total;
   }
 
-  /** Names the innermost frame outside the JDK, since that is the code that the reader can mend. */
-  private static String name(SiteKey key) {
-    String what = key.resourceKind() == null ? key.type() : "resource " + key.resourceKind();
-    List<Frame> stack = key.stack();
-    if (stack.isEmpty()) {
-      return printable(what);
-    }
-    Frame own =
-        stack.stream()
-            .filter(frame -> JDK_PACKAGES.stream().noneMatch(frame.className()::startsWith))
-            .findFirst()
-            .orElse(stack.get(0));
-    return printable(what + " from " + own);
+  private String name(SiteKey key) {
+    String what = key.resourceKind() == null ? key.type() : name(key.resourceKind());
+    Frame frame = own.namingFrame(key.stack());
+    namesCode |= frame != null;
+    return frame == null ? what : what + " from " + frame;
   }
 
   /** Escapes what would break the line or drive a terminal. */

@@ -9,9 +9,16 @@ import dev.statmem.internal.model.Amount;
  * @param rises how many of the steps went up
  * @param lostBytes what the series lost in the whole run
  * @param jitterVariance the part of the change's variance that is the program's, not the sampler's
+ * @param skippedStep the step that is left out, or {@link Series#NO_STEP}
  */
 record Stretch(
-    Amount change, double distance, int steps, int rises, double lostBytes, double jitterVariance) {
+    Amount change,
+    double distance,
+    int steps,
+    int rises,
+    double lostBytes,
+    double jitterVariance,
+    int skippedStep) {
 
   /** Steps that scatter this many times more than sampling explains may be a wandering level. */
   private static final double WANDERING_SCATTER = 3;
@@ -41,7 +48,8 @@ record Stretch(
     // Jitter around a fixed level counts once, at the ends. A level that wanders adds every step.
     double jitter =
         Math.max((scatter - explained) / steps, scatter - WANDERING_SCATTER * explained);
-    return new Stretch(change, distance, steps, rises, series.lostBytes(), Math.max(0, jitter));
+    return new Stretch(
+        change, distance, steps, rises, series.lostBytes(), Math.max(0, jitter), skippedStep);
   }
 
   double bytes() {
@@ -53,7 +61,7 @@ record Stretch(
   }
 
   Stretch withoutJitter() {
-    return new Stretch(change, distance, steps, rises, lostBytes, 0);
+    return new Stretch(change, distance, steps, rises, lostBytes, 0, skippedStep);
   }
 
   double samplingVariance() {

@@ -28,8 +28,10 @@ final class Trend {
   private final Stretch stretch;
   private final boolean mirrored;
   private final boolean sustained;
+  private final boolean fades;
 
-  private Trend(Stretch stretch, boolean mirrored, boolean sustained) {
+  private Trend(Stretch stretch, boolean mirrored, boolean sustained, boolean fades) {
+    this.fades = fades;
     this.stretch = stretch;
     this.mirrored = mirrored;
     this.sustained = sustained;
@@ -40,7 +42,8 @@ final class Trend {
     int toStop = series.axis().lastStop();
     Stretch whole = Stretch.of(series, fromStop, toStop, Series.NO_STEP);
     if (Shapes.regrows(series)) {
-      return new Trend(whole.withoutJitter(), /* mirrored= */ false, /* sustained= */ true);
+      return new Trend(
+          whole.withoutJitter(), /* mirrored= */ false, /* sustained= */ true, /* fades= */ false);
     }
     Series rising = whole.bytes() < 0 ? series.mirror() : series;
     Stretch stretch = withoutOneTimeStep(rising, fromStop);
@@ -52,8 +55,9 @@ final class Trend {
       fromStop = level;
       stretch = withoutOneTimeStep(rising, fromStop);
     }
-    boolean sustained = stretch.rises() >= Axis.MIN_STEPS && !Shapes.fades(rising);
-    return new Trend(stretch, rising.mirrored(), sustained);
+    boolean fades = Shapes.fades(rising);
+    return new Trend(
+        stretch, rising.mirrored(), stretch.rises() >= Axis.MIN_STEPS && !fades, fades);
   }
 
   private static Stretch withoutOneTimeStep(Series series, int fromStop) {
@@ -113,6 +117,19 @@ final class Trend {
 
   boolean shrinks(double falseAlarmChance, double leastBytes) {
     return mirrored && moves(falseAlarmChance, leastBytes);
+  }
+
+  /** Returns whether it clearly rose and is not slowing, though in too few steps to be growth. */
+  boolean risesFitfully(double falseAlarmChance, double leastBytes) {
+    return !mirrored
+        && !fades
+        && stretch.bytes() > leastBytes
+        && stretch.pValue() < falseAlarmChance;
+  }
+
+  /** Returns the rise that was left out as a one-time step, or {@link Series#NO_STEP}. */
+  int oneTimeRise() {
+    return mirrored ? Series.NO_STEP : stretch.skippedStep();
   }
 
   private boolean moves(double falseAlarmChance, double leastBytes) {

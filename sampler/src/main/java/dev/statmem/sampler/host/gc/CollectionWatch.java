@@ -20,6 +20,8 @@ public final class CollectionWatch {
    * @param showsLiveness whether one cleared the references of all that was dead at its start
    */
   public record Collections(int partial, int whole, int g1Cycles, boolean showsLiveness) {
+    public static final Collections NONE = new Collections(0, 0, 0, false);
+
     public int count() {
       return partial + whole + g1Cycles;
     }
@@ -38,6 +40,8 @@ public final class CollectionWatch {
    * That thread may be waiting for a core, so the pauses between attempts double, to 255 ms in all.
    */
   private static final int ATTEMPTS = 9;
+
+  private static final long NANOS_PER_OBJECT = 120;
 
   /** Remark and cleanup. Any two in a row include a remark, which clears the weak references. */
   private static final int PAUSES_PER_G1_CYCLE = 2;
@@ -104,6 +108,11 @@ public final class CollectionWatch {
     return young + whole + g1Cycles == 0
         ? null
         : new Collections(young, whole, g1Cycles, whole > 0 || (g1Cycles > 0 && followsOffHeap));
+  }
+
+  /** Returns about how long {@link #collect} takes with so many live objects. */
+  public static long expectedNanos(long objects) {
+    return objects * NANOS_PER_OBJECT / Math.max(1, Jvm.numericFlag("ParallelGCThreads", 1));
   }
 
   /** Collects the whole heap and waits, on any thread. */

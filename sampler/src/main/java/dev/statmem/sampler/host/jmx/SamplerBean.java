@@ -1,12 +1,19 @@
 package dev.statmem.sampler.host.jmx;
 
+import dev.statmem.Profile;
 import dev.statmem.Sampler;
 import dev.statmem.SamplerMXBean;
+import dev.statmem.internal.model.HolderGroup;
+import dev.statmem.internal.model.Units;
+import dev.statmem.internal.spi.Model;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /** Answers JMX clients from the sampler's public methods. */
 final class SamplerBean implements SamplerMXBean {
+  private static final int MAX_HOLDERS = 50;
+
   private final Sampler sampler;
 
   SamplerBean(Sampler sampler) {
@@ -91,5 +98,17 @@ final class SamplerBean implements SamplerMXBean {
   @Override
   public List<String> getNotes() {
     return sampler.health().notes();
+  }
+
+  @Override
+  public List<String> findHolders() {
+    Profile profile = sampler.snapshotWithHolders();
+    List<String> lines = new ArrayList<>(List.of(profile.verdict().toString()));
+    HolderGroup.of(Model.get().data(profile).sitesOf(null)).stream()
+        .limit(MAX_HOLDERS)
+        .forEach(
+            group -> lines.add(Units.bytes(group.live().bytes()) + " held by " + group.text()));
+    lines.addAll(profile.health().notes());
+    return lines;
   }
 }

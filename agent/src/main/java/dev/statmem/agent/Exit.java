@@ -1,0 +1,76 @@
+package dev.statmem.agent;
+
+import dev.statmem.sampler.spi.AgentSupport;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * Runs the agent's last work. Frameworks let go of everything in their shutdown hooks, so those
+ * wait until the work has seen the heap, or for a limited time. The rest of it then runs beside
+ * them.
+ */
+final class Exit {
+  private final CountDownLatch heapSeen = new CountDownLatch(1);
+  private final Duration limit;
+  private final Consumer<Runnable> work;
+  private final Thread worker = AgentSupport.newUnsampledThread("statmem-exit", this::doWork);
+
+  private Exit(Duration limit, Consumer<Runnable> work) {
+    this.limit = limit;
+    this.work = work;
+  }
+
+  /**
+   * @param work is given what lets the program's hooks go on
+   */
+  static void install(Hooks hooks, Notes notes, Duration limit, Consumer<Runnable> work) {
+    Exit exit = new Exit(limit, work);
+    Runtime.getRuntime()
+        .addShutdownHook(AgentSupport.newUnsampledThread("statmem-hook", exit::awaitWork));
+    if (!hooks.runBeforeShutdownHooks(exit::holdHooks)) {
+      notes.add("On this JDK the last profile is taken while the program's shutdown hooks run.");
+    }
+  }
+
+  private void doWork() {
+    try {
+      work.accept(heapSeen::countDown);
+    } finally {
+      heapSeen.countDown();
+    }
+  }
+
+  /** Both callers are part of the JDK's one shutdown, and come one after the other. */
+  private void begin() {
+    if (worker.getState() == Thread.State.NEW) {
+      worker.start();
+    }
+  }
+
+  private void holdHooks() {
+    begin();
+    // The thread that called exit may have been interrupted, which is not meant for this wait.
+    boolean interrupted = Thread.interrupted();
+    try {
+      heapSeen.await(TimeUnit.NANOSECONDS.convert(limit), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      interrupted = true;
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void awaitWork() {
+    begin();
+    while (worker.isAlive()) {
+      try {
+        worker.join();
+      } catch (InterruptedException e) {
+        // A hook of the program's may interrupt every thread, and the JVM halts when this one ends.
+      }
+    }
+  }
+}

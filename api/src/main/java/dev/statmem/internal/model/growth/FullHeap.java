@@ -1,0 +1,53 @@
+package dev.statmem.internal.model.growth;
+
+import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.TimelineData.Point;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The place on a timeline where a rise has met the heap's limit, or may be about to. A heap that
+ * has no room stops growing, which must not be read as a cache that is full.
+ *
+ * @param point where the heap ran out, or else the latest point at which it was nearly full
+ */
+record FullHeap(int point, HeapUse use, boolean ranOut) {
+  private static final double RAN_OUT = 0.975;
+
+  /** A program that catches its errors frees a little now and then. */
+  private static final double STILL_OUT = 0.95;
+
+  /** How long a heap that has been emptied is still judged by how it filled. */
+  private static final long REMEMBERED_NANOS = 600_000_000_000L;
+
+  /** Returns null if the heap was never nearly full, or has since been seen to recover. */
+  static @Nullable FullHeap of(ProfileData profile) {
+    List<Point> points = profile.timeline().points();
+    int nearlyFull = -1;
+    int ranOut = -1;
+    int sinceNearlyFull = 0;
+    int sinceRanOut = 0;
+    for (int i = 0; i < points.size(); i++) {
+      HeapUse use = points.get(i).heap();
+      if (points.get(i).showsLiveness() && points.get(i).bySite()) {
+        sinceNearlyFull = use.isAbove(HeapUse.NEARLY_FULL) ? 0 : sinceNearlyFull + 1;
+        nearlyFull = sinceNearlyFull == 0 ? i : nearlyFull;
+        sinceRanOut = use.isAbove(STILL_OUT) ? 0 : sinceRanOut + 1;
+        if (sinceRanOut > Axis.MIN_STEPS) {
+          ranOut = -1;
+        } else if (ranOut < 0 && use.isAbove(RAN_OUT)) {
+          ranOut = i;
+        }
+      }
+    }
+    if (nearlyFull < 0
+        || sinceNearlyFull > Axis.MIN_STEPS
+        || (sinceNearlyFull > 0
+            && profile.run().timeNanos() - points.get(nearlyFull).timeNanos() > REMEMBERED_NANOS)) {
+      return null;
+    }
+    int point = ranOut >= 0 ? ranOut : nearlyFull;
+    return new FullHeap(point, points.get(point).heap(), ranOut >= 0);
+  }
+}

@@ -1,0 +1,110 @@
+package dev.statmem.internal.model.growth;
+
+import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.OwnCode;
+import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.TimelineData.Point;
+import dev.statmem.internal.model.growth.Obstacles.Obstacle;
+import java.util.List;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
+
+/** The raw form of {@code Verdict}: it chooses the evidence, and weighs what the tests find. */
+public final class Judgement {
+  private final ProfileData profile;
+  private final OwnCode own;
+  private final @Nullable FullHeap full;
+  private final @Nullable Growth growth;
+  private final @Nullable Obstacle obstacle;
+  private final List<Suspect> suspects;
+
+  public Judgement(ProfileData profile) {
+    this.profile = profile;
+    own = OwnCode.of(profile);
+    full = profile.health().liveTracking() ? FullHeap.of(profile) : null;
+    Growth found = full == null ? null : riseToTheLimit(full);
+    Obstacle reason = null;
+    if (found == null) {
+      Axis axis = Axis.of(profile.timeline().points());
+      reason = Obstacles.beforeTests(profile, axis);
+      if (reason == null) {
+        found = new Growth(profile, axis, own);
+        boolean ranOut = full != null && full.ranOut() && !found.grows();
+        reason = ranOut ? Obstacles.ranOut(profile) : Obstacles.afterTests(profile, found);
+      }
+    }
+    obstacle = reason;
+    growth = reason == null ? found : null;
+    suspects = reason == null ? List.of() : Suspect.since(profile, own, reason.suspectsFrom());
+  }
+
+  private @Nullable Growth riseToTheLimit(FullHeap limit) {
+    for (boolean byWork : new boolean[] {true, false}) {
+      Axis axis = Axis.endingAt(profile.timeline().points(), limit.point(), byWork);
+      if (!axis.canBeJudged()
+          || (!limit.ranOut() && !axis.perMark() && Staleness.isOverdue(profile, axis))) {
+        return null;
+      }
+      Growth rise = new Growth(profile, axis, own);
+      if (rise.grows()) {
+        return rise;
+      }
+    }
+    return null;
+  }
+
+  /** Returns the tests' results, or null if there is no verdict. */
+  public @Nullable Growth growth() {
+    return growth;
+  }
+
+  public OwnCode ownCode() {
+    return own;
+  }
+
+  /** Returns what may be growing if there is no verdict, most first. */
+  public List<Suspect> suspects() {
+    return suspects;
+  }
+
+  /** Returns the latest point that shows liveness, or null. */
+  public @Nullable Point latestEvidence() {
+    List<Point> points = profile.timeline().points();
+    for (int i = points.size() - 1; i >= 0; i--) {
+      if (points.get(i).showsLiveness()) {
+        return points.get(i);
+      }
+    }
+    return null;
+  }
+
+  /**
+   * Returns the seconds from the latest evidence until a growing heap is full, if that is known.
+   */
+  public OptionalDouble secondsUntilFull() {
+    Point latest = latestEvidence();
+    double bytesPerSecond = growth == null ? 0 : growth.heapBytesPerSecond();
+    if (latest == null || !(bytesPerSecond > 0)) {
+      return OptionalDouble.empty();
+    }
+    if (full != null && full.ranOut()) {
+      return OptionalDouble.of(0);
+    }
+    HeapUse use = full != null ? full.use() : latest.heap();
+    return use.limitBytes() == 0
+        ? OptionalDouble.empty()
+        : OptionalDouble.of(Math.max(0, use.limitBytes() - use.usedBytes()) / bytesPerSecond);
+  }
+
+  /** Returns what follows the name of the verdict's kind, on one line. */
+  public String reason() {
+    Headline line = new Headline(profile, own);
+    if (obstacle != null) {
+      line.inconclusive(obstacle.reason(), suspects);
+    } else if (growth != null) {
+      line.concluded(growth);
+    }
+    line.room(full, secondsUntilFull());
+    return line.finish();
+  }
+}

@@ -1,0 +1,102 @@
+package dev.statmem.sampler.aggregate;
+
+import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.Tally;
+import dev.statmem.ledger.Ledger;
+import dev.statmem.sampler.host.gc.CollectionWatch.Collections;
+import dev.statmem.sampler.host.gc.HeapAlarm;
+import dev.statmem.sampler.host.gc.HeapAlarm.Reading;
+import dev.statmem.sampler.host.gc.HeapGauge;
+import dev.statmem.sampler.intake.Brake;
+import dev.statmem.sampler.jvm.Jvm;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Follows how much room the heap has left, for the timeline and for whoever watches it. */
+public final class HeapRoom {
+  private static final int USUAL_OBJECT_BYTES = 48;
+
+  private final HeapGauge gauge;
+  private final HeapAlarm alarm;
+  private final Brake brake;
+
+  /** No bean tells generational Shenandoah's young cycles from the others. */
+  private final boolean anyCycleMayBeWhole = Jvm.hasGenerationalShenandoah();
+
+  private volatile @Nullable Thread watcher;
+
+  // Written by the aggregator, which owns the rest.
+  private volatile boolean due;
+  private volatile boolean approaching;
+
+  public HeapRoom(HeapGauge gauge, Brake brake) {
+    this.gauge = gauge;
+    this.alarm = new HeapAlarm(gauge.hasFixedGenerations());
+    this.brake = brake;
+  }
+
+  /** Names the thread to wake when {@link #isDue()}, or none. Any thread may call these three. */
+  public void setWatcher(@Nullable Thread thread) {
+    watcher = thread;
+  }
+
+  public boolean isDue() {
+    return due;
+  }
+
+  public boolean isApproaching() {
+    return approaching;
+  }
+
+  /** Returns the heap's use after these collections, once the ledger has counted their deaths. */
+  HeapUse afterCollections(Collections seen, boolean showsLiveness, Ledger ledger, long timeNanos) {
+    double survivorBytes = ledger.heapSurvivors().bytes();
+    double newerBytes = ledger.heapTotals().live().bytes() - survivorBytes;
+    HeapUse use = gauge.read(seen.whole() > 0, seen.g1Cycles() > 0, survivorBytes, newerBytes);
+    boolean exact = seen.whole() > 0 && gauge.isExactAfterWhole();
+    boolean rough = showsLiveness || anyCycleMayBeWhole || seen.whole() + seen.g1Cycles() > 0;
+    alarm.note(use, exact ? Reading.EXACT : rough ? Reading.ROUGH : Reading.PARTIAL, timeNanos);
+    return use;
+  }
+
+  /** Comes after each of the aggregator's rounds. */
+  void tick(long timeNanos) {
+    gauge.tend();
+    Thread woken = watcher;
+    boolean wasApproaching = approaching;
+    approaching = alarm.isApproaching();
+    if (woken != null && !due && alarm.isDue(timeNanos)) {
+      if (alarm.isFillingFast(timeNanos)) {
+        brake.engage();
+      }
+      due = true;
+    }
+    if (due || approaching != wasApproaching) {
+      LockSupport.unpark(woken);
+    }
+  }
+
+  /** Returns whether the heap is nearly full, after the collection that a due alarm calls for. */
+  boolean confirm(long timeNanos) {
+    boolean full = alarm.confirm(timeNanos);
+    approaching = alarm.isApproaching();
+    due = false;
+    return full;
+  }
+
+  boolean isNearlyFull() {
+    return alarm.latest().isAbove(HeapUse.NEARLY_FULL);
+  }
+
+  /** Returns about how many objects the last collection left, sampled or not. */
+  long objects(Tally survivors) {
+    HeapUse use = alarm.latest();
+    double otherBytes = Math.max(0, use.usedBytes() - survivors.bytes());
+    return (long) (survivors.objects() + otherBytes / USUAL_OBJECT_BYTES);
+  }
+
+  List<String> notes() {
+    return alarm.notes();
+  }
+}

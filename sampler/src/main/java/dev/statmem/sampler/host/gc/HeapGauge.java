@@ -1,0 +1,112 @@
+package dev.statmem.sampler.host.gc;
+
+import dev.statmem.internal.model.HeapUse;
+import dev.statmem.sampler.jvm.Jvm;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
+import java.lang.management.MemoryUsage;
+import java.lang.ref.SoftReference;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads how full the latest collection has left the heap. It belongs to the aggregator. */
+public final class HeapGauge {
+  /** Below this, cleared soft references show a soft cache or one huge array, and no full heap. */
+  private static final double LEAST_EXHAUSTED_SHARE = 0.75;
+
+  private final List<MemoryPoolMXBean> young = new ArrayList<>();
+  private final @Nullable MemoryPoolMXBean old;
+  private final boolean keepsSoftReferences = Jvm.numericFlag("SoftRefLRUPolicyMSPerMB", 0) > 0;
+
+  /** While it is used, the JVM clears it only as a last resort. */
+  private SoftReference<Object> canary = new SoftReference<>(new Object());
+
+  private boolean canaryDied;
+  private long lastUsedBytes;
+  private double lastSurvivorBytes;
+
+  public HeapGauge() {
+    MemoryPoolMXBean found = null;
+    for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
+      switch (pool.getType() == MemoryType.HEAP ? pool.getName() : "") {
+        case "G1 Old Gen", "PS Old Gen", "Tenured Gen" -> found = pool;
+        case "" -> {}
+        default -> young.add(pool);
+      }
+    }
+    old = found;
+  }
+
+  /** Returns whether the program stands still during a collection of the whole heap. */
+  public boolean isExactAfterWhole() {
+    return old != null;
+  }
+
+  /**
+   * Returns whether the old generation can't take the young one's room, as in Serial and Parallel.
+   */
+  public boolean hasFixedGenerations() {
+    return old != null && !old.getName().startsWith("G1");
+  }
+
+  /** Comes every round, so that the canary counts as used. */
+  public void tend() {
+    if (canary.get() == null) {
+      canaryDied = true;
+      canary = new SoftReference<>(new Object());
+    }
+  }
+
+  /**
+   * Returns the heap as it was after the collections that have just been seen.
+   *
+   * @param whole whether one of them collected all of it at once
+   * @param survivorBytes the samples' estimate of what has outlived a collection
+   * @param newerBytes the same for what has not met one yet
+   */
+  public HeapUse read(boolean whole, boolean g1Cycle, double survivorBytes, double newerBytes) {
+    long usedBytes;
+    if (old == null) {
+      // These collectors count what the program allocated while they worked.
+      usedBytes = Jvm.heapBytesInUse() - (long) newerBytes;
+    } else {
+      usedBytes = (whole ? afterCollection(old) : old.getUsage()).getUsed();
+      for (MemoryPoolMXBean pool : young) {
+        usedBytes += afterCollection(pool).getUsed();
+      }
+    }
+    if (g1Cycle && !whole) {
+      // The cycle has found garbage that only the next collections will free.
+      long deadBytes = (long) (lastSurvivorBytes - survivorBytes);
+      usedBytes -= Math.max(0, deadBytes - Math.max(0, lastUsedBytes - usedBytes));
+    }
+    usedBytes = Math.max(0, usedBytes);
+    lastUsedBytes = usedBytes;
+    lastSurvivorBytes = survivorBytes;
+    long limitBytes = limitBytes();
+    tend();
+    boolean exhausted =
+        canaryDied && keepsSoftReferences && usedBytes >= LEAST_EXHAUSTED_SHARE * limitBytes;
+    canaryDied = false;
+    return new HeapUse(usedBytes, Math.max(usedBytes, limitBytes), exhausted);
+  }
+
+  private static MemoryUsage afterCollection(MemoryPoolMXBean pool) {
+    MemoryUsage usage = pool.getCollectionUsage();
+    return usage != null ? usage : pool.getUsage();
+  }
+
+  /** Parallel's survivor spaces can take two thirds of the young generation, and hold nothing. */
+  private long limitBytes() {
+    if (old != null && old.getName().startsWith("PS")) {
+      for (MemoryPoolMXBean pool : young) {
+        if (pool.getName().contains("Eden")) {
+          return old.getUsage().getMax() + pool.getUsage().getMax();
+        }
+      }
+    }
+    return Runtime.getRuntime().maxMemory();
+  }
+}
