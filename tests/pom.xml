@@ -41,7 +41,20 @@
       <artifactId>statmem-examples</artifactId>
       <scope>test</scope>
     </dependency>
-    <!-- Only orders the build: tests name the agent jar by its path. -->
+    <!-- These two only order the build: tests name their jars by path. -->
+    <dependency>
+      <groupId>dev.statmem</groupId>
+      <artifactId>statmem-shop</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>dev.statmem</groupId>
       <artifactId>statmem-agent</artifactId>

@@ -54,7 +54,7 @@ public final class Verdict {
 
   Verdict(ProfileData data) {
     this.data = data;
-    judgement = new Judgement(data);
+    judgement = Judgement.of(data);
     growth = judgement.growth();
     reason = judgement.reason();
     if (growth == null) {

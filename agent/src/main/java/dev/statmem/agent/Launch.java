@@ -175,20 +175,20 @@ public final class Launch {
           try {
             return lastSnapshot();
           } finally {
+            if (endsLog && sampler instanceof SamplerServices services) {
+              services.endLog();
+            }
             heapSeen.run();
           }
         };
-    if (endsLog && !outFiles.hasAny()) {
+    if (outFiles.hasAny()) {
+      List<Path> files = outFiles.finish(last);
+      if (usesDefaultOut() && !files.isEmpty()) {
+        Warnings.print(
+            "Wrote " + files.get(0) + ". Read it with: java -jar statmem.jar report FILE");
+      }
+    } else if (endsLog) {
       last.get(); // For its collection, which makes the log's last live figures true.
-    }
-    List<Path> files = outFiles.finish(last);
-    heapSeen.run();
-    if (usesDefaultOut() && !files.isEmpty()) {
-      Warnings.print("Wrote " + files.get(0) + ". Read it with: java -jar statmem.jar report FILE");
-    }
-    // Only a log needs its end record. Closing would otherwise just delay the exit.
-    if (endsLog) {
-      sampler.close();
     }
   }
 }

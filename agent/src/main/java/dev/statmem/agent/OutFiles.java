@@ -61,6 +61,9 @@ final class OutFiles {
    * @return the copies
    */
   synchronized List<Path> writeAndKeep(Profile profile) {
+    if (finished || !isWhole(profile)) {
+      return List.of();
+    }
     List<Path> kept = new ArrayList<>();
     Profile noted = notes.addTo(profile);
     Instant now = Instant.now();
@@ -68,7 +71,7 @@ final class OutFiles {
         (out, files) -> {
           Path file = out.at(now);
           Path copy = FileTemplate.copyOf(file);
-          if (!finished && save(out, file, files, () -> Profiles.write(noted, file))) {
+          if (save(out, file, files, () -> Profiles.write(noted, file))) {
             Deque<Path> earlier = copies.computeIfAbsent(out, unused -> new ArrayDeque<>());
             if (Files.isRegularFile(file) && save(out, copy, earlier, () -> copy(file, copy))) {
               kept.add(copy);
@@ -99,7 +102,7 @@ final class OutFiles {
    */
   synchronized List<Path> finish(Supplier<Profile> last) {
     finished = true;
-    if (!written.isEmpty() && !write(last)) {
+    if (!write(last)) {
       write(sampler::snapshot);
     }
     return written.values().stream().flatMap(Deque::stream).toList();
@@ -114,14 +117,20 @@ final class OutFiles {
       notes.add("A profile could not be taken: " + e);
       return false;
     }
-    if (profile.health().failed()) {
-      notes.add("A snapshot failed, so the earlier out= files were kept.");
+    if (!isWhole(profile)) {
       return false;
     }
     Instant now = Instant.now();
     written.forEach(
         (out, files) -> save(out, out.at(now), files, () -> Profiles.write(profile, out.at(now))));
     return true;
+  }
+
+  private boolean isWhole(Profile profile) {
+    if (profile.health().failed()) {
+      notes.add("A snapshot failed, so the earlier out= files were kept.");
+    }
+    return !profile.health().failed();
   }
 
   /** Makes a file, and deletes the oldest of its kind. Returns whether that worked. */

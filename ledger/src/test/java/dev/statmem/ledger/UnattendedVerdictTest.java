@@ -82,8 +82,8 @@ class UnattendedVerdictTest {
 
   @Test
   void oneWholeCollectionAtTheLimitIsEnough() {
-    steps(9, 9, false);
-    step(9, true);
+    steps(2, 30, false);
+    step(30, true);
     assertVerdict(GROWING, ".* in Leak. The heap is nearly full .*");
   }
 
@@ -103,6 +103,20 @@ class UnattendedVerdictTest {
     steps(46, 2, true);
     steps(30, 0, true);
     assertVerdict(STEADY, ".*The heap is nearly full with 92.0 MiB of 100 MiB in use.");
+  }
+
+  @ParameterizedTest(name = "soft cache {0}")
+  @ValueSource(booleans = {false, true})
+  void theJvmsOwnCountShowsSoonThatACacheIsFullButHidesNoLeak(boolean leakEvictsASoftCache) {
+    SimulatedProgram sampled = new SimulatedProgram(3, SimulatedProgram.DEFAULT_INTERVAL_BYTES);
+    int site = sampled.site("Item");
+    for (int second = 1; second <= 36; second++) {
+      sampled.free(site, second <= 30 || leakEvictsASoftCache ? 0 : 1.0 / 30);
+      sampled.allocate(site, 2 * MIB);
+      sampled.heapUse = new HeapUse(2 * Math.min(second, 30) * MIB, 100 * MIB, false);
+      sampled.collect(true, null);
+    }
+    assertEquals(leakEvictsASoftCache ? GROWING : STEADY, sampled.verdict().kind());
   }
 
   @Test

@@ -92,7 +92,7 @@ final class Assembly {
     resources = new Resources(cells, regions, control, recorder, releases, counters);
     // Last, since it waits for ManagementWarmUp.
     collections = new CollectionWatch(Shim.isLoaded());
-    room = new HeapRoom(new HeapGauge(), heap.brake());
+    room = new HeapRoom(new HeapGauge(), collections, heap.brake());
   }
 
   /** Starts a sampler, or throws and leaves nothing running. */

@@ -23,6 +23,10 @@ final class FullHeapWatch implements Runnable, AutoCloseable {
   /** A soft reference that goes unused for a second per free megabyte is cleared. */
   private static final long RESERVE_ROUND_NANOS = 500_000_000;
 
+  // After a collection of the whole heap the next may come soon.
+  private static final long ALERT_ROUND_NANOS = 20_000_000;
+  private static final int ALERT_ROUNDS = 50;
+
   private static final long RETRY_NANOS = 50_000_000;
   private static final int HEAP_BYTES_PER_RESERVE_BYTE = 32;
   private static final long MAX_RESERVE_BYTES = 64 << 20;
@@ -66,7 +70,8 @@ final class FullHeapWatch implements Runnable, AutoCloseable {
   private volatile @Nullable OwnThread thread;
   private volatile boolean closed;
 
-  /** Belongs to the thread. It is soft, so the program can have it back and dies no sooner. */
+  // These belong to the thread. The reserve is soft, so the program can have it back.
+  private int alertRounds;
   private @Nullable SoftReference<byte[][]> reserve;
 
   FullHeapWatch(HeapRoom room, Brake brake, Snapshots snapshots, Counters counters) {
@@ -111,9 +116,9 @@ final class FullHeapWatch implements Runnable, AutoCloseable {
         Thread.interrupted();
         if (room.isDue()) {
           lastCall();
+          LockSupport.parkNanos(this, RETRY_NANOS);
         } else if (room.isApproaching() && !handles.isEmpty()) {
-          setAside();
-          LockSupport.parkNanos(this, RESERVE_ROUND_NANOS);
+          keepReady();
         } else {
           reserve = null;
           LockSupport.park(this);
@@ -125,10 +130,21 @@ final class FullHeapWatch implements Runnable, AutoCloseable {
     }
   }
 
+  private void keepReady() {
+    alertRounds = room.peek() ? ALERT_ROUNDS : Math.max(0, alertRounds - 1);
+    if (!room.isDue()) {
+      setAside();
+      LockSupport.parkNanos(this, alertRounds > 0 ? ALERT_ROUND_NANOS : RESERVE_ROUND_NANOS);
+    }
+  }
+
   private void setAside() {
     long limitBytes = Runtime.getRuntime().maxMemory();
     long bytes = Math.min(MAX_RESERVE_BYTES, limitBytes / HEAP_BYTES_PER_RESERVE_BYTE);
-    if (reserve == null || reserve.get() == null) {
+    // Once the JVM has taken it back there is no room for another, until the heap has emptied.
+    if (reserve != null) {
+      Object unused = reserve.get();
+    } else {
       reserve = new SoftReference<>(new byte[(int) (bytes / PIECE_BYTES)][PIECE_BYTES]);
     }
   }

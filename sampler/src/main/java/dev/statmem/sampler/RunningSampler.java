@@ -160,6 +160,13 @@ final class RunningSampler implements Sampler, SamplerServices {
   }
 
   @Override
+  public void endLog() {
+    try (Muted unused = cells.mute()) {
+      snapshots.endLog();
+    }
+  }
+
+  @Override
   public Subscription whenHeapIsNearlyFull(boolean findHolders, FullHeapListener listener) {
     try (Muted unused = cells.mute()) {
       return heapWatch.add(findHolders, listener);

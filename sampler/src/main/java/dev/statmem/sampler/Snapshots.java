@@ -115,17 +115,14 @@ final class Snapshots {
 
   /** Collects, and returns a profile if that has left the heap nearly full. */
   @Nullable Profile ifNearlyFull(boolean findHolders) {
-    if (findHolders) {
-      HolderTargets targets =
-          aggregator.callAfterGc(
-              null,
-              (tables, scope) -> tables.confirmNearlyFull() ? tables.holderTargets(scope) : null);
-      return targets == null ? null : search(targets, options.holderPause());
+    LiveScope scope =
+        aggregator.callAfterGc(null, (tables, shown) -> tables.confirmNearlyFull() ? shown : null);
+    if (scope == null) {
+      return null;
     }
-    ProfileData data =
-        aggregator.callAfterGc(
-            null, (tables, scope) -> tables.confirmNearlyFull() ? tables.snapshot(scope) : null);
-    return data == null ? null : Model.get().profile(data);
+    HolderTargets targets =
+        findHolders ? aggregator.call(tables -> tables.holderTargets(scope)) : null;
+    return targets != null ? search(targets, options.holderPause()) : now(scope);
   }
 
   private Profile search(@Nullable HolderTargets targets, Duration pause) {
@@ -137,6 +134,10 @@ final class Snapshots {
       aggregator.call(tables -> tables.logHolders(found));
     }
     return Model.get().profile(found.addTo(targets.profile()));
+  }
+
+  void endLog() {
+    aggregator.call(Tables::endLog);
   }
 
   void mark(String label) {

@@ -15,38 +15,65 @@ public record HolderGroup(List<String> path, boolean soft, Tally live, List<Part
   /** One holder of one site. */
   public record Part(SiteData site, HolderData holder) {}
 
-  private record Key(List<String> start, boolean soft) {}
+  private static final Comparator<HolderGroup> LARGEST_FIRST =
+      Comparator.comparingDouble(group -> -group.bytes());
 
-  /** Groups the holders that lead through the same collection, and puts the largest first. */
+  /**
+   * Groups the holders that lead through the same collection, and puts the largest first. Where
+   * most of a group lies in one collection further on, as in a registry of registries, that is a
+   * group of its own.
+   */
   public static List<HolderGroup> of(List<SiteData> sites) {
-    Map<Key, List<Part>> byStart = new LinkedHashMap<>();
+    List<Part> parts = new ArrayList<>();
     for (SiteData site : sites) {
-      for (HolderData holder : site.holders()) {
-        byStart
-            .computeIfAbsent(new Key(start(holder.path()), holder.soft()), key -> new ArrayList<>())
-            .add(new Part(site, holder));
-      }
+      site.holders().forEach(holder -> parts.add(new Part(site, holder)));
     }
     List<HolderGroup> groups = new ArrayList<>();
-    byStart.forEach((key, parts) -> groups.add(sum(parts, key.soft)));
-    groups.sort(Comparator.comparingDouble(group -> -group.live.bytes()));
+    for (HolderGroup outer : byCollection(parts, 1)) {
+      HolderGroup group = outer;
+      for (int depth = 2; ; depth++) {
+        List<HolderGroup> inner = byCollection(group.parts, depth);
+        HolderGroup largest = inner.get(0);
+        if (collectionEnd(largest.path, depth) < 0 || 2 * largest.bytes() < group.bytes()) {
+          break;
+        }
+        if (inner.size() > 1) {
+          groups.add(sum(inner.stream().skip(1).flatMap(rest -> rest.parts.stream()).toList()));
+        }
+        group = largest;
+      }
+      groups.add(group);
+    }
+    groups.sort(LARGEST_FIRST);
     return groups;
   }
 
-  /** Returns the links up to the first collection or array that follows any folded ones. */
-  private static List<String> start(List<String> path) {
+  private static List<HolderGroup> byCollection(List<Part> parts, int depth) {
+    Map<String, List<Part>> byStart = new LinkedHashMap<>();
+    for (Part part : parts) {
+      List<String> path = part.holder.path();
+      int end = collectionEnd(path, depth);
+      String start = HolderData.text(end < 0 ? path : path.subList(0, end), part.holder.soft());
+      byStart.computeIfAbsent(start, unused -> new ArrayList<>()).add(part);
+    }
+    return byStart.values().stream().map(HolderGroup::sum).sorted(LARGEST_FIRST).toList();
+  }
+
+  /** Returns the index after a path's nth collection or array, from any folded links on, or -1. */
+  private static int collectionEnd(List<String> path, int nth) {
     int folded =
         Math.max(
             path.lastIndexOf(HolderData.FRAMEWORK_LINK), path.lastIndexOf(HolderData.BEANS_LINK));
+    int seen = 0;
     for (int i = Math.max(folded, 0) + 1; i < path.size(); i++) {
-      if (!path.get(i).contains(".") && !path.get(i).contains(" ")) {
-        return path.subList(0, i + 1);
+      if (!path.get(i).contains(".") && !path.get(i).contains(" ") && ++seen == nth) {
+        return i + 1;
       }
     }
-    return path;
+    return -1;
   }
 
-  private static HolderGroup sum(List<Part> parts, boolean soft) {
+  private static HolderGroup sum(List<Part> parts) {
     List<String> shared = parts.get(0).holder.path();
     TallyBuilder live = new TallyBuilder();
     for (Part part : parts) {
@@ -59,7 +86,12 @@ public record HolderGroup(List<String> path, boolean soft, Tally live, List<Part
       shared = shared.subList(0, same);
       live.add(part.holder.live());
     }
-    return new HolderGroup(List.copyOf(shared), soft, live.build(), List.copyOf(parts));
+    return new HolderGroup(
+        List.copyOf(shared), parts.get(0).holder.soft(), live.build(), List.copyOf(parts));
+  }
+
+  public double bytes() {
+    return live.bytes();
   }
 
   /** Returns the path as {@code Holder} prints one. */

@@ -73,6 +73,18 @@ public record ProfileData(
     return new ProfileData(run, sites, resolutionBytes, lost, other, timeline, measurements);
   }
 
+  public ProfileData withTimeline(TimelineData other) {
+    return new ProfileData(run, sites, resolutionBytes, lost, health, other, measurements);
+  }
+
+  /** Returns the same sites with only the later part of the timeline. */
+  public ProfileData from(long timeNanos) {
+    Run later =
+        new Run(run.id(), run.startEpochMillis(), timeNanos, run.timeNanos(), run.derived());
+    return new ProfileData(
+        later, sites, resolutionBytes, lost, health, timeline.after(timeNanos), measurements);
+  }
+
   /** Returns this profile with other packages as the user's own, unless none is named. */
   public ProfileData withOwnPackages(List<String> packages) {
     return packages.isEmpty() ? this : withHealth(health.toBuilder().ownPackages(packages).build());

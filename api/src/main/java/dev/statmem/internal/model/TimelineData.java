@@ -68,6 +68,17 @@ public record TimelineData(List<Point> points, List<Span> spans) {
       return firstPoint <= point && point <= lastPoint;
     }
 
+    /** Returns it for a timeline that has gained or lost points at its start. */
+    public Span movedBy(int points) {
+      return new Span(
+          siteId,
+          Math.max(0, firstPoint + points),
+          lastPoint + points,
+          samples,
+          bytes,
+          bytesVariance);
+    }
+
     /** Returns the bytes as a tally. A span doesn't count objects. */
     public Tally tally() {
       return new Tally(samples, bytes, 0, bytesVariance, 0, 0);
@@ -101,9 +112,7 @@ public record TimelineData(List<Point> points, List<Span> spans) {
     List<Span> later = new ArrayList<>();
     for (Span span : spans) {
       if (span.lastPoint >= start) {
-        int first = Math.max(0, span.firstPoint - start);
-        int last = span.lastPoint - start;
-        later.add(new Span(span.siteId, first, last, span.samples, span.bytes, span.bytesVariance));
+        later.add(span.movedBy(-start));
       }
     }
     return new TimelineData(points.subList(start, points.size()), later);

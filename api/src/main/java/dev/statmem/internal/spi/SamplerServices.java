@@ -18,4 +18,7 @@ public interface SamplerServices {
    * time at most. It leaves out or cuts short what would take longer, with a note.
    */
   Profile snapshotWithin(Duration limit, boolean findHolders);
+
+  /** Ends the event log, if there is one, and leaves the sampler running. */
+  void endLog();
 }

@@ -51,7 +51,7 @@ final class HolderTable {
   }
 
   private static double sum(List<HolderGroup> groups) {
-    return groups.stream().mapToDouble(group -> group.live().bytes()).sum();
+    return groups.stream().mapToDouble(HolderGroup::bytes).sum();
   }
 
   private static void addParts(Table table, HolderGroup group, SiteNames names) {

@@ -249,4 +249,35 @@ class ProfileHandlerTest {
     assertEquals(503, call.status);
     assertTrue(call.text().contains("The snapshot failed"), call.text());
   }
+
+  @Test
+  void holdersAreOffUnlessAllowedAndThenRationed() {
+    Call refused = new Call("/?holders=1").send();
+    assertEquals(403, refused.status);
+    assertTrue(refused.text().contains("http-holders=true"), refused.text());
+
+    handler = handler.withHolders(true);
+    assertEquals(400, new Call("/debug/pprof/heap?holders=1").send().status);
+    assertEquals(400, new Call("/?holders=1&seconds=1").send().status);
+    assertEquals(List.of(), fake.calls);
+    assertEquals(200, new Call("/profile.json?holders=1").send().status);
+    assertEquals(200, new Call("/debug/pprof/heap?debug=1&holders=1").send().status);
+    Call third = new Call("/?holders=1").send();
+    assertEquals(429, third.status);
+    assertTrue(third.headers.containsKey("Retry-After"));
+    assertEquals(List.of("snapshotWithHolders", "snapshotWithHolders"), fake.calls);
+    assertEquals(200, new Call("/?gc=1").send().status);
+  }
+
+  @Test
+  void aLongSearchIsFollowedByALongWait() throws Refusal {
+    long[] now = {0};
+    PauseAllowance searches = PauseAllowance.ofSearches(() -> now[0]);
+    searches.take(1);
+    searches.charge(30_000_000_000L);
+    now[0] = 200_000_000_000L;
+    assertThrows(Refusal.class, () -> searches.take(1));
+    now[0] = 300_000_000_000L;
+    searches.take(1);
+  }
 }

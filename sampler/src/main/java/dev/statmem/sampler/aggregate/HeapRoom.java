@@ -3,6 +3,7 @@ package dev.statmem.sampler.aggregate;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.ledger.Ledger;
+import dev.statmem.sampler.host.gc.CollectionWatch;
 import dev.statmem.sampler.host.gc.CollectionWatch.Collections;
 import dev.statmem.sampler.host.gc.HeapAlarm;
 import dev.statmem.sampler.host.gc.HeapAlarm.Reading;
@@ -18,6 +19,7 @@ public final class HeapRoom {
   private static final int USUAL_OBJECT_BYTES = 48;
 
   private final HeapGauge gauge;
+  private final CollectionWatch collections;
   private final HeapAlarm alarm;
   private final Brake brake;
 
@@ -26,11 +28,14 @@ public final class HeapRoom {
 
   private volatile @Nullable Thread watcher;
 
-  // Written by the aggregator, which owns the rest.
+  // The watcher sets the first too, and owns the last. The aggregator owns the rest.
   private volatile boolean due;
   private volatile boolean approaching;
+  private volatile boolean fillingFast;
+  private long peekedCount;
 
-  public HeapRoom(HeapGauge gauge, Brake brake) {
+  public HeapRoom(HeapGauge gauge, CollectionWatch collections, Brake brake) {
+    this.collections = collections;
     this.gauge = gauge;
     this.alarm = new HeapAlarm(gauge.hasFixedGenerations());
     this.brake = brake;
@@ -47,6 +52,29 @@ public final class HeapRoom {
 
   public boolean isApproaching() {
     return approaching;
+  }
+
+  /**
+   * Lets the watcher see a full heap by itself. When collections run back to back, each allocation
+   * of the aggregator's can wait for one, and it falls seconds behind.
+   *
+   * @return whether the whole heap has been collected since the last call
+   */
+  public boolean peek() {
+    long count = collections.wholeCount();
+    boolean collected = count != peekedCount;
+    peekedCount = count;
+    if (collected && gauge.shareAfterWhole() >= HeapAlarm.RING_SHARE) {
+      ring();
+    }
+    return collected;
+  }
+
+  private void ring() {
+    if (fillingFast) {
+      brake.engage();
+    }
+    due = true;
   }
 
   /** Returns the heap's use after these collections, once the ledger has counted their deaths. */
@@ -66,11 +94,9 @@ public final class HeapRoom {
     Thread woken = watcher;
     boolean wasApproaching = approaching;
     approaching = alarm.isApproaching();
+    fillingFast = alarm.isFillingFast(timeNanos);
     if (woken != null && !due && alarm.isDue(timeNanos)) {
-      if (alarm.isFillingFast(timeNanos)) {
-        brake.engage();
-      }
-      due = true;
+      ring();
     }
     if (due || approaching != wasApproaching) {
       LockSupport.unpark(woken);

@@ -37,6 +37,10 @@ public final class Horizons {
     long earlierEpoch = epochAtLastLook;
     epochAtLastLook = epochs.current();
     Collections seen = watch.poll();
+    if (seen != null && seen.partial() + seen.whole() > 0 && watch.clearsAllYoungSamples()) {
+      // A crowded survivor space promotes the canaries, and they then miss this collection.
+      epochs.collectedSince(earlierEpoch);
+    }
     long anyBefore = epochs.collectedBefore();
     if (seen == null) {
       return new Horizon(Collections.NONE, false, anyBefore, 0);

@@ -21,7 +21,7 @@ public final class Tables {
   private static final long KEEP_HOLDERS_NANOS = 600_000_000_000L;
 
   private final Ledger ledger;
-  private final @Nullable EventLog log;
+  private @Nullable EventLog log;
   private final Inbox inbox;
   private final Admission admission;
   private final LiveTable live;
@@ -184,6 +184,17 @@ public final class Tables {
         new MeasurementData(name, clock.timeNanos(), usage, resolutionBytes);
     ledger.measured(measurement);
     return measurement;
+  }
+
+  /** Returns whether there was a log to end. */
+  public boolean endLog() {
+    EventLog ended = log;
+    if (ended != null) {
+      HealthData health = ownHealth();
+      log = null;
+      ended.close(clock.timeNanos(), health);
+    }
+    return ended != null;
   }
 
   /** Ends the log, the subscriptions and the weak references, and returns the last profile. */

@@ -10,10 +10,10 @@ import dev.statmem.sampler.shim.Shim;
  */
 public final class Brake {
   private static final long MAX_ENGAGED_NANOS = 5_000_000_000L;
-  private static final long MAX_HOLD_NANOS = 1_000_000_000;
+  private static final long MAX_HOLD_NANOS = 2_500_000_000L;
 
-  /** That is about 500 KB a second for each thread. */
-  private static final double NANOS_PER_BYTE = 2_000;
+  /** That is 200 KB a second for each thread. */
+  private static final double NANOS_PER_BYTE = 5_000;
 
   private static final int NAP_NANOS = 10_000_000;
 

@@ -11,11 +11,11 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Starts programs under the agent jar, and the jar's command line. */
-final class Agents {
+public final class Agents {
   private Agents() {}
 
   /** Returns a JVM whose class path has the tests and JUnit's assertions, but none of our jars. */
-  static ChildJvm jvm(Jdk jdk, Path folder, Object... moreClassPath) {
+  public static ChildJvm jvm(Jdk jdk, Path folder, Object... moreClassPath) {
     Tools.requireShim();
     List<Object> classPath = new ArrayList<>(List.of(moreClassPath));
     classPath.add(testClasses());
@@ -28,7 +28,7 @@ final class Agents {
         .flags("-XX:TieredStopAtLevel=1", "-Xmx256m", "--enable-native-access=ALL-UNNAMED");
   }
 
-  static String flag(String options) {
+  public static String flag(String options) {
     return "-javaagent:" + Tools.agentJar() + "=" + options;
   }
 
@@ -40,7 +40,7 @@ final class Agents {
     return ChildJvm.classPathEntry(File.separator + "api" + File.separator + "target");
   }
 
-  static Command statmem(Path folder, String... words) {
+  public static Command statmem(Path folder, String... words) {
     Stream<Object> start = Stream.of("-jar", Tools.agentJar());
     return jvm(Jdk.AT_HAND, folder).start(Stream.concat(start, Stream.of(words)).toArray());
   }

@@ -111,7 +111,11 @@ final class LoggedRun {
       }
     }
     ledger.collected(
-        timeNanos, 2, rounds % 3 != 0, rounds % 3 == 1 ? AWKWARD_TEXT : null, HeapUse.UNKNOWN);
+        timeNanos,
+        2,
+        rounds % 3 != 0,
+        rounds % 3 == 1 ? AWKWARD_TEXT : null,
+        rounds % 4 == 0 ? HeapUse.UNKNOWN : new HeapUse(rounds, 1 << 20, rounds % 7 == 0));
     if (rounds % 100 == 5 && sites > 1) {
       ledger.countLost(ledger.site(1), new Tally(3, 12_000.5, 40.25, 9e7, 11, 5e7));
       ledger.measured(new MeasurementData("task", timeNanos, ledger.heapTotals(), 4096));
@@ -131,6 +135,7 @@ final class LoggedRun {
         .biasAllowance(0.05)
         .counters(Map.of("failures", (long) rounds))
         .notes(notes)
+        .ownPackages(List.of("shop", AWKWARD_TEXT))
         .build();
   }
 }

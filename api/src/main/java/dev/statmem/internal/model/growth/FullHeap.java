@@ -2,8 +2,11 @@ package dev.statmem.internal.model.growth;
 
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.Tally;
+import dev.statmem.internal.model.TimelineData;
 import dev.statmem.internal.model.TimelineData.Point;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,25 @@ record FullHeap(int point, HeapUse use, boolean ranOut) {
 
   /** How long a heap that has been emptied is still judged by how it filled. */
   private static final long REMEMBERED_NANOS = 600_000_000_000L;
+
+  /**
+   * Returns the profile with a point at the run's start, where nothing was live, if the heap filled
+   * in so few collections that a verdict needs it. A program that keeps nearly all it allocates
+   * does that in three.
+   */
+  static ProfileData withOriginIfShort(ProfileData profile) {
+    FullHeap full = of(profile);
+    List<Point> points = profile.timeline().points();
+    if (full == null || full.point >= Axis.MIN_STEPS || profile.run().fromNanos() > 0) {
+      return profile;
+    }
+    Point origin =
+        new Point(-1, 0, 0, null, false, true, Tally.ZERO, Tally.ZERO, 0, HeapUse.UNKNOWN);
+    return profile.withTimeline(
+        new TimelineData(
+            Stream.concat(Stream.of(origin), points.stream()).toList(),
+            profile.timeline().spans().stream().map(span -> span.movedBy(1)).toList()));
+  }
 
   /** Returns null if the heap was never nearly full, or has since been seen to recover. */
   static @Nullable FullHeap of(ProfileData profile) {

@@ -211,6 +211,24 @@ public final class Growth {
     return trend.risesFitfully(TOTALS_ALARM, ALWAYS_ENOUGH_BYTES) ? axis.warmStop() : -1;
   }
 
+  /**
+   * Returns the sites of the first finding, or none if a resource kind has a part in the growth.
+   */
+  List<SiteData> fastestIfOnlyTheHeapGrows() {
+    if (growingTotals.stream().anyMatch(total -> !total.equals(ProfileData.HEAP))
+        || growingLines.stream().anyMatch(line -> line.kind() != null)
+        || growingSites.stream().anyMatch(site -> site.key().resourceKind() != null)) {
+      return List.of();
+    } else if (!growingSites.isEmpty()) {
+      return growingSites.subList(0, 1);
+    } else if (!growingLines.isEmpty()) {
+      return growingLines.get(0).sites();
+    }
+    return growingRegions.isEmpty()
+        ? sitesOfTotal(ProfileData.HEAP)
+        : sitesOfRegion(growingRegions.get(0));
+  }
+
   Axis axis() {
     return axis;
   }

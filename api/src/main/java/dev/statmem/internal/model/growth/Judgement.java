@@ -18,9 +18,20 @@ public final class Judgement {
   private final @Nullable Obstacle obstacle;
   private final List<Suspect> suspects;
 
-  public Judgement(ProfileData profile) {
+  /** Judges a profile, or only its last part if the heap has been level since it grew. */
+  public static Judgement of(ProfileData profile) {
+    Judgement whole = new Judgement(FullHeap.withOriginIfShort(profile), OwnCode.of(profile));
+    Growth found = whole.growth;
+    if (found == null || !found.grows() || (whole.full != null && whole.full.ranOut())) {
+      return whole;
+    }
+    Point level = Plateau.start(whole.profile, found);
+    return level == null ? whole : new Judgement(profile.from(level.timeNanos()), whole.own);
+  }
+
+  private Judgement(ProfileData profile, OwnCode own) {
     this.profile = profile;
-    own = OwnCode.of(profile);
+    this.own = own;
     full = profile.health().liveTracking() ? FullHeap.of(profile) : null;
     Growth found = full == null ? null : riseToTheLimit(full);
     Obstacle reason = null;

@@ -81,7 +81,7 @@ final class Obstacles {
     List<Point> points = profile.timeline().points();
     long fromNanos = profile.run().fromNanos();
     long warmNanos = fromNanos + (profile.run().timeNanos() - fromNanos) / 3;
-    int point = profile.run().derived() && !points.isEmpty() ? 0 : Suspect.START;
+    int point = fromNanos > 0 && !points.isEmpty() ? 0 : Suspect.START;
     while (point + 2 < points.size() && points.get(point + 1).timeNanos() <= warmNanos) {
       point++;
     }

@@ -36,10 +36,15 @@ public final class CollectionWatch {
   }
 
   /**
-   * A request is dropped while a thread is in a JNI critical section, as when it inflates a class.
-   * That thread may be waiting for a core, so the pauses between attempts double, to 255 ms in all.
+   * A request is dropped while a thread is in a JNI critical section, as when it deflates. The JVM
+   * then stops that thread as it leaves, for a young collection. Only a request that comes just
+   * then finds the way clear, so requests follow one another at once, with a rare pause for a
+   * thread that needs our core.
    */
-  private static final int ATTEMPTS = 9;
+  private static final long RETRY_NANOS = 1_500_000_000;
+
+  private static final int ATTEMPTS_PER_PAUSE = 64;
+  private static final long PAUSE_NANOS = 2_000_000;
 
   private static final long NANOS_PER_OBJECT = 120;
 
@@ -51,6 +56,7 @@ public final class CollectionWatch {
   private final List<GarbageCollectorMXBean> g1Pauses = new ArrayList<>();
   private final @Nullable TenuredCanaries canaries;
   private final boolean followsOffHeap;
+  private final boolean stopsTheWorld = isG1() || isSet("UseParallelGC") || isSet("UseSerialGC");
 
   private volatile @Nullable String refusal;
 
@@ -110,6 +116,16 @@ public final class CollectionWatch {
         : new Collections(young, whole, g1Cycles, whole > 0 || (g1Cycles > 0 && followsOffHeap));
   }
 
+  /** Returns whether each counted collection judges every sample that was born before it ended. */
+  public boolean clearsAllYoungSamples() {
+    return followsOffHeap && stopsTheWorld;
+  }
+
+  /** Returns how many collections have covered the whole heap. It allocates nothing to speak of. */
+  public long wholeCount() {
+    return count(wholeHeap);
+  }
+
   /** Returns about how long {@link #collect} takes with so many live objects. */
   public static long expectedNanos(long objects) {
     return objects * NANOS_PER_OBJECT / Math.max(1, Jvm.numericFlag("ParallelGCThreads", 1));
@@ -124,9 +140,10 @@ public final class CollectionWatch {
     boolean uncounted = wholeHeap.isEmpty() || (isG1() && isSet("ExplicitGCInvokesConcurrent"));
     List<GarbageCollectorMXBean> witnesses = uncounted ? partial : wholeHeap;
     long before = count(witnesses);
-    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-      if (attempt > 0) {
-        LockSupport.parkNanos(500_000L << attempt);
+    long deadline = System.nanoTime() + (witnesses.isEmpty() ? 0 : RETRY_NANOS);
+    for (int attempt = 1; attempt == 1 || System.nanoTime() - deadline < 0; attempt++) {
+      if (attempt % ATTEMPTS_PER_PAUSE == 0) {
+        LockSupport.parkNanos(PAUSE_NANOS);
       }
       if (!request()) {
         return Forced.NOTHING;

@@ -23,7 +23,7 @@ public final class HeapAlarm {
     EXACT
   }
 
-  private static final double RING_SHARE = 0.9;
+  public static final double RING_SHARE = 0.9;
   private static final double RECOVERED_SHARE = 0.75;
   private static final double DOOMED_SHARE = 0.95;
 
@@ -36,6 +36,7 @@ public final class HeapAlarm {
 
   private final boolean fixedGenerations;
   private HeapUse latest = HeapUse.UNKNOWN;
+  private boolean wasHalfFull;
   private boolean doomed;
   private boolean due;
   private boolean rung;
@@ -58,6 +59,7 @@ public final class HeapAlarm {
             && latest.limitBytes() > 0
             && 2 * use.share() - latest.share() >= DOOMED_SHARE;
     latest = use;
+    wasHalfFull = use.isAbove(wasHalfFull ? 0.25 : 0.5);
     calmNanos = use.isAbove(CALM_SHARE) ? calmNanos : timeNanos;
     // Garbage can only make a reading too high, so any kind shows a recovery.
     if (!use.isAbove(RECOVERED_SHARE)) {
@@ -86,9 +88,9 @@ public final class HeapAlarm {
   /** Returns whether that collection has left the heap nearly full. */
   public boolean confirm(long timeNanos) {
     due = false;
-    rung = latest.isAbove(HeapUse.NEARLY_FULL);
-    if (rung) {
+    if (latest.isAbove(HeapUse.NEARLY_FULL)) {
       remember(timeNanos);
+      rung = true;
     } else {
       quietUntilNanos = timeNanos + quietNanos;
       quietNanos = Math.min(MAX_QUIET_NANOS, 2 * quietNanos);
@@ -98,7 +100,7 @@ public final class HeapAlarm {
 
   /** Returns whether the heap could do with memory set aside, for an alarm that is yet to ring. */
   public boolean isApproaching() {
-    return !rung && latest.share() >= 0.5;
+    return !rung && wasHalfFull;
   }
 
   public boolean isFillingFast(long timeNanos) {

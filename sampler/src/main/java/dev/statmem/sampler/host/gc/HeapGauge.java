@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads how full the latest collection has left the heap. It belongs to the aggregator. */
+/** Reads how full the latest collection has left the heap. */
 public final class HeapGauge {
   /** Below this, cleared soft references show a soft cache or one huge array, and no full heap. */
   private static final double LEAST_EXHAUSTED_SHARE = 0.75;
@@ -19,6 +19,8 @@ public final class HeapGauge {
   private final List<MemoryPoolMXBean> young = new ArrayList<>();
   private final @Nullable MemoryPoolMXBean old;
   private final boolean keepsSoftReferences = Jvm.numericFlag("SoftRefLRUPolicyMSPerMB", 0) > 0;
+
+  // These belong to the aggregator.
 
   /** While it is used, the JVM clears it only as a last resort. */
   private SoftReference<Object> canary = new SoftReference<>(new Object());
@@ -72,10 +74,7 @@ public final class HeapGauge {
       // These collectors count what the program allocated while they worked.
       usedBytes = Jvm.heapBytesInUse() - (long) newerBytes;
     } else {
-      usedBytes = (whole ? afterCollection(old) : old.getUsage()).getUsed();
-      for (MemoryPoolMXBean pool : young) {
-        usedBytes += afterCollection(pool).getUsed();
-      }
+      usedBytes = withYoung(whole ? afterCollection(old) : old.getUsage());
     }
     if (g1Cycle && !whole) {
       // The cycle has found garbage that only the next collections will free.
@@ -93,14 +92,30 @@ public final class HeapGauge {
     return new HeapUse(usedBytes, Math.max(usedBytes, limitBytes), exhausted);
   }
 
+  /**
+   * Returns the share of the limit that the latest whole collection left in use, or 0 unless {@link
+   * #isExactAfterWhole()}. Any thread may call it.
+   */
+  public double shareAfterWhole() {
+    return old == null ? 0 : (double) withYoung(afterCollection(old)) / limitBytes();
+  }
+
+  private long withYoung(MemoryUsage oldUsage) {
+    long usedBytes = oldUsage.getUsed();
+    for (MemoryPoolMXBean pool : young) {
+      usedBytes += afterCollection(pool).getUsed();
+    }
+    return usedBytes;
+  }
+
   private static MemoryUsage afterCollection(MemoryPoolMXBean pool) {
     MemoryUsage usage = pool.getCollectionUsage();
     return usage != null ? usage : pool.getUsage();
   }
 
-  /** Parallel's survivor spaces can take two thirds of the young generation, and hold nothing. */
+  /** Survivor spaces are no room to count on, and Parallel's can take 2/9 of the heap. */
   private long limitBytes() {
-    if (old != null && old.getName().startsWith("PS")) {
+    if (old != null && hasFixedGenerations()) {
       for (MemoryPoolMXBean pool : young) {
         if (pool.getName().contains("Eden")) {
           return old.getUsage().getMax() + pool.getUsage().getMax();

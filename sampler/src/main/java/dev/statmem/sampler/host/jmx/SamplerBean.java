@@ -106,8 +106,7 @@ final class SamplerBean implements SamplerMXBean {
     List<String> lines = new ArrayList<>(List.of(profile.verdict().toString()));
     HolderGroup.of(Model.get().data(profile).sitesOf(null)).stream()
         .limit(MAX_HOLDERS)
-        .forEach(
-            group -> lines.add(Units.bytes(group.live().bytes()) + " held by " + group.text()));
+        .forEach(group -> lines.add(Units.bytes(group.bytes()) + " held by " + group.text()));
     lines.addAll(profile.health().notes());
     return lines;
   }

@@ -1,0 +1,169 @@
+package dev.statmem.tests.unattended;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import dev.statmem.Profile;
+import dev.statmem.Verdict;
+import dev.statmem.export.Profiles;
+import dev.statmem.internal.model.TimelineData.Point;
+import dev.statmem.internal.spi.Model;
+import dev.statmem.tests.agent.Agents;
+import dev.statmem.tests.harness.ChildJvm;
+import dev.statmem.tests.harness.Command;
+import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.MatrixOnly;
+import dev.statmem.tests.harness.Tools;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Runs the example shop as a fat jar under the agent, with no mark. The JDKs take turns. */
+@MatrixOnly
+@Timeout(400)
+class ShopTest {
+  /** A run takes up to a minute and a half, so only some are made without this. */
+  private static final boolean ALL = Boolean.getBoolean("shop.all");
+
+  /** At this interval a leak of 20 MB has 150 samples. */
+  private static final String OPTIONS =
+      "out=app.json,out=app.txt,log=app.smlog,holders=true,interval=128k";
+
+  /** Each leak, with patterns for its line and its holder. */
+  enum Leak {
+    LISTENER("Basket.<init>", "\\(Spring beans\\) -> .*PriceAlerts.listeners"),
+    THREAD_LOCAL("AuditTrail.note", "thread \"http-nio.*exec-\\*\" .* static AuditTrail.STEPS"),
+    METER("ShopController.pay", "MeterRegistry\\.\\w+ -> \\w*HashMap"),
+    PLUGIN(
+        "Discounts.<clinit>",
+        "RootLogger.*handlers.* class PluginLogHandler -> loader PluginLoader -> static Discounts.TABLE");
+
+    final String line;
+    final String holder;
+
+    Leak(String line, String holder) {
+      this.line = line;
+      this.holder = holder;
+    }
+  }
+
+  @TempDir Path folder;
+
+  private ChildJvm jvm(Jdk jdk, String collector) {
+    Tools.requireShim();
+    return ChildJvm.on(jdk)
+        .in(folder)
+        .flags("-XX:+Use" + collector + "GC", "-Xmx80m", "-XX:+ExitOnOutOfMemoryError")
+        .flags(
+            "-XX:TieredStopAtLevel=1", "--enable-native-access=ALL-UNNAMED", Agents.flag(OPTIONS));
+  }
+
+  private static Command start(ChildJvm jvm, String setting) {
+    return jvm.start(
+        "-jar", Tools.root().resolve("examples/shop/target/shop.jar"), "--server.port=0", setting);
+  }
+
+  private static Customers customersOf(Command shop) throws InterruptedException {
+    Matcher port =
+        Pattern.compile("started on port (\\d+)")
+            .matcher(shop.awaitOutput("Started ShopApplication"));
+    assertTrue(port.find());
+    return new Customers(Integer.parseInt(port.group(1)));
+  }
+
+  /** Each leak under one collector, or with {@code -Dshop.all} under each. */
+  static Stream<Arguments> leaks() {
+    List<String> collectors = List.of("G1", "Parallel", "Serial");
+    List<Jdk> jdks = List.of(Jdk.JDK17, Jdk.JDK21, Jdk.JDK25);
+    List<Arguments> runs = new ArrayList<>();
+    int turn = 0;
+    for (Leak leak : Leak.values()) {
+      for (int other = 0; other < (ALL ? collectors.size() : 1); other++) {
+        runs.add(
+            arguments(leak, collectors.get((turn + other) % 3), jdks.get((turn + 2 * other) % 3)));
+      }
+      turn++;
+    }
+    return runs.stream();
+  }
+
+  @ParameterizedTest
+  @MethodSource("leaks")
+  void theFileLeftBehindNamesTheLineAndTheHolder(Leak leak, String collector, Jdk jdk)
+      throws Exception {
+    try (Command shop = start(jvm(jdk, collector), "--shop.leak=" + leak);
+        Customers unused = customersOf(shop)) {
+      // A JVM may collect for minutes before it gives up. The files are all there by then.
+      String output = shop.awaitOutput("The heap is nearly full");
+      if (shop.process().waitFor(20, TimeUnit.SECONDS)) {
+        assertEquals(3, shop.await().exitCode(), output);
+      }
+    }
+    String report = Files.readString(folder.resolve("app.txt"));
+    assertEquals(report, Files.readString(folder.resolve("app.heap-full.txt")));
+    assertTrue(
+        report.matches("(?s)GROWING: [^\\n]*com.example.shop[.a-z]*." + leak.line + ".*"), report);
+    String largest = report.substring(report.indexOf("Holders of live")).lines().toList().get(1);
+    assertTrue(Pattern.compile(leak.holder).matcher(largest).find(), report);
+
+    Profile replay = Profiles.read(folder.resolve("app.smlog"));
+    assertTrue(
+        replay.verdict().toString().matches("GROWING: .*" + leak.line + ".*"),
+        replay.verdict()::toString);
+    assertTrue(replay.health().notes().toString().contains("The heap ran out"));
+    assertTrue(
+        replay.sites().stream()
+            .flatMap(site -> site.holders().stream())
+            .anyMatch(holder -> Pattern.compile(leak.holder).matcher(holder.toString()).find()));
+  }
+
+  /** The larger caches leave the heap about 92% full. */
+  static Stream<Arguments> caches() {
+    return Stream.of(
+            arguments("G1", Jdk.JDK17, 47, 0.89),
+            arguments("Parallel", Jdk.JDK25, 8, 0),
+            arguments("Serial", Jdk.JDK25, 43, 0.89),
+            arguments("Parallel", Jdk.JDK21, 43, 0.89),
+            arguments("G1", Jdk.JDK25, 8, 0),
+            arguments("Serial", Jdk.JDK21, 8, 0))
+        .limit(ALL ? 6 : 3);
+  }
+
+  @ParameterizedTest
+  @MethodSource("caches")
+  void withNoLeakItIsNotGrowingAndKeepsServing(
+      String collector, Jdk jdk, int cacheMib, double leastShare) throws Exception {
+    // An item takes 4 KB of the cache, so it is full before 60% of these are done.
+    long checkouts = Math.max(10_000, cacheMib * 450L);
+    // Parallel's adaptive survivor spaces would move the limit under the cache.
+    ChildJvm jvm = jvm(jdk, collector).flags("-XX:-UseAdaptiveSizePolicy", "-XX:SurvivorRatio=8");
+    try (Command shop = start(jvm, "--shop.cache=" + cacheMib + "MB");
+        Customers customers = customersOf(shop)) {
+      while (customers.served() < checkouts && customers.failed() == 0) {
+        Thread.sleep(100);
+      }
+      assertEquals(0, customers.failed());
+      shop.process().toHandle().destroy();
+      assertEquals(128 + 15, shop.await().exitCode());
+    }
+    Profile last = Profiles.read(folder.resolve("app.json"));
+    List<Point> points = Model.get().data(last).timeline().points();
+    double share = points.get(points.size() - 1).heap().share();
+    System.out.println(collector + ", " + Math.round(100 * share) + "% full: " + last.verdict());
+    assertNotEquals(Verdict.Kind.GROWING, last.verdict().kind(), last.verdict()::toString);
+    assertTrue(share >= leastShare, "only " + share + " of the heap was in use");
+    assertTrue(Files.readString(folder.resolve("app.txt")).contains("Catalog.cache"));
+  }
+}
