@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ComparisonTest {
@@ -88,6 +89,7 @@ class ComparisonTest {
         List.of(freed.beforeBytes(), freed.afterBytes(), freed.difference().bytes()));
   }
 
+  @Tag("matrix")
   @Test
   void twoRunsOfOneProgramRarelyRaiseAnAlarm() {
     int alarms = falseAlarms(1000, INTERVAL);

@@ -78,11 +78,33 @@ class MainTest {
 
   @Test
   void reportNarrowsAndNames() {
-    run(0, "report ~a.json").shows("org.lib.Buffers.grow", "checkout", "direct").lacks("\u001b");
+    run(0, "report ~a.json")
+        .shows("guessed to be com.shop", "Cart.browse", "checkout", "direct")
+        .lacks("\u001b");
+    run(0, "report --own org.lib ~a.json").shows("org.lib.Buffers.grow").lacks("guessed");
     run(0, "report --own com.shop ~a.json").shows("com.shop.Cart.browse(Cart.java:1)", "Cart.pay");
     run(0, "report --own com.shop --top 1 ~a.json").shows("Cart.browse").lacks("Cart.pay");
     run(0, "report --own com.shop --region checkout ~a.json").shows("Cart.pay").lacks("browse");
     run(0, "report --own com.shop --kind direct ~a.json").shows("64.0 MiB").lacks("browse");
+  }
+
+  @Test
+  void theGrowthGateJudgesEachRunAndWarnsWhereItCannot() throws IOException {
+    for (int leakBytes : new int[] {0, 1 << 20}) {
+      SimulatedRun run = new SimulatedRun(leakBytes + 7, 4096);
+      SiteKey site = site("add", 5);
+      for (int mark = 0; mark < 8; mark++) {
+        run.keep(site, leakBytes / 64, 64).mark();
+      }
+      Profiles.write(run.snapshot(), folder.resolve(leakBytes == 0 ? "steady.json" : "leak.json"));
+    }
+    assertEquals("", run(0, "report --fail-on-growth ~steady.json").shows("STEADY").err());
+    run(0, "report ~leak.json").shows("GROWING");
+    run(3, "report --fail-on-growth ~leak.json").shows("GROWING");
+    String fleet = run(3, "report --fail-on-growth ~steady.json ~leak.json").err();
+    assertTrue(fleet.matches("statmem: The gate fails for run run-1048583. GROWING.*\\s+"), fleet);
+    String warning = run(0, "report --fail-on-growth ~a.json").err();
+    assertTrue(warning.matches("statmem: Warning.*INCONCLUSIVE.*\\s+"), warning);
   }
 
   @Test

@@ -4,6 +4,7 @@ import dev.statmem.Engine;
 import dev.statmem.Frame;
 import dev.statmem.Profile;
 import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Poisson;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.spi.Model;
@@ -59,6 +60,12 @@ final class SimulatedRun {
   /** Returns how many objects later the next one is picked: a geometric number. */
   private double gap(double chance) {
     return 1 + Math.floor(Math.log1p(-random.nextDouble()) / Math.log1p(-chance));
+  }
+
+  SimulatedRun mark() {
+    ledger.entries().stream().filter(entry -> !entry.survived()).forEach(ledger::survival);
+    ledger.collected(++timeNanos, 1, true, "step", HeapUse.UNKNOWN);
+    return this;
   }
 
   Profile snapshot() {

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -67,6 +68,7 @@ class EstimateTest {
     return estimate.low() <= truth && truth <= estimate.high() ? 1 : 0;
   }
 
+  @Tag("matrix")
   @ParameterizedTest
   @CsvSource({
     "3,64",

@@ -4,7 +4,9 @@ import com.sun.management.HotSpotDiagnosticMXBean;
 import dev.statmem.Holder;
 import dev.statmem.Profile;
 import dev.statmem.Sampler;
+import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
+import dev.statmem.internal.spi.Quantities;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -14,8 +16,8 @@ import java.util.HashMap;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
+import java.util.Objects;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,24 +38,29 @@ public final class HolderCost {
 
   private HolderCost() {}
 
-  public static void main(String[] args) throws IOException {
-    if (args.length != 1) {
-      throw new IllegalArgumentException("Name a shape: map, list, chain, array or records.");
+  public static void main(String[] args) throws IOException, InterruptedException {
+    if (args.length != 1 && args.length != 3) {
+      throw new IllegalArgumentException(
+          "Name a shape (map, list, chain, array, records, nulls or frames), and perhaps a budget"
+              + " such as 100ms 64m.");
     }
-    try (Sampler sampler = Statmem.start()) {
+    SamplerOptions options = SamplerOptions.defaults();
+    if (args.length == 3) {
+      options = options.withHolderBudget(Quantities.duration(args[1]), Quantities.bytes(args[2]));
+    }
+    try (Sampler sampler = Statmem.start(options)) {
       leak = build(args[0]);
       sampler.snapshotAfterGc();
-      AtomicLong longestStallNanos = watchStalls();
+      Stalls stalls = new Stalls();
+      Files.writeString(Path.of("/proc/self/clear_refs"), "5"); // Resets the peak resident size.
       long residentBytes = statusBytes("VmRSS:");
-      long startNanos = System.nanoTime();
-      double startCpuSeconds = cpuSeconds();
       Profile profile = sampler.snapshotWithHolders();
+      Thread.sleep(20);
       System.out.printf(
-          "%s: call %.1f s (CPU %.1f s), longest pause %.1f s, native memory %d MiB, %.1f%% of live bytes under %s%n",
+          "%s: pause %.3f s after a collection of %.3f s, native memory %d MiB, %.1f%% of live bytes under %s%n",
           args[0],
-          (System.nanoTime() - startNanos) / 1e9,
-          cpuSeconds() - startCpuSeconds,
-          longestStallNanos.get() / 1e9,
+          stalls.otherSeconds(),
+          stalls.collectionSeconds(),
           (statusBytes("VmHWM:") - residentBytes) >> 20,
           100 * bytesUnderRoot(profile) / profile.heap().liveBytes().value(),
           ROOT);
@@ -65,11 +72,14 @@ public final class HolderCost {
           .forEach(path -> System.out.println("  " + path));
       profile.health().notes().forEach(note -> System.out.println("  " + note));
     }
-    dumpHeap();
+    if (args.length == 1) {
+      System.out.printf("  empty walk: %.1f s%n", EmptyWalk.seconds(Objects.requireNonNull(leak)));
+      dumpHeap();
+    }
   }
 
   @SuppressWarnings("JdkObsolete")
-  private static @Nullable Object build(String shape) {
+  private static @Nullable Object build(String shape) throws InterruptedException {
     return switch (shape) {
       case "map" -> {
         Map<String, Item> map = new HashMap<>();
@@ -94,6 +104,11 @@ public final class HolderCost {
         }
         yield map;
       }
+      case "nulls" -> new Object[100][OBJECTS / 4];
+      case "frames" -> {
+        parkDeepThreads();
+        yield fill(new ArrayList<>(), OBJECTS / 100);
+      }
       default -> throw new IllegalArgumentException("Unknown shape: " + shape);
     };
   }
@@ -113,22 +128,35 @@ public final class HolderCost {
         .sum();
   }
 
-  /** Starts a thread that wakes each millisecond, and notes the longest time that it could not. */
-  private static AtomicLong watchStalls() {
-    AtomicLong longestNanos = new AtomicLong();
-    Thread watcher =
-        new Thread(
-            () -> {
-              for (long before = System.nanoTime(); ; ) {
-                LockSupport.parkNanos(1_000_000);
-                long now = System.nanoTime();
-                longestNanos.accumulateAndGet(now - before, Math::max);
-                before = now;
-              }
-            });
-    watcher.setDaemon(true);
-    watcher.start();
-    return longestNanos;
+  /** Parks 1,000 threads under 100 compiled frames, each with an iterator that doesn't escape. */
+  private static void parkDeepThreads() throws InterruptedException {
+    List<Item> one = fill(new ArrayList<>(), 1);
+    Semaphore parked = new Semaphore(0);
+    for (int i = 0; i < 200_000; i++) {
+      // With three kinds of last step, the compiled code stays valid for a fourth.
+      descend(one, 100, i % 3 == 0 ? () -> {} : i % 3 == 1 ? one::size : one::isEmpty);
+    }
+    for (int i = 0; i < 1_000; i++) {
+      Runnable park =
+          () -> {
+            parked.release();
+            new Semaphore(0).acquireUninterruptibly();
+          };
+      Thread thread = new Thread(() -> descend(one, 100, park));
+      thread.setDaemon(true);
+      thread.start();
+    }
+    parked.acquire(1_000);
+  }
+
+  private static void descend(List<Item> one, int depth, Runnable last) {
+    for (Item unused : one) {
+      if (depth > 0) {
+        descend(one, depth - 1, last);
+      } else {
+        last.run();
+      }
+    }
   }
 
   private static double cpuSeconds() {

@@ -93,7 +93,7 @@ final class SoakRun {
   }
 
   boolean passed() {
-    return breakdown.isEmpty() && Judgement.of(readings).faults().isEmpty();
+    return breakdown.isEmpty() && SoakResult.of(readings).faults().isEmpty();
   }
 
   /** Returns a row under {@link #COLUMNS}. */
@@ -104,7 +104,7 @@ final class SoakRun {
       cells.add("FAILED after " + readings.size() + " checkpoints: " + breakdown);
       return cells;
     }
-    Judgement judgement = Judgement.of(readings);
+    SoakResult judgement = SoakResult.of(readings);
     Reading last = readings.get(readings.size() - 1);
     cells.add(memory(last.heapBytes(), judgement.heapGrowthBytes()));
     cells.add(memory(last.nativeBytes(), judgement.nativeGrowthBytes()));

@@ -10,6 +10,7 @@ import dev.statmem.sampler.shim.Shim;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -19,6 +20,7 @@ class ContestTest {
   private static final String SHIM = "statmem-linux-" + System.getProperty("os.arch") + ".so";
 
   /** Shows that the machinery works. It asserts nothing about speed. */
+  @Tag("matrix")
   @Test
   void measuresAndJudgesEachProfiler() throws Exception {
     assumeTrue(

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.statmem.tests.agent.Agents;
 import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Jdk;
+import dev.statmem.tests.harness.MatrixOnly;
 import dev.statmem.tests.unattended.Hoarder;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,6 +28,7 @@ class LivePageTest {
     return program.awaitOutput("waiting").replaceFirst("(?s).*(http://\\S+).*", "$1");
   }
 
+  @MatrixOnly
   @Test
   void theButtonFindsHoldersAndShowsARefusalInPlace() throws Exception {
     try (Command allowed = serve("http=0,http-holders=true");

@@ -97,6 +97,7 @@ class UnattendedTest {
     assertTrue(heldBytes(read("a.json")) > 0);
   }
 
+  @MatrixOnly
   @OnEachJdk
   void collectionsAtTheStartDoNotMakeALaterLeakSteady(Jdk jdk) throws IOException {
     jvm(jdk, folder)
@@ -140,6 +141,7 @@ class UnattendedTest {
     assertEquals(GROWING, read("b.json").verdict().kind(), read("b.json").verdict()::toString);
   }
 
+  @MatrixOnly
   @OnEachJdk
   void aCollectionAtExitOutlastsAThreadInCriticalSections(Jdk jdk) throws IOException {
     jvm(jdk, folder).flags("-XX:+UseG1GC", flag("out=a.json")).run(HOARDER, "deflate").ok();

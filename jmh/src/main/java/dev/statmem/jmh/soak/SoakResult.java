@@ -9,12 +9,12 @@ import java.util.function.ToDoubleFunction;
  * What the readings of a run show. Growth is the median of their last third less that of the middle
  * one. The first third is left for the JIT, and for tables to reach their caps.
  */
-record Judgement(double heapGrowthBytes, double nativeGrowthBytes, List<String> faults) {
+record SoakResult(double heapGrowthBytes, double nativeGrowthBytes, List<String> faults) {
   private static final double MAX_HEAP_GROWTH_BYTES = 2e6;
   private static final double MAX_NATIVE_GROWTH_BYTES = 10e6;
 
   /** Takes three readings or more. */
-  static Judgement of(List<Reading> readings) {
+  static SoakResult of(List<Reading> readings) {
     double heapGrowthBytes = growth(readings, Reading::heapBytes);
     double nativeGrowthBytes = growth(readings, Reading::nativeBytes);
     List<String> faults = new ArrayList<>();
@@ -30,7 +30,7 @@ record Judgement(double heapGrowthBytes, double nativeGrowthBytes, List<String> 
     if (growth(readings, Reading::dead) <= 0) {
       faults.add("sampling has stopped");
     }
-    return new Judgement(heapGrowthBytes, nativeGrowthBytes, faults);
+    return new SoakResult(heapGrowthBytes, nativeGrowthBytes, faults);
   }
 
   private static double growth(List<Reading> readings, ToDoubleFunction<Reading> measure) {

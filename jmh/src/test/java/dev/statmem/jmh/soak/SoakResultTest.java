@@ -7,7 +7,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class JudgementTest {
+class SoakResultTest {
   @Test
   void warmUpAndOneSpikeAreNotGrowth() {
     assertEquals(
@@ -37,6 +37,6 @@ class JudgementTest {
   }
 
   private static List<String> faults(IntFunction<Reading> readings) {
-    return Judgement.of(IntStream.range(0, 12).mapToObj(readings).toList()).faults();
+    return SoakResult.of(IntStream.range(0, 12).mapToObj(readings).toList()).faults();
   }
 }
