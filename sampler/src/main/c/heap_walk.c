@@ -67,6 +67,7 @@ static void begin_visit(Walk *walk, jlong *tag, int32_t type) {
   walk->pending--;
   if (*tag == 0) {
     walk->visiting = walk->types[type].open_group;
+    walk->types[type].open_pending--;
     return;
   }
   int32_t id = walk->visiting = (int32_t)*tag;
@@ -138,11 +139,16 @@ static jint join_group(Walk *walk, int32_t from, int32_t label, int32_t type, jl
     joined->tagged_count++;
   } else if (members->open_group == 0) {
     members->open_group = shortcut->to;
+    members->open_pending = 0;
     members->opened_at = graph->nodes.count;
     members->opened_before = walk->last_opened;
     walk->last_opened = type;
+  } else if (members->open_pending == 0) {
+    members->open_group = shortcut->to; /* as when a sample has cut a chain in two */
   }
-  if (members->open_group != shortcut->to) {
+  if (members->open_group == shortcut->to) {
+    members->open_pending++;
+  } else {
     graph_charge(graph, TAG_BYTES);
     *tag = shortcut->to;
   }
@@ -157,7 +163,7 @@ static jint reach_untagged(Walk *walk, int32_t from, int32_t label, int32_t type
   if (walk->types[type].single_count >= (tight ? TIGHT_CROWD : crowd)) {
     /* A list in the field of a single object still gets its own node, however common lists are. */
     const Node *parent = node(walk, from);
-    if (parent->group || label == LABEL_ELEMENT ||
+    if (parent->group || label == LABEL_ELEMENT || label == LABEL_CLASS_PART ||
         parent->crowded_run >= (tight ? 1 : MAX_CROWDED_RUN)) {
       return join_group(walk, from, label, type, tag);
     }

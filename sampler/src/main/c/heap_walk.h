@@ -25,6 +25,7 @@ typedef struct {
   int32_t referent, discovered; /* the indexes of these fields, in a Reference */
   int32_t single_count;         /* instances with a node of their own */
   int32_t open_group;           /* where its untagged instances belong, or 0 */
+  int64_t open_pending;         /* how many of those may still wait to be visited */
   int32_t opened_at;            /* the node count when that group was opened */
   int32_t opened_before;        /* the type below it in the stack of open groups */
 } Type;
