@@ -12,7 +12,6 @@ import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -24,6 +23,10 @@ import java.util.function.Supplier;
 public final class Launch {
   private static final FileTemplate DEFAULT_OUT = new FileTemplate("statmem-%p.json");
   private static final Duration EXIT_LIMIT = Duration.ofSeconds(5);
+
+  /** What the hooks wait beyond a {@code holders-pause} that is given. */
+  private static final Duration COLLECTION_LIMIT = Duration.ofMinutes(1);
+
   private static final String MARK_LABEL = "timer";
 
   // The JVM starts its agents one after another, on one thread.
@@ -124,8 +127,10 @@ public final class Launch {
     if (outFiles.hasAny()) {
       sampler.whenHeapIsNearlyFull(options.holders, this::writeFullHeap);
     }
-    // With holders-pause the search keeps to that, and the collection before it is extra.
-    Duration limit = options.hasHolderPause() ? ChronoUnit.FOREVER.getDuration() : EXIT_LIMIT;
+    Duration limit =
+        options.hasHolderPause()
+            ? options.sampler.holderPause().plus(COLLECTION_LIMIT)
+            : EXIT_LIMIT;
     Exit.install(hooks, notes, limit, this::exit);
     if (ownsSampler) {
       sampler.resume();

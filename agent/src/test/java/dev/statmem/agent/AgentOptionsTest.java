@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -35,10 +36,12 @@ class AgentOptionsTest {
                 + "max-samples-per-second=200,landmark=a.B.*,landmark=c.D.e,only-region=x,"
                 + "only-region=y,direct=false,holders,holders-memory=1g,holders-pause=5s,"
                 + "log=DIR/run.smlog,max-log-size=8m,http=6060,http-token-file=DIR/token,"
-                + "maxLiveSamples=1_000,max-sites=50,");
+                + "maxLiveSamples=1_000,max-sites=50,mark-every=1h,own=a,own=b.c,http-holders,");
     SamplerOptions sampler = options.sampler;
     assertEquals(2, options.outs.size());
     assertEquals(Duration.ofMinutes(2), options.period);
+    assertEquals(Duration.ofHours(1), options.markPeriod);
+    assertEquals(List.of("a", "b.c"), sampler.ownPackages());
     assertEquals(3, options.filesKept);
     assertEquals("[a.B.*, c.D.e]", options.landmarks.toString());
     assertTrue(options.holders && !options.direct && options.servesHttp());
@@ -78,6 +81,9 @@ class AgentOptionsTest {
           landmark=com.shop.Cart.add() | names no method
           holders=maybe                | true or false
           holders,max-live-samples=0   | max-live-samples above 0
+          mark-every=10ms              | pass 100 or more
+          mark-every=1s,max-live-samples=0 | max-live-samples above 0
+          http-holders=true            | http-holders= does nothing without http=
           http=70000                   | 65535
           http=localhost               | not a whole number
           http=0,http-token-file=DIR/x | can't be read

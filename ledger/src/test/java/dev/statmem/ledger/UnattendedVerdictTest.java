@@ -162,19 +162,20 @@ class UnattendedVerdictTest {
   }
 
   /** No stack gains more than once, so only their line can be seen to grow. */
-  private void leakThroughALibrary() {
+  private void leakThroughALibrary(int otherLeakMib) {
     for (int second = 0; second < 12; second++) {
       Frame inner = Frame.of("org.meters.Registry", "register", "Registry.java", second + 1);
       Frame entry = Frame.of("org.meters.Registry", "counter", "Registry.java", 100);
       List<Frame> stack = List.of(inner, entry, OWN_LINE, MAIN);
       program.allocate(program.site(new SiteKey(stack, false, "Meter", List.of(), null)), 1, MIB);
+      program.allocate(leak, otherLeakMib, MIB);
       program.collect(true, null);
     }
   }
 
   @Test
   void aLeakSpreadOverStacksIsNamedByItsOwnLine() {
-    leakThroughALibrary();
+    leakThroughALibrary(/* otherLeakMib= */ 0);
     assertEquals(List.of(), program.verdict().growingSites());
     assertEquals(List.of(OWN_LINE), program.verdict().growingLines());
     assertEquals(
@@ -184,8 +185,14 @@ class UnattendedVerdictTest {
   }
 
   @Test
+  void aFasterSiteDoesNotHideALine() {
+    leakThroughALibrary(/* otherLeakMib= */ 2);
+    assertVerdict(GROWING, ".* in Leak. Also 60.0 MiB per minute in 12 sites from com.shop.Cart.*");
+  }
+
+  @Test
   void namedPackagesReplaceTheGuess() {
-    leakThroughALibrary();
+    leakThroughALibrary(/* otherLeakMib= */ 0);
     program.ownPackages = List.of("com.shop.Main");
     assertVerdict(GROWING, ".* in 12 sites from com.shop.Main.main.Main.java:3..");
   }

@@ -78,7 +78,8 @@ public final class OwnCode {
 
   /**
    * Own code is where stacks begin: at the outermost frame that is no runtime's or known library's.
-   * Where one of those is a {@code main} method, the others are taken for unknown libraries.
+   * Where one of those is a {@code main} method in a package, the others are taken for unknown
+   * libraries.
    */
   private static List<String> guess(ProfileData profile) {
     Map<String, Boolean> foreign = new HashMap<>();
@@ -93,7 +94,8 @@ public final class OwnCode {
       }
       if (depth >= 0) {
         Frame entry = stack.get(depth);
-        (entry.methodName().equals("main") ? mains : entries).add(entry.className());
+        boolean main = entry.methodName().equals("main") && entry.className().contains(".");
+        (main ? mains : entries).add(entry.className());
       }
     }
     Set<String> organisations = new TreeSet<>();

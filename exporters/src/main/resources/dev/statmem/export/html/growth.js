@@ -182,7 +182,7 @@ function sharedFindings(shown) {
           'live',
           false,
           holderPath(group),
-          el('p', {class: 'muted'}, `${plural(group.siteIds.length, 'site')}, such as`),
+          el('p', {class: 'muted'}, `Allocated at ${plural(group.siteIds.length, 'site')}, most at`),
           lineOf(group.siteIds),
         ),
       ),

@@ -84,7 +84,7 @@ record FoldedPath(List<Link> links, boolean soft, Place place) {
       return this;
     }
     List<Link> shorter = new ArrayList<>(links.subList(0, fields.get(0)));
-    if (shorter.get(shorter.size() - 1).role() != Role.FOLDED) {
+    if (!shorter.get(shorter.size() - 1).equals(FRAMEWORK)) {
       shorter.add(FRAMEWORK);
     }
     shorter.addAll(links.subList(fields.get(fields.size() - 1), links.size()));

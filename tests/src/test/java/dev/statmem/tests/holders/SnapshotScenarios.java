@@ -1,5 +1,6 @@
 package dev.statmem.tests.holders;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -7,10 +8,14 @@ import dev.statmem.Profile;
 import dev.statmem.Region;
 import dev.statmem.Sampler;
 import dev.statmem.Statmem;
+import dev.statmem.export.Format;
+import dev.statmem.export.Profiles;
 import dev.statmem.tests.harness.Scenarios;
 import dev.statmem.tests.holders.PathScenarios.Edit;
 import dev.statmem.tests.holders.PathScenarios.Editor;
 import dev.statmem.tests.holders.PathScenarios.Roots;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,6 +57,28 @@ public final class SnapshotScenarios {
       // The search leaves the sampler at work.
       assertTrue(
           sampler.measure("edits", SnapshotScenarios::edit).heap().allocatedBytes().value() > 0);
+    }
+  }
+
+  /** The JVM's walk doesn't report the field of a {@code Class} that holds this. */
+  private static final ClassValue<byte[]> HIDDEN =
+      new ClassValue<>() {
+        @Override
+        protected byte[] computeValue(Class<?> type) {
+          return new byte[16 << 20];
+        }
+      };
+
+  public static void bytesWithoutAPathAreStatedWithTheReason() throws IOException {
+    try (Sampler sampler = Statmem.start(Scenarios.options())) {
+      Roots.first = new byte[16 << 20];
+      assertEquals(16 << 20, HIDDEN.get(Roots.class).length);
+      ByteArrayOutputStream text = new ByteArrayOutputStream();
+      Profiles.write(sampler.snapshotWithHolders(), Format.TEXT, text);
+      String report = text.toString(UTF_8);
+      assertTrue(report.matches("(?s).*1[67]\\.\\d MiB +with no path.*"), report);
+      assertTrue(report.matches("(?s).*No path was found to 1[67].* fields of a Class.*"), report);
+      HIDDEN.remove(Roots.class);
     }
   }
 

@@ -132,10 +132,10 @@ class ShopTest {
   /** The larger caches leave the heap about 92% full. */
   static Stream<Arguments> caches() {
     return Stream.of(
-            arguments("G1", Jdk.JDK17, 47, 0.89),
+            arguments("G1", Jdk.JDK17, 49, 0.88),
             arguments("Parallel", Jdk.JDK25, 8, 0),
-            arguments("Serial", Jdk.JDK25, 43, 0.89),
-            arguments("Parallel", Jdk.JDK21, 43, 0.89),
+            arguments("Serial", Jdk.JDK25, 44, 0.88),
+            arguments("Parallel", Jdk.JDK21, 45, 0.88),
             arguments("G1", Jdk.JDK25, 8, 0),
             arguments("Serial", Jdk.JDK21, 8, 0))
         .limit(ALL ? 6 : 3);

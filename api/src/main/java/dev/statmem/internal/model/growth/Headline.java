@@ -54,6 +54,10 @@ final class Headline {
   void concluded(Growth growth) {
     if (growth.grows()) {
       text.append(growing(growth));
+      growth.growingLines().stream()
+          .filter(line -> !text.toString().contains(line.frame().toString()))
+          .findFirst()
+          .ifPresent(line -> text.append(" Also ").append(describe(growth, line)));
     } else if (growth.shrinkingTotals().isEmpty()) {
       steady(growth);
     } else {
@@ -95,16 +99,9 @@ final class Headline {
     List<SiteData> sites = growth.growingSites();
     if (!growth.growingLines().isEmpty()) {
       Line line = growth.growingLines().get(0);
-      Bounds pace = growth.ofLine(line);
-      if (sites.isEmpty() || pace.value() > SPREAD_RATIO * growth.ofSite(sites.get(0)).value()) {
-        namesCode = true;
-        return pace(growth, pace)
-            + " in "
-            + line.sites().size()
-            + (line.kind() == null ? " sites" : " sites of " + name(line.kind()))
-            + " from "
-            + line.frame()
-            + ".";
+      if (sites.isEmpty()
+          || growth.ofLine(line).value() > SPREAD_RATIO * growth.ofSite(sites.get(0)).value()) {
+        return describe(growth, line);
       }
     }
     if (!sites.isEmpty()) {
@@ -127,6 +124,18 @@ final class Headline {
         + " in "
         + name(total)
         + spread(growth, growth.sitesOfTotal(total));
+  }
+
+  private String describe(Growth growth, Line line) {
+    namesCode = true;
+    String kind = line.kind();
+    return pace(growth, growth.ofLine(line))
+        + " in "
+        + line.sites().size()
+        + (kind == null ? " sites" : " sites of " + name(kind))
+        + " from "
+        + line.frame()
+        + ".";
   }
 
   private void steady(Growth growth) {
