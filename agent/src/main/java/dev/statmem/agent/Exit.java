@@ -63,11 +63,13 @@ final class Exit {
     }
   }
 
+  @SuppressWarnings("ThreadJoinLoop") // It is such a loop.
   private void awaitWork() {
     begin();
-    while (worker.isAlive()) {
+    while (true) {
       try {
         worker.join();
+        return;
       } catch (InterruptedException e) {
         // A hook of the program's may interrupt every thread, and the JVM halts when this one ends.
       }

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 
 /** One {@code -javaagent} flag, from start to exit. Public for {@link Agent} in another loader. */
 public final class Launch {
@@ -39,7 +38,9 @@ public final class Launch {
   private final boolean ownsSampler;
   private final Sampler sampler;
   private final OutFiles outFiles;
-  private volatile boolean exiting;
+
+  // Guarded by this, so that no mark comes after the last snapshot.
+  private boolean exiting;
 
   /**
    * Starts what the options ask for.
@@ -137,7 +138,7 @@ public final class Launch {
     }
   }
 
-  private boolean mark() {
+  private synchronized boolean mark() {
     if (!exiting) {
       Statmem.mark(MARK_LABEL);
     }
@@ -162,7 +163,9 @@ public final class Launch {
   }
 
   private void exit(Runnable heapSeen) {
-    exiting = true;
+    synchronized (this) {
+      exiting = true;
+    }
     landmarks.noteUnmatched();
     if (hooks.failures() > 0) {
       notes.add(
@@ -174,26 +177,30 @@ public final class Launch {
       }
       notes.add("The program closed the agent's sampler, so the profile ends there.");
     }
-    boolean endsLog = ownsSampler && options.sampler.log().isPresent();
-    Supplier<Profile> last =
-        () -> {
-          try {
-            return lastSnapshot();
-          } finally {
-            if (endsLog && sampler instanceof SamplerServices services) {
-              services.endLog();
-            }
-            heapSeen.run();
-          }
-        };
     if (outFiles.hasAny()) {
-      List<Path> files = outFiles.finish(last);
+      List<Path> files = outFiles.finish(() -> seeHeap(heapSeen));
       if (usesDefaultOut() && !files.isEmpty()) {
         Warnings.print(
             "Wrote " + files.get(0) + ". Read it with: java -jar statmem.jar report FILE");
       }
-    } else if (endsLog) {
-      last.get(); // For its collection, which makes the log's last live figures true.
+    } else if (ownsLog()) {
+      seeHeap(heapSeen); // For its collection, which makes the log's last live figures true.
     }
+  }
+
+  /** Ends the log straight after the last snapshot, so that both give the same verdict. */
+  private Profile seeHeap(Runnable heapSeen) {
+    try {
+      return lastSnapshot();
+    } finally {
+      if (ownsLog() && sampler instanceof SamplerServices services) {
+        services.endLog();
+      }
+      heapSeen.run();
+    }
+  }
+
+  private boolean ownsLog() {
+    return ownsSampler && options.sampler.log().isPresent();
   }
 }

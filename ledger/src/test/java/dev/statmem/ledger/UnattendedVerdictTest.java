@@ -64,7 +64,7 @@ class UnattendedVerdictTest {
     program.nanosPerPoint = 60 * SECOND;
     for (int mark = 1; mark <= 10; mark++) {
       program.allocate(leak, 2, MIB);
-      program.heapUse = new HeapUse(2 * mark * MIB, 100 * MIB, false);
+      program.heapUse = new HeapUse(MIB * 2 * mark, 100 * MIB, false);
       program.mark();
     }
     assertVerdict(GROWING, ".* per mark .* full in about 40 minutes.");
@@ -113,7 +113,7 @@ class UnattendedVerdictTest {
     for (int second = 1; second <= 36; second++) {
       sampled.free(site, second <= 30 || leakEvictsASoftCache ? 0 : 1.0 / 30);
       sampled.allocate(site, 2 * MIB);
-      sampled.heapUse = new HeapUse(2 * Math.min(second, 30) * MIB, 100 * MIB, false);
+      sampled.heapUse = new HeapUse(MIB * 2 * Math.min(second, 30), 100 * MIB, false);
       sampled.collect(true, null);
     }
     assertEquals(leakEvictsASoftCache ? GROWING : STEADY, sampled.verdict().kind());

@@ -134,7 +134,8 @@ public final class HolderCost {
     Semaphore parked = new Semaphore(0);
     for (int i = 0; i < 200_000; i++) {
       // With three kinds of last step, the compiled code stays valid for a fourth.
-      descend(one, 100, i % 3 == 0 ? () -> {} : i % 3 == 1 ? one::size : one::isEmpty);
+      descend(
+          one, 100, i % 3 == 0 ? () -> {} : i % 3 == 1 ? Thread::onSpinWait : parked::drainPermits);
     }
     for (int i = 0; i < 1_000; i++) {
       Runnable park =

@@ -103,6 +103,7 @@ public final class OwnerScenarios {
   }
 
   static final class Service {
+    @SuppressWarnings("ThreadLocalUsage") // Programs do this.
     final ThreadLocal<Object> context = new ThreadLocal<>();
   }
 
