@@ -41,7 +41,7 @@ public final class SiteRow {
     return liveSamples == 0 && !evicted && !key.isOverflow() && !key.isLost();
   }
 
-  boolean isHeap() {
+  public boolean isHeap() {
     return key.resourceKind() == null;
   }
 }

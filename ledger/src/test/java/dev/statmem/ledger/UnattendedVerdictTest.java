@@ -85,6 +85,8 @@ class UnattendedVerdictTest {
     steps(2, 30, false);
     step(30, true);
     assertVerdict(GROWING, ".* in Leak. The heap is nearly full .*");
+    step(0, true);
+    assertVerdict(GROWING, ".* in Leak. The heap is nearly full .*");
   }
 
   @Test
@@ -96,6 +98,16 @@ class UnattendedVerdictTest {
     assertVerdict(GROWING, ".*The heap ran out.*");
     steps(200, 0, true);
     assertVerdict(STEADY, ".*That covers .*");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void clearedSoftReferencesShowThatItRanOutBetweenTwoPoints(boolean cleared) {
+    steps(45, 2, true);
+    program.free(leak, 1);
+    program.heapUse = new HeapUse(MIB, 100 * MIB, cleared);
+    program.collect(true, null);
+    assertVerdict(GROWING, ".* in Leak. The heap " + (cleared ? "" : "nearly ") + "ran out at .*");
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.statmem.sampler.aggregate;
 
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Tally;
+import dev.statmem.ledger.Entry;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.sampler.host.gc.CollectionWatch;
 import dev.statmem.sampler.host.gc.CollectionWatch.Collections;
@@ -25,6 +26,8 @@ public final class HeapRoom {
 
   /** No bean tells generational Shenandoah's young cycles from the others. */
   private final boolean anyCycleMayBeWhole = Jvm.hasGenerationalShenandoah();
+
+  private final long g1RegionBytes = Jvm.g1RegionBytes();
 
   private volatile @Nullable Thread watcher;
 
@@ -79,6 +82,9 @@ public final class HeapRoom {
 
   /** Returns the heap's use after these collections, once the ledger has counted their deaths. */
   HeapUse afterCollections(Collections seen, boolean showsLiveness, Ledger ledger, long timeNanos) {
+    if (g1RegionBytes > 0) {
+      gauge.setWasteBytes(seen.whole() > 0 ? regionEndBytes(ledger) : 0);
+    }
     double survivorBytes = ledger.heapSurvivors().bytes();
     double newerBytes = ledger.heapTotals().live().bytes() - survivorBytes;
     HeapUse use = gauge.read(seen.whole() > 0, seen.g1Cycles() > 0, survivorBytes, newerBytes);
@@ -86,6 +92,23 @@ public final class HeapRoom {
     boolean rough = showsLiveness || anyCycleMayBeWhole || seen.whole() + seen.g1Cycles() > 0;
     alarm.note(use, exact ? Reading.EXACT : rough ? Reading.ROUGH : Reading.PARTIAL, timeNanos);
     return use;
+  }
+
+  /**
+   * Estimates what G1's full collection leaves empty at the ends of its regions, since no object
+   * spans two. Only three arrays of 256 KiB fit in a region of 1 MiB, so a leak of those fills the
+   * heap at 75%. Its other collections count those ends as used.
+   */
+  private long regionEndBytes(Ledger ledger) {
+    double bytes = 0;
+    for (Entry entry : ledger.entries()) {
+      long sizeBytes = entry.sizeBytes();
+      if (entry.site().isHeap() && sizeBytes > 0 && sizeBytes <= g1RegionBytes / 2) {
+        long objectsPerRegion = g1RegionBytes / sizeBytes;
+        bytes += (double) (g1RegionBytes % sizeBytes) / objectsPerRegion / entry.chance();
+      }
+    }
+    return (long) bytes;
   }
 
   /** Comes after each of the aggregator's rounds. */

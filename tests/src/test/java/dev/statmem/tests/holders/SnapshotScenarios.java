@@ -71,7 +71,7 @@ public final class SnapshotScenarios {
 
   public static void bytesWithoutAPathAreStatedWithTheReason() throws IOException {
     try (Sampler sampler = Statmem.start(Scenarios.options())) {
-      Roots.first = new byte[16 << 20];
+      Roots.first = block();
       assertEquals(16 << 20, HIDDEN.get(Roots.class).length);
       ByteArrayOutputStream text = new ByteArrayOutputStream();
       Profiles.write(sampler.snapshotWithHolders(), Format.TEXT, text);
@@ -80,6 +80,11 @@ public final class SnapshotScenarios {
       assertTrue(report.matches("(?s).*No path was found to 1[67].* fields of a Class.*"), report);
       HIDDEN.remove(Roots.class);
     }
+  }
+
+  /** A method of its own, since the bytecode engine doesn't see one that is already running. */
+  private static byte[] block() {
+    return new byte[16 << 20];
   }
 
   private static byte[] text() {

@@ -86,19 +86,25 @@ final class LeakScenarios {
     assertEquals(Verdict.Kind.STEADY, verdict.kind(), verdict.toString());
   }
 
-  /** Works until G1 has finished 15 cycles of its own accord. It goes by them, not by the clock. */
+  /**
+   * Works until G1 has finished 15 cycles of its own accord, and there is a verdict. A last cycle
+   * that spares much garbage leaves none until the next has shown that the rise didn't go on.
+   */
   private static Profile serve(int leakBytes) throws InterruptedException {
     try (Sampler sampler = start()) {
       long fullCollections = fullCollections();
       fill(buffers, 80 * MIB);
-      for (long seen = 0, rounds = 0; seen < 15 || rounds < 80; rounds++) {
+      Profile profile = sampler.snapshot();
+      for (long seen = 0, rounds = 0;
+          seen < 15 || rounds < 80 || profile.verdict().kind() == INCONCLUSIVE;
+          rounds++) {
         leak(leakBytes);
         refresh(4 * MIB, 16 * MIB);
         churn(8 * MIB);
         Thread.sleep(20);
         seen = livenessPoints(sampler);
+        profile = sampler.snapshot();
       }
-      Profile profile = sampler.snapshot();
       long cycles = livenessPoints(sampler) - (fullCollections() - fullCollections);
       assertTrue(cycles >= 10, "only " + cycles + " points came from concurrent cycles");
       return profile;

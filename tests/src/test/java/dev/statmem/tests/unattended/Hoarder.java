@@ -22,6 +22,23 @@ public final class Hoarder {
       case "steady" -> leakUntilFull(/* garbageChunks= */ 4, /* threads= */ 1);
       case "pure" -> leakUntilFull(/* garbageChunks= */ 0, /* threads= */ 1);
       case "crowd" -> leakUntilFull(/* garbageChunks= */ 20, /* threads= */ 200);
+      case "blocks" -> {
+        while (true) {
+          HOARD.add(new byte[256 << 10]);
+          leakChunks(1, 1_000);
+          Thread.sleep(10);
+        }
+      }
+      case "caught" -> {
+        try {
+          while (true) {
+            leakChunks(250, 4);
+            Thread.sleep(10);
+          }
+        } catch (OutOfMemoryError e) {
+          HOARD.clear();
+        }
+      }
       case "hook" -> {
         Runtime.getRuntime().addShutdownHook(new Thread(Hoarder::cleanUp));
         leak(20, 0);

@@ -63,7 +63,8 @@ class UnattendedTest {
     assertTrue(folder.resolve("a.heap-full.pb.gz").toFile().length() > 0);
     for (String file : new String[] {"a.json", "a.smlog"}) {
       Profile profile = read(file);
-      assertVerdict("GROWING: .*Hoarder.leakChunks.* The heap (ran out|is nearly full).*", profile);
+      assertVerdict(
+          "GROWING: .*Hoarder.(leakChunks|main).* The heap (ran out|is nearly full).*", profile);
       assertTrue(profile.health().notes().toString().contains("The heap ran out"), file);
       // At least 75 MB are live, in 150 samples. Half of that is 6 sigma below.
       assertTrue(heldBytes(profile) > 37e6, file + ": " + profile.health());
@@ -78,14 +79,35 @@ class UnattendedTest {
   @MatrixOnly
   @ParameterizedTest
   @CsvSource({
-    "JDK17, -XX:+UseG1GC, steady", "JDK21, -XX:+UseG1GC, pure", "JDK25, -XX:+UseG1GC, crowd",
-    "JDK17, -XX:+UseParallelGC, pure", "JDK21, -XX:+UseParallelGC, crowd",
-        "JDK25, -XX:+UseParallelGC, steady",
-    "JDK17, -XX:+UseSerialGC, crowd", "JDK21, -XX:+UseSerialGC, steady",
-        "JDK25, -XX:+UseSerialGC, pure",
+    "JDK17, -XX:+UseG1GC, steady",
+    "JDK21, -XX:+UseG1GC, pure",
+    "JDK25, -XX:+UseG1GC, crowd",
+    "JDK17, -XX:+UseG1GC, blocks",
+    "JDK25, -XX:+UseG1GC, blocks",
+    "JDK17, -XX:+UseParallelGC, pure",
+    "JDK21, -XX:+UseParallelGC, crowd",
+    "JDK25, -XX:+UseParallelGC, steady",
+    "JDK17, -XX:+UseSerialGC, crowd",
+    "JDK21, -XX:+UseSerialGC, steady",
+    "JDK25, -XX:+UseSerialGC, pure",
   })
   void soItDoesUnderEachCollector(Jdk jdk, String flags, String leak) throws IOException {
     dieAndLeaveTheAnswer(jdk, flags, leak);
+  }
+
+  @MatrixOnly
+  @ParameterizedTest
+  @CsvSource({"JDK17, Parallel", "JDK21, G1", "JDK25, Serial"})
+  void aProgramThatCatchesTheErrorAndLetsGoStillLeavesTheAnswer(Jdk jdk, String collector)
+      throws IOException {
+    jvm(jdk, folder)
+        .flags("-XX:+Use" + collector + "GC", "-Xmx128m", flag("out=a.json,holders=true"))
+        .run(HOARDER, "caught")
+        .ok();
+    assertVerdict(
+        "GROWING: .*Hoarder.leakChunks.* The heap (nearly )?ran out at .*", read("a.json"));
+    assertEquals(0, heldBytes(read("a.json")), 4 << 20);
+    assertTrue(heldBytes(read("a.heap-full.json")) > 37e6);
   }
 
   @OnEachJdk

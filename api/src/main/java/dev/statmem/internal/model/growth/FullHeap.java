@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
  * has no room stops growing, which must not be read as a cache that is full.
  *
  * @param point where the heap ran out, or else the latest point at which it was nearly full
+ * @param emptied whether a later collection has left room again
  */
-record FullHeap(int point, HeapUse use, boolean ranOut) {
+record FullHeap(int point, HeapUse use, boolean ranOut, boolean emptied) {
   private static final double RAN_OUT = 0.975;
 
   /** A program that catches its errors frees a little now and then. */
@@ -52,6 +53,11 @@ record FullHeap(int point, HeapUse use, boolean ranOut) {
     int sinceRanOut = 0;
     for (int i = 0; i < points.size(); i++) {
       HeapUse use = points.get(i).heap();
+      if (use.exhausted() && !use.isAbove(RAN_OUT) && ranOut < 0 && sinceNearlyFull == 0) {
+        // It ran out after the last full point, and has been emptied since.
+        ranOut = nearlyFull;
+        sinceRanOut = 0;
+      }
       if (points.get(i).showsLiveness() && points.get(i).bySite()) {
         sinceNearlyFull = use.isAbove(HeapUse.NEARLY_FULL) ? 0 : sinceNearlyFull + 1;
         nearlyFull = sinceNearlyFull == 0 ? i : nearlyFull;
@@ -70,6 +76,14 @@ record FullHeap(int point, HeapUse use, boolean ranOut) {
       return null;
     }
     int point = ranOut >= 0 ? ranOut : nearlyFull;
-    return new FullHeap(point, points.get(point).heap(), ranOut >= 0);
+    HeapUse use = points.get(point).heap();
+    // Among so few steps, that to a second collection of the full heap would hide the rise.
+    while (point > 0
+        && point <= 2 * Axis.MIN_STEPS
+        && points.get(point - 1).showsLiveness()
+        && points.get(point - 1).heap().isAbove(HeapUse.NEARLY_FULL)) {
+      point--;
+    }
+    return new FullHeap(point, use, ranOut >= 0, sinceNearlyFull > 0);
   }
 }

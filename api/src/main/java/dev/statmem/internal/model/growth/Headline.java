@@ -70,8 +70,8 @@ final class Headline {
   }
 
   void room(@Nullable FullHeap full, OptionalDouble secondsUntilFull) {
-    if (full != null && full.ranOut()) {
-      text.append(" The heap ran out at ")
+    if (full != null && (full.ranOut() || full.emptied())) {
+      text.append(full.ranOut() ? " The heap ran out at " : " The heap nearly ran out at ")
           .append(time(profile, profile.timeline().points().get(full.point()).timeNanos()))
           .append(" with ")
           .append(full.use().describe())

@@ -38,6 +38,7 @@ public final class HeapAlarm {
   private HeapUse latest = HeapUse.UNKNOWN;
   private boolean wasHalfFull;
   private boolean doomed;
+  private boolean exhausted;
   private boolean due;
   private boolean rung;
   private long calmNanos;
@@ -64,9 +65,11 @@ public final class HeapAlarm {
     // Garbage can only make a reading too high, so any kind shows a recovery.
     if (!use.isAbove(RECOVERED_SHARE)) {
       rung = false;
+      exhausted = false;
       due = false;
     } else if (use.exhausted() || (reading == Reading.EXACT && use.isAbove(RING_SHARE))) {
       remember(timeNanos);
+      exhausted |= use.exhausted();
       due = !rung;
     } else if (reading == Reading.ROUGH && use.isAbove(RING_SHARE)) {
       due |= maySuspect(timeNanos);
@@ -88,7 +91,9 @@ public final class HeapAlarm {
   /** Returns whether that collection has left the heap nearly full. */
   public boolean confirm(long timeNanos) {
     due = false;
-    if (latest.isAbove(HeapUse.NEARLY_FULL)) {
+    boolean full = latest.isAbove(exhausted ? RECOVERED_SHARE : HeapUse.NEARLY_FULL);
+    exhausted = false;
+    if (full) {
       remember(timeNanos);
       rung = true;
     } else {

@@ -13,20 +13,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads how full the latest collection has left the heap. */
 public final class HeapGauge {
-  /** Below this, cleared soft references show a soft cache or one huge array, and no full heap. */
-  private static final double LEAST_EXHAUSTED_SHARE = 0.75;
-
   private final List<MemoryPoolMXBean> young = new ArrayList<>();
   private final @Nullable MemoryPoolMXBean old;
   private final boolean keepsSoftReferences = Jvm.numericFlag("SoftRefLRUPolicyMSPerMB", 0) > 0;
 
-  // These belong to the aggregator.
+  // The aggregator writes this, and owns the rest.
+  private volatile long wasteBytes;
 
   /** While it is used, the JVM clears it only as a last resort. */
   private SoftReference<Object> canary = new SoftReference<>(new Object());
 
   private boolean canaryDied;
-  private long lastUsedBytes;
+  private HeapUse last = HeapUse.UNKNOWN;
   private double lastSurvivorBytes;
 
   public HeapGauge() {
@@ -51,6 +49,11 @@ public final class HeapGauge {
    */
   public boolean hasFixedGenerations() {
     return old != null && !old.getName().startsWith("G1");
+  }
+
+  /** Sets the room that can't be used and that the JVM doesn't count, which lowers the limit. */
+  public void setWasteBytes(long bytes) {
+    wasteBytes = Math.min(bytes, Runtime.getRuntime().maxMemory() / 3);
   }
 
   /** Comes every round, so that the canary counts as used. */
@@ -79,17 +82,19 @@ public final class HeapGauge {
     if (g1Cycle && !whole) {
       // The cycle has found garbage that only the next collections will free.
       long deadBytes = (long) (lastSurvivorBytes - survivorBytes);
-      usedBytes -= Math.max(0, deadBytes - Math.max(0, lastUsedBytes - usedBytes));
+      usedBytes -= Math.max(0, deadBytes - Math.max(0, last.usedBytes() - usedBytes));
     }
     usedBytes = Math.max(0, usedBytes);
-    lastUsedBytes = usedBytes;
     lastSurvivorBytes = survivorBytes;
     long limitBytes = limitBytes();
     tend();
-    boolean exhausted =
-        canaryDied && keepsSoftReferences && usedBytes >= LEAST_EXHAUSTED_SHARE * limitBytes;
+    // The program may have caught its error and let go of everything before we look.
+    boolean crowded =
+        usedBytes >= HeapUse.CROWDED * limitBytes || last.share() >= HeapUse.NEARLY_FULL;
+    boolean exhausted = canaryDied && keepsSoftReferences && crowded;
     canaryDied = false;
-    return new HeapUse(usedBytes, Math.max(usedBytes, limitBytes), exhausted);
+    last = new HeapUse(usedBytes, Math.max(usedBytes, limitBytes), exhausted);
+    return last;
   }
 
   /**
@@ -122,6 +127,6 @@ public final class HeapGauge {
         }
       }
     }
-    return Runtime.getRuntime().maxMemory();
+    return Runtime.getRuntime().maxMemory() - wasteBytes;
   }
 }
