@@ -41,6 +41,7 @@ public final class HeapAlarm {
   private boolean exhausted;
   private boolean due;
   private boolean rung;
+  private long recoveredBytes;
   private long calmNanos;
   private long quietUntilNanos;
   private long quietNanos = FIRST_QUIET_NANOS;
@@ -63,7 +64,7 @@ public final class HeapAlarm {
     wasHalfFull = use.isAbove(wasHalfFull ? 0.25 : 0.5);
     calmNanos = use.isAbove(CALM_SHARE) ? calmNanos : timeNanos;
     // Garbage can only make a reading too high, so any kind shows a recovery.
-    if (!use.isAbove(RECOVERED_SHARE)) {
+    if (!use.isAbove(RECOVERED_SHARE) && (!rung || use.usedBytes() < recoveredBytes)) {
       rung = false;
       exhausted = false;
       due = false;
@@ -96,6 +97,8 @@ public final class HeapAlarm {
     if (full) {
       remember(timeNanos);
       rung = true;
+      // Under G1 the limit is lower after a full collection, so a share alone can fall by itself.
+      recoveredBytes = (long) (RECOVERED_SHARE * (double) latest.limitBytes());
     } else {
       quietUntilNanos = timeNanos + quietNanos;
       quietNanos = Math.min(MAX_QUIET_NANOS, 2 * quietNanos);
