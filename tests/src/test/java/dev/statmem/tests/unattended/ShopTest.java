@@ -115,7 +115,10 @@ class ShopTest {
     assertEquals(report, Files.readString(folder.resolve("app.heap-full.txt")));
     assertTrue(
         report.matches("(?s)GROWING: [^\\n]*com.example.shop[.a-z]*." + leak.line + ".*"), report);
-    String largest = report.substring(report.indexOf("Holders of live")).lines().toList().get(1);
+    // The registry has three maps of its meters. Unless one holds half, the holder ends before
+    // them.
+    List<String> holders = report.substring(report.indexOf("Holders of live")).lines().toList();
+    String largest = holders.get(1) + holders.get(2).replaceFirst(".*?(, through |$)", " -> ");
     assertTrue(Pattern.compile(leak.holder).matcher(largest).find(), report);
 
     Profile replay = Profiles.read(folder.resolve("app.smlog"));
