@@ -101,6 +101,46 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>other-netties</id>
+            <phase>generate-test-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-buffer</artifactId>
+                  <version>4.1.127.Final</version>
+                  <outputDirectory>${project.build.directory}/netty/4.1</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-common</artifactId>
+                  <version>4.1.127.Final</version>
+                  <outputDirectory>${project.build.directory}/netty/4.1</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-transport</artifactId>
+                  <version>4.1.127.Final</version>
+                  <outputDirectory>${project.build.directory}/netty/4.1</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.grpc</groupId>
+                  <artifactId>grpc-netty-shaded</artifactId>
+                  <version>1.82.0</version>
+                  <outputDirectory>${project.build.directory}/netty/relocated</outputDirectory>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,6 +103,15 @@ public final class Timeline {
       return highWaterBytes;
     }
 
+    /**
+     * Returns the memory that the whole process had in RAM, up to half a second earlier. It is
+     * known only on Linux.
+     */
+    public OptionalLong residentBytes() {
+      long bytes = data().resident().totalBytes();
+      return bytes == 0 ? OptionalLong.empty() : OptionalLong.of(bytes);
+    }
+
     private TimelineData.Point data() {
       return profile.timeline().points().get(index);
     }
@@ -161,10 +171,11 @@ public final class Timeline {
 
   private final List<Point> points;
 
-  Timeline(ProfileData profile) {
+  Timeline(ProfileData withTicks) {
+    ProfileData profile = withTicks.withoutTicks();
     TimelineData timeline = profile.timeline();
     Part heap = new Part(profile, null, profile.sitesOf(null));
-    boolean narrowed = timeline.spansOf(profile.sites()).size() < timeline.spans().size();
+    boolean narrowed = profile.isNarrowed();
     List<Point> shown = new ArrayList<>();
     double highWaterBytes = 0;
     for (int index = 0; index < timeline.points().size(); index++) {

@@ -5,6 +5,7 @@ import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.growth.Growth;
 import dev.statmem.internal.model.growth.Judgement;
 import dev.statmem.internal.model.growth.Line;
+import dev.statmem.internal.model.growth.Unexplained;
 import dev.statmem.internal.spi.Checks;
 import java.time.Duration;
 import java.util.List;
@@ -18,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * Whether live memory grows, and where. It rests on the timeline's points that show liveness, and
  * needs four. Warm-up, a one-time step and a rise that has levelled off are left out of every
  * figure, so the growth of the parts need not add up to that of the whole. Evidence that the
- * program has outrun gives no verdict, and a rise that ends at the heap's limit is growth.
+ * program has outrun gives no verdict, and a rise that ends at the heap's limit is growth. A
+ * resource that only a release can end is found to grow without any collection.
  *
  * <p>Growth is in bytes per {@link #unit()}, and is empty if the verdict is inconclusive.
  */
@@ -100,6 +102,16 @@ public final class Verdict {
         : Optional.empty();
   }
 
+  /**
+   * Returns about how fast the process's resident size grows beyond what the heap and the resource
+   * kinds explain. It is empty if no such rise was seen, and off Linux. It has no part in {@link
+   * #kind()}.
+   */
+  public OptionalDouble unexplainedBytesPerMinute() {
+    Unexplained rise = judgement.unexplained();
+    return rise == null ? OptionalDouble.empty() : OptionalDouble.of(rise.bytesPerMinute());
+  }
+
   /** Returns the growth of the heap. */
   public Optional<Estimate> growth() {
     return estimate(known -> known.ofTotal(ProfileData.HEAP));
@@ -138,8 +150,9 @@ public final class Verdict {
   }
 
   /**
-   * Returns the sites that grow, heap and virtual alike, fastest first. It can be empty in a
-   * growing profile, if the growth is spread thinly over many sites.
+   * Returns the sites that grow, heap and virtual alike, fastest first, but those that only take
+   * memory for Netty's buffers last. It can be empty in a growing profile, if the growth is spread
+   * thinly over many sites.
    */
   public List<Site> growingSites() {
     return growth == null

@@ -36,6 +36,7 @@ final class AgentOptions {
     LANDMARK("PATTERN", "make regions of methods, such as com.shop.Checkout.*"),
     ONLY_REGION("NAME", "keep only samples inside this region"),
     DIRECT("true", "track direct buffers as the resource kind 'direct'"),
+    OFF_HEAP("true", "track Netty's buffers, arenas, Unsafe and zlib as resource kinds"),
     HOLDERS("false", "find what holds the live samples, at exit and when the heap is nearly full"),
     HOLDERS_PAUSE("30s", "the longest pause for that; unless it is given, 5s at exit"),
     HOLDERS_MEMORY("512m", "the most native memory for that"),
@@ -72,6 +73,7 @@ final class AgentOptions {
   @Nullable Duration markPeriod;
   int filesKept = 10;
   boolean direct = true;
+  boolean offHeap = true;
   boolean holders;
   EndpointOptions endpoint = EndpointOptions.defaults();
   private final Set<Option> given = EnumSet.noneOf(Option.class);
@@ -115,7 +117,10 @@ final class AgentOptions {
     int equals = pair.indexOf('=');
     Option option = option((equals < 0 ? pair : pair.substring(0, equals)).strip());
     boolean flag =
-        option == Option.DIRECT || option == Option.HOLDERS || option == Option.HTTP_HOLDERS;
+        option == Option.DIRECT
+            || option == Option.OFF_HEAP
+            || option == Option.HOLDERS
+            || option == Option.HTTP_HOLDERS;
     String value = equals >= 0 ? pair.substring(equals + 1).strip() : flag ? "true" : "";
     if (value.isEmpty()) {
       throw new IllegalArgumentException(
@@ -162,6 +167,7 @@ final class AgentOptions {
       case LANDMARK -> landmarks.add(new Landmark(value));
       case ONLY_REGION -> sampler = sampler.withOnlyRegions(with(sampler.onlyRegions(), value));
       case DIRECT -> direct = flag(value);
+      case OFF_HEAP -> offHeap = flag(value);
       case HOLDERS -> holders = flag(value);
       case HOLDERS_PAUSE ->
           sampler =

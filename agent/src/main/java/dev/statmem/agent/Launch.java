@@ -73,6 +73,9 @@ public final class Launch {
     if (options.direct) {
       DirectBuffers.install(instrumentation, hooks, notes);
     }
+    if (options.offHeap) {
+      OffHeapKinds.install(instrumentation, notes);
+    }
     landmarks = new Landmarks(options.landmarks, notes);
     if (!options.landmarks.isEmpty()) {
       instrumentation.addTransformer(landmarks, /* canRetransform= */ true);
@@ -169,7 +172,7 @@ public final class Launch {
     landmarks.noteUnmatched();
     if (hooks.failures() > 0) {
       notes.add(
-          hooks.failures() + " calls for landmarks or direct buffers failed, and are missing.");
+          hooks.failures() + " calls for landmarks or off-heap memory failed, and are missing.");
     }
     if (Statmem.current().filter(sampler::equals).isEmpty()) {
       if (!options.hasOutput()) {

@@ -1,7 +1,5 @@
 package dev.statmem.agent;
 
-import java.util.ArrayList;
-import java.util.List;
 import net.bytebuddy.jar.asm.Label;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
@@ -53,7 +51,8 @@ final class RegionWeaver extends MethodVisitor {
   @Override
   public void visitFrame(int type, int localCount, Object[] locals, int depth, Object[] stack) {
     if (open) {
-      Object[] extended = withRegion(locals, localCount);
+      Object[] extended =
+          StackFrames.withLocals(locals, localCount, survey.freeLocal(), "java/lang/Object");
       super.visitFrame(type, extended.length, extended, depth, stack);
     } else {
       super.visitFrame(type, localCount, locals, depth, stack);
@@ -91,19 +90,5 @@ final class RegionWeaver extends MethodVisitor {
 
   private void callHook(String name, String descriptor) {
     super.visitMethodInsn(Opcodes.INVOKESTATIC, Hooks.CLASS, name, descriptor, false);
-  }
-
-  private Object[] withRegion(Object[] locals, int count) {
-    List<Object> extended = new ArrayList<>();
-    int slots = 0;
-    for (int i = 0; i < count; i++) {
-      extended.add(locals[i]);
-      slots += Opcodes.LONG.equals(locals[i]) || Opcodes.DOUBLE.equals(locals[i]) ? 2 : 1;
-    }
-    for (; slots < survey.freeLocal(); slots++) {
-      extended.add(Opcodes.TOP);
-    }
-    extended.add("java/lang/Object");
-    return extended.toArray();
   }
 }

@@ -6,6 +6,7 @@ import dev.statmem.Profile;
 import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Poisson;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
@@ -64,7 +65,7 @@ final class SimulatedRun {
 
   SimulatedRun mark() {
     ledger.entries().stream().filter(entry -> !entry.survived()).forEach(ledger::survival);
-    ledger.collected(++timeNanos, 1, true, "step", HeapUse.UNKNOWN);
+    ledger.collected(++timeNanos, 1, true, "step", HeapUse.UNKNOWN, Resident.NONE);
     return this;
   }
 

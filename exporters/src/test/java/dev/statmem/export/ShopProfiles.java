@@ -10,6 +10,7 @@ import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.HolderData;
 import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
@@ -81,7 +82,12 @@ public final class ShopProfiles {
       }
       ledger.birth(lease, 1000, 1, 0);
       ledger.collected(
-          ++rounds * SECOND_NANOS, 1, true, rounds == 2 ? HOSTILE : "order", HeapUse.UNKNOWN);
+          ++rounds * SECOND_NANOS,
+          1,
+          true,
+          rounds == 2 ? HOSTILE : "order",
+          HeapUse.UNKNOWN,
+          Resident.NONE);
     }
     ProfileData data = ledger.snapshot(rounds * SECOND_NANOS + 5, health());
     List<SiteData> sites = new ArrayList<>(data.sites());

@@ -42,7 +42,8 @@ public final class Parts {
 
   /** Records 16 bytes at interval 0, and returns null if the queue had no room. */
   public @Nullable Capture record(@Nullable Object owner) {
-    return recorder.record(RawStack.capture(), owner, null, channel, regions.pathOf(null), 16, 0);
+    return recorder.record(
+        RawStack.capture(), owner, null, null, channel, regions.pathOf(null), 16, 0);
   }
 
   public List<Capture> drain() {

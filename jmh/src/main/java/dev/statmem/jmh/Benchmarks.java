@@ -5,6 +5,7 @@ import dev.statmem.jmh.compare.Compare;
 import dev.statmem.jmh.export.ExportCost;
 import dev.statmem.jmh.holders.HolderCost;
 import dev.statmem.jmh.leaks.ReplayCost;
+import dev.statmem.jmh.offheap.OffHeapCost;
 import dev.statmem.jmh.soak.Soak;
 import dev.statmem.jmh.targets.Targets;
 import dev.statmem.jmh.weaving.WeavingBenchmark;
@@ -33,6 +34,8 @@ public final class Benchmarks {
           new Command("holders", "SHAPE  the holder search beside a heap dump", HolderCost::main),
           new Command(
               "weaving", "AGENT_JAR [RUNS]  the weaver beside Google's", WeavingBenchmark::main),
+          new Command(
+              "off-heap", "AGENT_JAR [JVMS]  start-up, and a Netty echo server", OffHeapCost::main),
           new Command("export", "[FOLDER]  large profiles in each format", ExportCost::main),
           new Command("replay", "the event log's size and replay time", ReplayCost::main));
 

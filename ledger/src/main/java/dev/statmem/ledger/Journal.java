@@ -2,6 +2,7 @@ package dev.statmem.ledger;
 
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.MeasurementData;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import java.util.List;
@@ -30,7 +31,12 @@ public interface Journal {
   default void abandon(long sampleId, double thinnedBytes) {}
 
   default void collected(
-      long timeNanos, int count, boolean showsLiveness, @Nullable String label, HeapUse use) {}
+      long timeNanos,
+      int count,
+      boolean showsLiveness,
+      @Nullable String label,
+      HeapUse use,
+      Resident resident) {}
 
   default void measured(MeasurementData measurement) {}
 }

@@ -6,6 +6,7 @@ import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.LiveSample;
 import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.Run;
 import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteKey;
@@ -215,7 +216,12 @@ public final class Ledger {
    * @param label a mark's label, or null
    */
   public void collected(
-      long timeNanos, int count, boolean showsLiveness, @Nullable String label, HeapUse use) {
+      long timeNanos,
+      int count,
+      boolean showsLiveness,
+      @Nullable String label,
+      HeapUse use,
+      Resident resident) {
     rebaseIfDue();
     timeline.addPoint(
         timeNanos,
@@ -223,9 +229,15 @@ public final class Ledger {
         label == null ? null : own(label),
         heapSurvivors.now(),
         heap.allocated.build(),
-        use);
+        use,
+        resident);
     collections += count;
-    journal.collected(timeNanos, count, showsLiveness, label, use);
+    journal.collected(timeNanos, count, showsLiveness, label, use, resident);
+  }
+
+  /** Adds a point that no collection or mark has made. */
+  public void tick(long timeNanos, Resident resident) {
+    collected(timeNanos, 0, false, null, HeapUse.UNKNOWN, resident);
   }
 
   /** Each by itself, since only the survivors' is saved, and a replay must rebase it alike. */

@@ -1,6 +1,7 @@
 package dev.statmem.ledger;
 
 import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TimelineData;
 import dev.statmem.internal.model.TimelineData.Point;
@@ -40,7 +41,8 @@ final class TimelineRecorder {
       @Nullable String label,
       Tally live,
       Tally allocated,
-      HeapUse use) {
+      HeapUse use,
+      Resident resident) {
     if (points.size() >= TimelineData.MAX_POINTS) {
       merge(PointMerging.leastNeeded(points, TimelineData.MAX_POINTS / 4), /* keepTotals= */ false);
     }
@@ -57,7 +59,8 @@ final class TimelineRecorder {
             live,
             allocated,
             highWaterBytes,
-            use));
+            use,
+            resident));
     nextNumber++;
   }
 

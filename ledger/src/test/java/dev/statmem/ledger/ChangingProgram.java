@@ -6,6 +6,7 @@ import dev.statmem.Profile;
 import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Poisson;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.spi.Model;
 import java.util.ArrayList;
@@ -55,7 +56,7 @@ final class ChangingProgram {
       }
     }
     timeNanos += afterNanos;
-    ledger.collected(timeNanos, 1, true, null, HeapUse.UNKNOWN);
+    ledger.collected(timeNanos, 1, true, null, HeapUse.UNKNOWN, Resident.NONE);
   }
 
   Profile snapshot() {

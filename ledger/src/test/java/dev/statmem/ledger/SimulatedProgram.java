@@ -6,6 +6,7 @@ import dev.statmem.Verdict;
 import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Poisson;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.spi.Model;
 import java.util.ArrayList;
@@ -122,7 +123,12 @@ final class SimulatedProgram {
     young.forEach(ledger::survival);
     young.clear();
     timeNanos += nanosPerPoint;
-    ledger.collected(timeNanos, 1, showsLiveness, label, heapUse);
+    ledger.collected(timeNanos, 1, showsLiveness, label, heapUse, Resident.NONE);
+  }
+
+  void tick(Resident resident) {
+    timeNanos += nanosPerPoint;
+    ledger.tick(timeNanos, resident);
   }
 
   Profile profile() {

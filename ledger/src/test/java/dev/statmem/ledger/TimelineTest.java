@@ -8,6 +8,7 @@ import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.Timeline;
 import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.TimelineData;
 import dev.statmem.internal.spi.Model;
@@ -54,7 +55,7 @@ class TimelineTest {
   @Test
   void anObjectBornAfterTheCollectionIsNotLiveAtItsPoint() {
     program.allocate(program.site("Young"), 1, 100);
-    program.ledger.collected(1, 1, true, null, HeapUse.UNKNOWN);
+    program.ledger.collected(1, 1, true, null, HeapUse.UNKNOWN, Resident.NONE);
     program.mark();
     assertFigures(program.profile(), point -> point.liveBytes().value(), 0, 100);
   }

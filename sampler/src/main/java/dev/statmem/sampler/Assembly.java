@@ -16,10 +16,12 @@ import dev.statmem.sampler.aggregate.Inbox;
 import dev.statmem.sampler.aggregate.LiveTable;
 import dev.statmem.sampler.aggregate.RunClock;
 import dev.statmem.sampler.aggregate.Tables;
+import dev.statmem.sampler.aggregate.Ticks;
 import dev.statmem.sampler.engine.AllocationEngine;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.host.ErrorRelay;
 import dev.statmem.sampler.host.Housekeeper;
+import dev.statmem.sampler.host.ResidentGauge;
 import dev.statmem.sampler.host.gc.CollectionWatch;
 import dev.statmem.sampler.host.gc.HeapGauge;
 import dev.statmem.sampler.host.jmx.Registration;
@@ -39,6 +41,7 @@ import dev.statmem.sampler.intake.rate.SampleBudget;
 import dev.statmem.sampler.intake.region.Regions;
 import dev.statmem.sampler.intake.region.ThreadCells;
 import dev.statmem.sampler.intake.resource.Resources;
+import dev.statmem.sampler.intake.resource.SampledBlocks;
 import dev.statmem.sampler.jvm.Jvm;
 import dev.statmem.sampler.shim.Shim;
 import java.util.ArrayList;
@@ -67,6 +70,7 @@ final class Assembly {
   private final Releases releases = new Releases();
   private final Epochs epochs = new Epochs();
   private final Listeners listeners = new Listeners();
+  private final ResidentGauge resident = new ResidentGauge();
   private final IntervalControl control;
   private final Regions regions;
   private final SiteCache siteCache;
@@ -152,7 +156,7 @@ final class Assembly {
         relay.start();
       }
       Registration registration = new Registration(sampler, counters);
-      Housekeeper housekeeper = new Housekeeper(control, cells, registration, counters);
+      Housekeeper housekeeper = new Housekeeper(control, cells, registration, resident, counters);
       lifecycle.closeFirst(housekeeper);
       lifecycle.closeFirst(registration);
       housekeeper.start();
@@ -160,7 +164,11 @@ final class Assembly {
       if (options.intervalBytes() == 0) {
         aggregator.awaitFirstRound();
       }
-      Backend backend = new SamplerBackend(sampler, regions, resources, snapshots, cells, counters);
+      SampledBlocks blocks =
+          new SampledBlocks(
+              resources, cells, regions, recorder, releases, options.maxLiveSamples());
+      Backend backend =
+          new SamplerBackend(sampler, regions, resources, blocks, snapshots, cells, counters);
       lifecycle.serve(backend);
       sampler.resume();
       return backend;
@@ -225,6 +233,7 @@ final class Assembly {
           live,
           new Horizons(collections, epochs),
           room,
+          new Ticks(resident),
           monitor,
           clock);
     }

@@ -5,6 +5,7 @@ import dev.statmem.RegionContext;
 import dev.statmem.Resource;
 import dev.statmem.Sampler;
 import dev.statmem.internal.spi.Backend;
+import dev.statmem.internal.spi.Blocks;
 import dev.statmem.internal.spi.Checks;
 import dev.statmem.internal.spi.Idle;
 import dev.statmem.sampler.engine.Counters;
@@ -20,6 +21,7 @@ final class SamplerBackend implements Backend {
   private final Optional<Sampler> self;
   private final Regions regions;
   private final Resources resources;
+  private final Blocks blocks;
   private final Snapshots snapshots;
   private final ThreadCells cells;
   private final Counters counters;
@@ -28,12 +30,14 @@ final class SamplerBackend implements Backend {
       Sampler sampler,
       Regions regions,
       Resources resources,
+      Blocks blocks,
       Snapshots snapshots,
       ThreadCells cells,
       Counters counters) {
     this.self = Optional.of(sampler);
     this.regions = regions;
     this.resources = resources;
+    this.blocks = blocks;
     this.snapshots = snapshots;
     this.cells = cells;
     this.counters = counters;
@@ -71,6 +75,11 @@ final class SamplerBackend implements Backend {
       counters.contain(failure);
       return Idle.INSTANCE;
     }
+  }
+
+  @Override
+  public Blocks blocks() {
+    return blocks;
   }
 
   @Override

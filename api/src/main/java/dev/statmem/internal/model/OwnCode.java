@@ -46,6 +46,8 @@ public final class OwnCode {
   private static final Pattern ORGANISATION =
       Pattern.compile("((io|com)\\.github\\.|(com|org|net|dev|edu|gov|[a-z]{2})\\.)?[^.]+(?=\\.)");
 
+  private static final String RELOCATED_NETTY = ".io.netty.";
+
   private static final int MAX_NAMED = 4;
 
   private final List<String> packages;
@@ -159,7 +161,9 @@ public final class OwnCode {
   }
 
   private static boolean isForeign(String className) {
-    return isUnder(className, RUNTIME) || isUnder(className, LIBRARIES);
+    return isUnder(className, RUNTIME)
+        || isUnder(className, LIBRARIES)
+        || className.contains(RELOCATED_NETTY);
   }
 
   private static boolean isUnder(String className, List<String> packages) {

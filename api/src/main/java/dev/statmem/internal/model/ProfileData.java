@@ -77,6 +77,15 @@ public record ProfileData(
     return new ProfileData(run, sites, resolutionBytes, lost, health, other, measurements);
   }
 
+  public ProfileData withoutTicks() {
+    return withTimeline(timeline.withoutTicks());
+  }
+
+  /** Returns whether this view lacks some of the sites that its timeline knows. */
+  public boolean isNarrowed() {
+    return timeline.spansOf(sites).size() < timeline.spans().size();
+  }
+
   /** Returns the same sites with only the later part of the timeline. */
   public ProfileData from(long timeNanos) {
     Run later =

@@ -16,7 +16,7 @@ public record TimelineData(List<Point> points, List<Span> spans) {
   public static final int MAX_POINTS = 256;
 
   /**
-   * The heap just after a collection or a mark.
+   * The heap just after a collection or a mark, or at a {@linkplain #isTick tick}.
    *
    * @param number counts the run's points from 0, including those that have been merged away
    * @param marks how many marks the run has had, this one included
@@ -34,7 +34,13 @@ public record TimelineData(List<Point> points, List<Span> spans) {
       Tally live,
       Tally allocated,
       double highWaterBytes,
-      HeapUse heap) {
+      HeapUse heap,
+      Resident resident) {
+
+    /** Returns whether the clock made this point, because no collection had for a while. */
+    public boolean isTick() {
+      return label == null && !showsLiveness && heap.limitBytes() == 0 && resident.wasRead();
+    }
 
     public Point withoutSites() {
       return new Point(
@@ -47,7 +53,8 @@ public record TimelineData(List<Point> points, List<Span> spans) {
           live,
           allocated,
           highWaterBytes,
-          heap);
+          heap,
+          resident);
     }
   }
 
@@ -116,6 +123,31 @@ public record TimelineData(List<Point> points, List<Span> spans) {
       }
     }
     return new TimelineData(points.subList(start, points.size()), later);
+  }
+
+  /** Returns the collections and marks alone. */
+  public TimelineData withoutTicks() {
+    int[] keptBefore = new int[points.size() + 1];
+    List<Point> kept = new ArrayList<>();
+    for (int i = 0; i < points.size(); i++) {
+      if (!points.get(i).isTick()) {
+        kept.add(points.get(i));
+      }
+      keptBefore[i + 1] = kept.size();
+    }
+    if (kept.size() == points.size()) {
+      return this;
+    }
+    List<Span> shortened = new ArrayList<>();
+    for (Span span : spans) {
+      int first = keptBefore[span.firstPoint];
+      int last = keptBefore[span.lastPoint + 1] - 1;
+      if (first <= last) {
+        shortened.add(
+            new Span(span.siteId, first, last, span.samples, span.bytes, span.bytesVariance));
+      }
+    }
+    return new TimelineData(kept, shortened);
   }
 
   /** Returns the spans of one site. */

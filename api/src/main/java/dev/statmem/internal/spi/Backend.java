@@ -19,4 +19,9 @@ public interface Backend {
   Resource acquire(String kind, long sizeBytes);
 
   void mark(String label);
+
+  /** Only a sampler of the agent's own class loader needs them. */
+  default Blocks blocks() {
+    return Blocks.NONE;
+  }
 }

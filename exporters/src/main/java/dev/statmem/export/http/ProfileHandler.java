@@ -185,6 +185,9 @@ public final class ProfileHandler {
     try {
       Profile profile =
           earlier == null ? sinceStart(route, query) : snapshot(route, query, 0).since(earlier);
+      if (!query.virtual()) {
+        profile = profile.filter(site -> site.resourceKind() == null);
+      }
       String region = query.region();
       return route.encode(
           region == null ? profile : profile.inRegion(region), earlier != null, findsHolders);

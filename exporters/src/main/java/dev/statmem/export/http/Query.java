@@ -13,10 +13,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param seconds how long a difference to take, or 0 for everything since the start
  * @param text whether Go's {@code debug} asks for text
+ * @param virtual whether resource kinds are wanted beside the heap
  */
-record Query(boolean gc, boolean holders, int seconds, @Nullable String region, boolean text) {
+record Query(
+    boolean gc,
+    boolean holders,
+    int seconds,
+    @Nullable String region,
+    boolean text,
+    boolean virtual) {
   private static final int MAX_SECONDS = 300;
-  private static final Set<String> NAMES = Set.of("gc", "holders", "seconds", "region", "debug");
+  private static final Set<String> NAMES =
+      Set.of("gc", "holders", "seconds", "region", "debug", "virtual");
 
   static Query parse(@Nullable String encoded) throws Refusal {
     Map<String, String> values = new HashMap<>();
@@ -27,7 +35,7 @@ record Query(boolean gc, boolean holders, int seconds, @Nullable String region, 
       String[] parts = pair.split("=", 2);
       String name = decode(parts[0], parts[0]);
       if (!NAMES.contains(name)) {
-        throw bad(name, "is unknown; there are gc, holders, seconds, region and debug");
+        throw bad(name, "is unknown; there are gc, holders, seconds, region, debug and virtual");
       }
       if (values.put(name, parts.length == 2 ? decode(name, parts[1]) : "") != null) {
         throw bad(name, "is given twice");
@@ -45,7 +53,8 @@ record Query(boolean gc, boolean holders, int seconds, @Nullable String region, 
         flag(values, "holders"),
         seconds(values.get("seconds")),
         region,
-        flag(values, "debug"));
+        flag(values, "debug"),
+        !values.containsKey("virtual") || flag(values, "virtual"));
   }
 
   /** As in Go, any number above 0 is a yes. */

@@ -6,6 +6,7 @@ import dev.statmem.Profile;
 import dev.statmem.Verdict;
 import dev.statmem.export.common.Slices;
 import dev.statmem.internal.model.MeasurementData;
+import dev.statmem.internal.model.OffHeap;
 import dev.statmem.internal.model.OwnCode;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Run;
@@ -100,6 +101,7 @@ public final class JsonWriter {
         Slices.byKind(view).entrySet(),
         kind -> {
           out.string("kind", kind.getKey());
+          out.string("remark", OffHeap.remark(kind.getKey()));
           UsageJson.writeEstimates(kind.getValue().resource(kind.getKey()), out::estimate);
         });
   }

@@ -7,6 +7,7 @@ import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.HolderData;
 import dev.statmem.internal.model.HolderGroup;
 import dev.statmem.internal.model.LiveSample;
+import dev.statmem.internal.model.OffHeap;
 import dev.statmem.internal.model.OwnCode;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.SiteData;
@@ -92,6 +93,7 @@ final class SiteJson {
     out.string("type", key.type());
     out.strings("regions", key.regions());
     out.string("resourceKind", key.resourceKind());
+    out.string("remark", OffHeap.remark(key));
     UsageJson.writeEstimates(Model.get().usage(site.usage(), doubt), out::briefEstimate);
     UsageJson.writeSums(out, site.usage());
     if (!site.liveSamples().isEmpty()) {

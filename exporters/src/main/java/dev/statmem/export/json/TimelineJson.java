@@ -2,6 +2,7 @@ package dev.statmem.export.json;
 
 import dev.statmem.Timeline;
 import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.TimelineData;
 import dev.statmem.internal.model.TimelineData.Point;
 import dev.statmem.internal.model.TimelineData.Span;
@@ -23,6 +24,9 @@ final class TimelineJson {
           out.estimate("liveBytes", point.liveBytes());
           out.estimate("allocatedBytes", point.allocatedBytes());
           out.number("highWaterBytes", point.highWaterBytes());
+          if (point.residentBytes().isPresent()) {
+            out.integer("residentBytes", point.residentBytes().getAsLong());
+          }
         });
   }
 
@@ -67,6 +71,30 @@ final class TimelineJson {
             out.flag("exhausted", heap.exhausted());
           });
     }
+    Resident resident = point.resident();
+    if (resident.wasRead()) {
+      out.object(
+          "resident",
+          () -> {
+            out.integer("totalBytes", resident.totalBytes());
+            out.integer("fileBytes", resident.fileBytes());
+            out.integer("heapBytes", resident.heapBytes());
+            out.integer("codeBytes", resident.codeBytes());
+          });
+    }
+    if (point.isTick()) {
+      out.flag("tick", true);
+    }
+  }
+
+  private static Resident readResident(Node resident) {
+    return resident.isMissing()
+        ? Resident.NONE
+        : new Resident(
+            resident.get("totalBytes").count(),
+            resident.get("fileBytes").count(),
+            resident.get("heapBytes").count(),
+            resident.get("codeBytes").count());
   }
 
   private static HeapUse readHeap(Node heap) {
@@ -89,7 +117,8 @@ final class TimelineJson {
         UsageJson.readTally(point.get("live")),
         UsageJson.readTally(point.get("allocated")),
         point.get("highWaterBytes").amount(),
-        readHeap(point.get("heap")));
+        readHeap(point.get("heap")),
+        readResident(point.get("resident")));
   }
 
   private static void writeSpan(Output out, Span span) throws IOException {

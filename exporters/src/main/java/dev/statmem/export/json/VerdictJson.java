@@ -25,6 +25,9 @@ final class VerdictJson {
     writeGrowth(out, verdict.growth());
     writeDuration(out, "evidenceAgeNanos", verdict.evidenceAge());
     writeDuration(out, "untilHeapIsFullNanos", verdict.timeUntilHeapIsFull());
+    if (verdict.unexplainedBytesPerMinute().isPresent()) {
+      out.number("unexplainedBytesPerMinute", verdict.unexplainedBytesPerMinute().getAsDouble());
+    }
     writeLines(out, Model.get().data(verdict));
     out.objects(
         "growingSites",

@@ -4,6 +4,7 @@ import dev.statmem.Profile;
 import dev.statmem.export.common.CarriedRounding;
 import dev.statmem.export.common.Index;
 import dev.statmem.export.common.Names;
+import dev.statmem.internal.model.OffHeap;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteKey;
@@ -49,10 +50,9 @@ public final class PprofWriter {
 
   private void writeProfile(Profile profile) throws IOException {
     ProfileData data = Model.get().data(profile);
-    boolean virtual = data.sites().stream().anyMatch(site -> site.key().resourceKind() != null);
     List<Column> columns =
         Arrays.stream(SampleType.values())
-            .filter(type -> virtual || !type.isVirtual())
+            .filter(type -> type.isGos() || data.sites().stream().anyMatch(type::counts))
             .map(type -> new Column(type, new CarriedRounding()))
             .toList();
     addHeader(profile, columns);
@@ -95,7 +95,8 @@ public final class PprofWriter {
 
   private void addSample(SiteData site, List<Column> columns) {
     SiteKey key = site.key();
-    part.varint(locations.idOf(key.type()));
+    String kind = key.resourceKind();
+    part.varint(locations.idOf(kind == null ? key.type() : key.type() + OffHeap.aside(key)));
     for (int id : locations.idsOf(key.stack())) {
       part.varint(id);
     }
@@ -117,7 +118,6 @@ public final class PprofWriter {
         addLabel("region", regions.get(i));
       }
     }
-    String kind = key.resourceKind();
     if (kind != null) {
       addLabel("resource", kind);
     }

@@ -1,5 +1,6 @@
 package dev.statmem.export.pprof;
 
+import dev.statmem.internal.model.OffHeap;
 import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.UsageData;
 import java.util.Locale;
@@ -11,7 +12,10 @@ public enum SampleType {
   INUSE_OBJECTS,
   INUSE_SPACE,
   VIRTUAL_ALLOC_SPACE,
-  VIRTUAL_INUSE_SPACE;
+  VIRTUAL_INUSE_SPACE,
+  // Netty's buffers lie inside other virtual sizes, and a viewer sums a whole column.
+  BYTEBUF_ALLOC_SPACE,
+  BYTEBUF_INUSE_SPACE;
 
   String label() {
     return name().toLowerCase(Locale.ROOT);
@@ -21,20 +25,30 @@ public enum SampleType {
     return this == ALLOC_OBJECTS || this == INUSE_OBJECTS ? "count" : "bytes";
   }
 
-  boolean isVirtual() {
-    return this == VIRTUAL_ALLOC_SPACE || this == VIRTUAL_INUSE_SPACE;
+  /** Returns whether every profile has this column. */
+  boolean isGos() {
+    return ordinal() <= INUSE_SPACE.ordinal();
+  }
+
+  boolean counts(SiteData site) {
+    String kind = site.key().resourceKind();
+    if (isGos() || kind == null) {
+      return isGos() && kind == null;
+    }
+    return kind.equals(OffHeap.BYTEBUF)
+        == (this == BYTEBUF_ALLOC_SPACE || this == BYTEBUF_INUSE_SPACE);
   }
 
   double valueOf(SiteData site) {
-    if (isVirtual() != (site.key().resourceKind() != null)) {
+    if (!counts(site)) {
       return 0;
     }
     UsageData usage = site.usage();
     return switch (this) {
       case ALLOC_OBJECTS -> usage.allocated().objects();
       case INUSE_OBJECTS -> usage.live().objects();
-      case ALLOC_SPACE, VIRTUAL_ALLOC_SPACE -> usage.allocated().bytes();
-      case INUSE_SPACE, VIRTUAL_INUSE_SPACE -> usage.live().bytes();
+      case ALLOC_SPACE, VIRTUAL_ALLOC_SPACE, BYTEBUF_ALLOC_SPACE -> usage.allocated().bytes();
+      case INUSE_SPACE, VIRTUAL_INUSE_SPACE, BYTEBUF_INUSE_SPACE -> usage.live().bytes();
     };
   }
 }

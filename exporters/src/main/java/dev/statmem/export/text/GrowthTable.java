@@ -6,6 +6,7 @@ import dev.statmem.Site;
 import dev.statmem.Verdict;
 import dev.statmem.internal.model.HolderData;
 import dev.statmem.internal.model.HolderGroup;
+import dev.statmem.internal.model.OffHeap;
 import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.Units;
@@ -144,7 +145,8 @@ final class GrowthTable {
 
   private static String what(Site site) {
     String what = site.resourceKind() == null ? site.type() : "resource " + site.resourceKind();
-    return site.regions().isEmpty() ? what : what + " in " + String.join(" > ", site.regions());
+    String regions = site.regions().isEmpty() ? "" : " in " + String.join(" > ", site.regions());
+    return what + regions + OffHeap.aside(Model.get().data(site).key());
   }
 
   private void writeParts(

@@ -4,7 +4,9 @@ import dev.statmem.Estimate;
 import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.Usage;
+import dev.statmem.internal.model.OffHeap;
 import dev.statmem.internal.model.Units;
+import dev.statmem.internal.spi.Model;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -58,6 +60,10 @@ final class UsageTables {
     } else {
       table.remark("Live tracking was off, so there are no live figures.");
     }
+    String remark = kind == null ? null : OffHeap.remark(kind);
+    if (remark != null) {
+      table.remark(remark);
+    }
     table.writeTo(out);
   }
 
@@ -78,7 +84,10 @@ final class UsageTables {
   }
 
   void writeSites(SiteNames names, int top, Appendable out) throws IOException {
-    List<SiteGroup> sites = SiteGroup.of(profile, kind, names::name);
+    // A pool's chunks get rows of their own, since the line that took them is not to blame.
+    List<SiteGroup> sites =
+        SiteGroup.of(
+            profile, kind, site -> names.name(site) + OffHeap.aside(Model.get().data(site).key()));
     for (Side side : sides()) {
       writeTop("site", sites, side, top, group -> group.name() + mainType(group, side), out);
     }

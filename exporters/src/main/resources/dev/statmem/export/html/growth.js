@@ -25,7 +25,9 @@ const SPARKLINE = {width: 160, height: 34};
 
 /** @param {Site} site */
 function sparkline(site) {
-  const points = liveSeries([site], site.resourceKind).filter(({showsLiveness}) => showsLiveness);
+  const points = liveSeries([site], site.resourceKind).filter(
+    ({showsLiveness}) => showsLiveness || site.resourceKind,
+  );
   if (points.length < 2) {
     return undefined;
   }
@@ -72,6 +74,7 @@ function finding(site, growthBytes) {
   );
   const facts = [
     site.resourceKind ? `resource ${site.resourceKind}` : site.type,
+    site.resourceKind && site.remark,
     growthBytes && `${formatEstimate(site.liveBytes)} live`,
     site.regions.length > 0 && `in ${site.regions.join(' › ')}`,
   ];

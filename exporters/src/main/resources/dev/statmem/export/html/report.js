@@ -13,9 +13,9 @@
  * @typedef {{path: string[], softlyHeld: boolean, liveBytes: Estimate}} Holder
  * @typedef {Usage & {id: number, stack: number, truncated?: boolean, type: string,
  *     regions: string[], resourceKind?: string, sums: Record<string, Tally | undefined>,
- *     holders?: Holder[]}} Site
- * @typedef {{heap: Usage, resources: (Usage & {kind: string})[]}} Totals
- * @typedef {{timeNanos: number, label?: string, showsLiveness: boolean}} Moment
+ *     remark?: string, holders?: Holder[]}} Site
+ * @typedef {{heap: Usage, resources: (Usage & {kind: string, remark?: string})[]}} Totals
+ * @typedef {{timeNanos: number, label?: string, showsLiveness: boolean, tick?: boolean}} Moment
  * @typedef {Moment & {liveBytes: Estimate, allocatedBytes?: Estimate,
  *     highWaterBytes: number}} Point
  * @typedef {{name: string, growing: boolean, growthBytes?: Estimate}} PartGrowth
@@ -37,7 +37,8 @@
  * @property {{resourceKind?: string, allocated?: Tally}[]} lost
  * @property {number} resolutionBytes
  * @property {Point[]} timeline
- * @property {{points: (Moment & {bySite: boolean})[], spans: Span[]}} history
+ * @property {{points: (Moment & {bySite: boolean, resident?: {totalBytes: number}})[],
+ *     spans: Span[]}} history
  * @property {Site[]} sites
  * @property {number[][]} stacks
  * @property {Frame[]} frames
@@ -45,3 +46,10 @@
 
 /** @type {Report} */
 export const report = JSON.parse(document.getElementById('report-data')?.textContent ?? '');
+
+// Every view names a site by its type, so that is where a pool's chunk is marked as one.
+for (const site of report.sites) {
+  if (site.remark !== undefined) {
+    site.type += ` (${site.remark})`;
+  }
+}

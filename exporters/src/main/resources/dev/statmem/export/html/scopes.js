@@ -12,7 +12,7 @@ import {state, update} from './state.js';
  * @property {string} id as in the URL fragment
  * @property {'heap' | 'region' | 'task' | 'resource'} kind
  * @property {string} name
- * @property {Usage} usage
+ * @property {Usage & {remark?: string}} usage
  * @property {Estimate} [growthBytes]
  * @property {(site: Site) => boolean} holds
  */

@@ -25,13 +25,13 @@ export function liveSeries(sites, resourceKind) {
     }
   }
   let highWaterBytes = 0;
-  return points.flatMap(({timeNanos, label, showsLiveness, bySite}, index) => {
-    if (!bySite) {
+  return points.flatMap(({timeNanos, label, showsLiveness, tick, bySite}, index) => {
+    if (!bySite || (tick && resourceKind === undefined)) {
       return [];
     }
     const liveBytes = sums[index].estimate(doubtOf(resourceKind));
     highWaterBytes = Math.max(highWaterBytes, liveBytes.value);
-    return [{timeNanos, label, showsLiveness, liveBytes, highWaterBytes}];
+    return [{timeNanos, label, showsLiveness, tick, liveBytes, highWaterBytes}];
   });
 }
 

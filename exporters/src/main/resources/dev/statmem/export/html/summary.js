@@ -133,7 +133,8 @@ function liveCard({scope: {kind, usage}}) {
   return totalCard(
     label,
     usage.liveBytes,
-    backed ? countNote(usage.liveObjects, kind) : 'with garbage not yet collected',
+    (backed ? countNote(usage.liveObjects, kind) : 'with garbage not yet collected') +
+      (usage.remark === undefined ? '' : `. ${usage.remark}`),
   );
 }
 

@@ -110,9 +110,10 @@ function drawMarks(svg, points, x, y) {
 }
 
 /** @param {Point} point */
-const eventOf = ({label, showsLiveness}) =>
-  (label === undefined ? 'Collection' : `Mark: ${label}`) +
-  (showsLiveness ? '' : ' (not of the whole heap)');
+function eventOf({label, showsLiveness, tick}) {
+  const event = label === undefined ? 'Collection' : `Mark: ${label}`;
+  return tick ? 'No collection' : event + (showsLiveness ? '' : ' (not of the whole heap)');
+}
 
 /**
  * @param {Point[]} points
@@ -161,6 +162,26 @@ function allocatedChart(x) {
   return svg.node() ?? undefined;
 }
 
+/** @param {Scale} x */
+function residentSection(x) {
+  const sizes = report.history.points.flatMap(({timeNanos, resident}) =>
+    resident?.totalBytes ? [{seconds: timeNanos / 1e9, bytes: resident.totalBytes}] : [],
+  );
+  if (sizes.length < 2) {
+    return [];
+  }
+  const maxBytes = d3.max(sizes, ({bytes}) => bytes) ?? 0;
+  const {svg, y} = chartWithAxes('Resident size of the process', x, maxBytes, 170);
+  svg
+    .append('path')
+    .attr('class', 'curve')
+    .attr('d', d3.line()(sizes.map(({seconds, bytes}) => [x(seconds), y(bytes)])));
+  return [
+    el('h2', {}, 'Resident size ', muted('of the whole process, in the heap and outside it')),
+    svg.node() ?? undefined,
+  ];
+}
+
 /** @param {Point[]} points */
 function pointTable(points) {
   /** @type {(tag: string, cells: string[]) => HTMLElement} */
@@ -197,21 +218,22 @@ function pointTable(points) {
  */
 export function timelineView(slice, widthPixels) {
   const points = timelineOf(slice);
-  if (points.length === 0) {
-    return [
-      emptyNotice(
-        'The timeline has no point. It gains one at each collection and at each Statmem.mark.',
-      ),
-    ];
-  }
   const {fromNanos, timeNanos} = report.run;
   const x = d3.scaleLinear(
     [fromNanos / 1e9, timeNanos / 1e9],
     [CHART_MARGIN.left, widthPixels - CHART_MARGIN.right],
   );
-  const partial = points.some(({showsLiveness}) => !showsLiveness);
+  if (points.length === 0) {
+    return [
+      emptyNotice(
+        'The timeline has no point. It gains one at each collection and at each Statmem.mark.',
+      ),
+      ...residentSection(x),
+    ];
+  }
+  const partial = points.some(({showsLiveness}) => !showsLiveness) && !slice.resourceKind;
   return [
-    el('h2', {}, 'Live after each collection'),
+    el('h2', {}, slice.resourceKind ? 'Live over time' : 'Live after each collection'),
     muted(
       'The band is the 95% interval, and the dashed curve the high-water mark.' +
         (partial ? ' Hollow points follow partial collections, and include old garbage.' : ''),
@@ -224,6 +246,7 @@ export function timelineView(slice, widthPixels) {
       slice.scope.kind !== 'heap' && muted('on the heap, by the whole program'),
     ),
     allocatedChart(x),
+    ...residentSection(x),
     pointTable(points),
   ];
 }

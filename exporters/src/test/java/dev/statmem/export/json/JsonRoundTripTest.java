@@ -10,6 +10,7 @@ import dev.statmem.Profile;
 import dev.statmem.Verdict;
 import dev.statmem.export.ShopProfiles;
 import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Sums;
 import dev.statmem.internal.spi.Model;
@@ -59,7 +60,7 @@ class JsonRoundTripTest {
     List<Frame> stack = List.of(Frame.of(name, name, name, 1));
     var site = ledger.addSite(new SiteKey(stack, false, name, List.of(name), name));
     ledger.survival(ledger.birth(site, sizeBytes, 1.0 / (double) oneIn, oneIn));
-    ledger.collected(1, 1, true, name, HeapUse.UNKNOWN);
+    ledger.collected(1, 1, true, name, HeapUse.UNKNOWN, Resident.NONE);
     Profile profile = Model.get().profile(ledger.snapshot(2, ShopProfiles.health()));
     assertEquals(profile, roundTrip(profile));
   }

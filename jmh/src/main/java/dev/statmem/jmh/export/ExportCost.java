@@ -6,6 +6,7 @@ import dev.statmem.Profile;
 import dev.statmem.export.Profiles;
 import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
@@ -109,7 +110,7 @@ public final class ExportCost {
         ledger.survival(ledger.birth(row, sizeBytes, chance, INTERVAL_BYTES));
       }
     }
-    ledger.collected(1_000_000_000, 1, true, null, HeapUse.UNKNOWN);
+    ledger.collected(1_000_000_000, 1, true, null, HeapUse.UNKNOWN, Resident.NONE);
     return ledger;
   }
 }

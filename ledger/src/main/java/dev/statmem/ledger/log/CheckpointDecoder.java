@@ -44,6 +44,7 @@ final class CheckpointDecoder {
       case LogFormat.SAVED_SITE -> sites.add(site());
       case LogFormat.SAVED_SAMPLE -> samples.add(sample());
       case LogFormat.HEAP_USE -> values.readHeapUse();
+      case LogFormat.RESIDENT -> values.readResident();
       case LogFormat.SAVED_POINT -> points.add(point());
       case LogFormat.SAVED_SPAN -> spans.add(span());
       default -> throw new DamagedLogException("a checkpoint holds an event with tag " + tag);
@@ -96,7 +97,8 @@ final class CheckpointDecoder {
         /* live= */ values.tally(),
         /* allocated= */ values.tally(),
         /* highWaterBytes= */ in.real(),
-        values.takeHeapUse());
+        values.takeHeapUse(),
+        values.takeResident());
   }
 
   private Span span() throws DamagedLogException {

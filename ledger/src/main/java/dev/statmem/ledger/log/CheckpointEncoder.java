@@ -50,6 +50,7 @@ final class CheckpointEncoder {
   private void timeline(TimelineData timeline) {
     for (TimelineData.Point point : timeline.points()) {
       values.heapUse(point.heap());
+      values.resident(point.resident());
       out.begin(LogFormat.SAVED_POINT);
       out.number(point.number());
       out.number(point.timeNanos());

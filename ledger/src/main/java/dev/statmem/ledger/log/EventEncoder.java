@@ -4,6 +4,7 @@ import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.HolderData;
 import dev.statmem.internal.model.MeasurementData;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.ledger.Journal;
@@ -200,9 +201,15 @@ final class EventEncoder implements Journal {
 
   @Override
   public void collected(
-      long timeNanos, int count, boolean showsLiveness, @Nullable String label, HeapUse use) {
+      long timeNanos,
+      int count,
+      boolean showsLiveness,
+      @Nullable String label,
+      HeapUse use,
+      Resident resident) {
     try {
       values.heapUse(use);
+      values.resident(resident);
       out.begin(LogFormat.COLLECTED);
       out.number(timeNanos);
       out.number(count);

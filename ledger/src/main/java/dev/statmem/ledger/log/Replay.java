@@ -83,6 +83,7 @@ final class Replay {
       case LogFormat.NOTES -> notes = values.texts();
       case LogFormat.OWN_PACKAGES -> ownPackages = values.texts();
       case LogFormat.HEAP_USE -> values.readHeapUse();
+      case LogFormat.RESIDENT -> values.readResident();
       case LogFormat.SEARCH ->
           holders = new FoundHolders(in.size(), new HashMap<>(), values.texts());
       case LogFormat.HOLDER -> holder();
@@ -112,7 +113,13 @@ final class Replay {
       case LogFormat.ABANDON -> ledger.abandon(lastOf(entry()), in.real());
       case LogFormat.COLLECTED -> {
         timeNanos = in.size();
-        ledger.collected(timeNanos, in.integer(), in.flag(), values.label(), values.takeHeapUse());
+        ledger.collected(
+            timeNanos,
+            in.integer(),
+            in.flag(),
+            values.label(),
+            values.takeHeapUse(),
+            values.takeResident());
       }
       case LogFormat.MEASURED -> ledger.measured(values.measurement());
       default -> throw new DamagedLogException("an event has the unknown tag " + tag);

@@ -8,6 +8,7 @@ import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.HolderData;
 import dev.statmem.internal.model.LiveSample;
 import dev.statmem.internal.model.MeasurementData;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.UsageData;
@@ -25,6 +26,7 @@ final class ValueDecoder {
   private long lastIntervalBytes;
   private long lastSampleId;
   private HeapUse nextHeapUse = HeapUse.UNKNOWN;
+  private Resident nextResident = Resident.NONE;
 
   ValueDecoder(RecordInput in) {
     this.in = in;
@@ -124,6 +126,17 @@ final class ValueDecoder {
     HeapUse use = nextHeapUse;
     nextHeapUse = HeapUse.UNKNOWN;
     return use;
+  }
+
+  void readResident() throws DamagedLogException {
+    nextResident = new Resident(in.size(), in.size(), in.size(), in.size());
+  }
+
+  /** As {@link #takeHeapUse}. */
+  Resident takeResident() {
+    Resident resident = nextResident;
+    nextResident = Resident.NONE;
+    return resident;
   }
 
   HolderData holder() throws DamagedLogException {

@@ -6,6 +6,7 @@ import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.HolderData;
 import dev.statmem.internal.model.MeasurementData;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.UsageData;
@@ -102,6 +103,16 @@ final class ValueEncoder {
       out.number(use.usedBytes());
       out.number(use.limitBytes());
       out.flag(use.exhausted());
+    }
+  }
+
+  void resident(Resident resident) {
+    if (resident.wasRead()) {
+      out.begin(LogFormat.RESIDENT);
+      out.number(resident.totalBytes());
+      out.number(resident.fileBytes());
+      out.number(resident.heapBytes());
+      out.number(resident.codeBytes());
     }
   }
 

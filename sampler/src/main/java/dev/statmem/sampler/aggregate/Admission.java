@@ -2,6 +2,7 @@ package dev.statmem.sampler.aggregate;
 
 import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteRow;
@@ -64,7 +65,7 @@ public final class Admission {
     }
     Listeners.death(null);
     Objects.requireNonNull(Followed.class);
-    ledger.collected(0, 1, true, null, HeapUse.UNKNOWN);
+    ledger.collected(0, 1, true, null, HeapUse.UNKNOWN, Resident.NONE);
   }
 
   void admit(Capture capture, @Nullable Origin origin) {

@@ -34,10 +34,12 @@ public final class HolderTargets {
     this.heapObjects = heapObjects;
     for (Followed sample : samples) {
       Entry entry = sample.entry;
-      if (sample.capture.hasReferent()) {
+      Object referent = sample.capture.referent();
+      // A buffer that was collected while its memory stays has no holder to look for.
+      if (referent != null || sample.capture.mayBeGarbage()) {
         indexById.put(entry.id(), referents.size());
         // A copy, since the aggregator may delete its own reference during the search.
-        referents.add(new WeakReference<>(sample.capture.referent()));
+        referents.add(new WeakReference<>(referent));
       }
     }
   }

@@ -1,5 +1,7 @@
 package dev.statmem.sampler.aggregate;
 
+import dev.statmem.Frame;
+import dev.statmem.internal.model.Units;
 import dev.statmem.ledger.Entry;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteRow;
@@ -44,6 +46,8 @@ public final class LiveTable {
   private boolean thinnedForPins;
   private boolean everThinnedForPins;
   private boolean thinnedExactSamples;
+  private double forgottenBytes;
+  private @Nullable Frame lastForgotten;
 
   /**
    * @param exactMayPin whether new samples at interval 0 pin without limit for now
@@ -166,6 +170,14 @@ public final class LiveTable {
       notes.add(
           "Until a collection covers the whole heap, what is not yet collected includes large objects that young collections have freed.");
     }
+    if (forgottenBytes > 0) {
+      notes.add(
+          "About "
+              + Units.bytes(forgottenBytes)
+              + " of Netty's pooled buffers were never released"
+              + (lastForgotten == null ? "" : ", the latest from " + lastForgotten)
+              + ". They are not live, since a collection has freed their chunks.");
+    }
     return notes;
   }
 
@@ -188,7 +200,7 @@ public final class LiveTable {
   private boolean counts(Followed sample, LiveScope scope) {
     if (scope == LiveScope.NOT_YET_COLLECTED
         || sample.entry.survived()
-        || !sample.capture.hasReferent()) {
+        || !sample.capture.mayBeGarbage()) {
       return true;
     }
     // A large object that stands only for itself is at least still in the heap.
@@ -265,6 +277,11 @@ public final class LiveTable {
   }
 
   private void bury(Followed sample) {
+    if (sample.capture.wasForgotten()) {
+      List<Frame> stack = sample.entry.site().key().stack();
+      forgottenBytes += sample.estimatedBytes();
+      lastForgotten = stack.isEmpty() ? null : stack.get(0);
+    }
     remove(sample);
     ledger.death(sample.entry);
     Listeners.death(sample.tickets);

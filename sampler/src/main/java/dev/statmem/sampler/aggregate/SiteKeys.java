@@ -1,6 +1,7 @@
 package dev.statmem.sampler.aggregate;
 
 import dev.statmem.Frame;
+import dev.statmem.internal.model.OffHeap;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.sampler.intake.RawStack;
 import dev.statmem.sampler.jvm.Jvm;
@@ -26,12 +27,26 @@ final class SiteKeys {
       List<String> regions,
       @Nullable String resourceKind) {
     StackTraceElement[] elements = stack.frames();
+    List<Frame> frames = name(elements);
     return new SiteKey(
-        name(elements),
+        OffHeap.BYTEBUF.equals(resourceKind) ? fromCallerOfAllocator(frames) : frames,
         DEPTH_LIMIT > 0 && elements.length >= DEPTH_LIMIT,
         type != null ? FrameNames.stable(type.getTypeName()) : String.valueOf(resourceKind),
         regions,
         resourceKind);
+  }
+
+  /** Netty's allocators have many ways to one buffer, which would split a line's figures. */
+  private static List<Frame> fromCallerOfAllocator(List<Frame> frames) {
+    String top = frames.isEmpty() ? "" : frames.get(0).className();
+    String nettyPackage = top.substring(0, top.lastIndexOf('.') + 1);
+    int caller = 0;
+    while (top.endsWith("ByteBuf")
+        && caller < frames.size() - 1
+        && frames.get(caller).className().startsWith(nettyPackage)) {
+      caller++;
+    }
+    return new ArrayList<>(frames.subList(caller, frames.size()));
   }
 
   private static List<Frame> name(StackTraceElement[] elements) {

@@ -27,6 +27,7 @@ public final class Tables {
   private final LiveTable live;
   private final Horizons horizons;
   private final HeapRoom room;
+  private final Ticks ticks;
   private final HealthMonitor monitor;
   private final RunClock clock;
   private long nextPurgeNanos;
@@ -44,6 +45,7 @@ public final class Tables {
       LiveTable live,
       Horizons horizons,
       HeapRoom room,
+      Ticks ticks,
       HealthMonitor monitor,
       RunClock clock) {
     this.ledger = ledger;
@@ -53,6 +55,7 @@ public final class Tables {
     this.live = live;
     this.horizons = horizons;
     this.room = room;
+    this.ticks = ticks;
     this.monitor = monitor;
     this.clock = clock;
   }
@@ -111,13 +114,22 @@ public final class Tables {
       collectedNanos = horizon.count() > 0 ? clock.timeNanos() : collectedNanos;
       HeapUse use =
           room.afterCollections(horizon.seen(), horizon.showsLiveness(), ledger, clock.timeNanos());
-      ledger.collected(clock.timeNanos(), horizon.count(), horizon.showsLiveness(), label, use);
+      ledger.collected(
+          clock.timeNanos(),
+          horizon.count(),
+          horizon.showsLiveness(),
+          label,
+          use,
+          ticks.point(clock.timeNanos()));
       backedUpTo = -1;
     }
   }
 
-  /** Wakes the heap's watch, the listeners and the log's writer for what they have been left. */
+  /** Ends a round, and wakes the heap's watch, the listeners and the log's writer. */
   void flush() {
+    if (ticks.isDue(clock.timeNanos())) {
+      ledger.tick(clock.timeNanos(), ticks.point(clock.timeNanos()));
+    }
     room.tick(clock.timeNanos());
     admission.wakeListeners();
     if (log != null) {
@@ -152,6 +164,7 @@ public final class Tables {
   }
 
   public HolderTargets holderTargets(LiveScope scope) {
+    ticks.holdBack(clock.timeNanos());
     return new HolderTargets(snapshot(scope), live.samples(scope), heapObjects());
   }
 

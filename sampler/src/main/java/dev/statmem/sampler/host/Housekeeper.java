@@ -15,20 +15,27 @@ public final class Housekeeper implements Runnable, AutoCloseable {
   private static final long BUDGET_ROUND_NANOS = 100_000_000;
 
   private static final int ROUNDS_PER_THREAD_SWEEP = 4;
+  private static final int ROUNDS_PER_READING = 2;
   private static final long CLOSE_MILLIS = 2_000;
 
   private final IntervalControl control;
   private final ThreadCells cells;
   private final Registration registration;
+  private final ResidentGauge resident;
   private final Counters counters;
   private final OwnThread thread = OwnThread.create("statmem-housekeeper", this);
   private volatile boolean closed;
 
   public Housekeeper(
-      IntervalControl control, ThreadCells cells, Registration registration, Counters counters) {
+      IntervalControl control,
+      ThreadCells cells,
+      Registration registration,
+      ResidentGauge resident,
+      Counters counters) {
     this.control = control;
     this.cells = cells;
     this.registration = registration;
+    this.resident = resident;
     this.counters = counters;
   }
 
@@ -49,6 +56,9 @@ public final class Housekeeper implements Runnable, AutoCloseable {
         }
         counters.firstFailures().collect();
         registration.registerSoonIfDue();
+        if (round % ROUNDS_PER_READING == 1) {
+          resident.read();
+        }
       } catch (Throwable failure) {
         counters.contain(failure);
       }

@@ -26,6 +26,11 @@ public final class Capture {
   private long handle;
   private @Nullable WeakReference<Object> reference;
 
+  /** What the memory lives as long as, where that is not the followed object. */
+  private final @Nullable WeakReference<Object> keeper;
+
+  private volatile boolean unfollowed;
+
   // The aggregator takes these, so that no class, thread or evicted site stays pinned.
   private @Nullable SiteRow site;
   private @Nullable Origin origin;
@@ -44,6 +49,7 @@ public final class Capture {
    */
   Capture(
       @Nullable Object referent,
+      @Nullable Object keeper,
       Channel channel,
       long sizeBytes,
       long intervalBytes,
@@ -55,6 +61,7 @@ public final class Capture {
     this.intervalBytes = intervalBytes;
     this.epoch = epoch;
     this.referentBytes = channel.resourceKind() == null ? sizeBytes : ownerBytes(referent);
+    this.keeper = keeper == null ? null : new WeakReference<>(keeper);
     this.site = site;
     this.origin = origin;
     if (referent != null && Shim.isLoaded()) {
@@ -117,12 +124,30 @@ public final class Capture {
     return handle != 0 || reference != null;
   }
 
+  /** Returns whether only a collection can tell that it is still in use. */
+  public boolean mayBeGarbage() {
+    return keeper == null && hasReferent();
+  }
+
+  /** Of one that is dead, returns whether a pool lost it and only a collection freed its chunk. */
+  public boolean wasForgotten() {
+    return keeper != null && !released;
+  }
+
+  /** Returns whether a release would change nothing any more. Any thread may ask. */
+  public boolean isOver() {
+    return released || unfollowed;
+  }
+
   public @Nullable Object referent() {
     return handle != 0 ? WeakHandles.resolve(handle) : reference == null ? null : reference.get();
   }
 
   /** Returns whether the object was collected or the resource released. */
   public boolean isDead() {
+    if (keeper != null) {
+      return released || keeper.refersTo(null);
+    }
     return released
         || (handle != 0
             ? WeakHandles.isCleared(handle)
@@ -136,6 +161,7 @@ public final class Capture {
       handle = 0;
     }
     reference = null;
+    unfollowed = true;
   }
 
   /** Returns true the first time only. */

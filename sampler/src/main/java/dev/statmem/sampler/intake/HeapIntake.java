@@ -65,7 +65,8 @@ public final class HeapIntake implements AllocationSink {
     long before =
         intervalBytes < MEASURED_BELOW_BYTES ? AllocationCounters.currentThreadBytes() : 0;
     try {
-      recorder.record(RawStack.capture(), object, type, channel, path, sizeBytes, intervalBytes);
+      recorder.record(
+          RawStack.capture(), object, null, type, channel, path, sizeBytes, intervalBytes);
     } catch (RuntimeException | LinkageError | VirtualMachineError failure) {
       recorder.noteFailure(failure);
       throw failure;

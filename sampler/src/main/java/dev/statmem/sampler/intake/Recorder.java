@@ -1,6 +1,7 @@
 package dev.statmem.sampler.intake;
 
 import dev.statmem.internal.model.Counter;
+import dev.statmem.internal.model.Poisson;
 import dev.statmem.ledger.SiteRow;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.intake.region.RegionPath;
@@ -47,10 +48,12 @@ public final class Recorder {
    * Returns the queued capture, or null if the queue was full and only its weight was kept.
    *
    * @param stack taken by the caller, since each frame of ours above the program's costs time
+   * @param keeper what the sample lives as long as, if that is not the referent
    */
   public @Nullable Capture record(
       RawStack stack,
       @Nullable Object referent,
+      @Nullable Object keeper,
       @Nullable Class<?> type,
       Channel channel,
       RegionPath regions,
@@ -79,7 +82,8 @@ public final class Recorder {
     }
     Object followed = follows ? referent : null;
     Capture capture =
-        new Capture(followed, channel, sizeBytes, intervalBytes, epochs.current(), site, origin);
+        new Capture(
+            followed, keeper, channel, sizeBytes, intervalBytes, epochs.current(), site, origin);
     if (queue.offer(capture, newStack)) {
       if (capture.referentBytes() >= URGENT_BYTES && followed != null) {
         queue.noteLargeObject(capture.referentBytes());
@@ -97,9 +101,14 @@ public final class Recorder {
   /** Keeps the weight of a sample whose detail is gone. */
   public void lose(Capture capture) {
     capture.unfollow();
-    capture.channel().lost().add(capture.sizeBytes(), capture.chance(), capture.intervalBytes());
+    lose(capture.channel(), capture.sizeBytes(), capture.intervalBytes());
+  }
+
+  /** Keeps the weight of a pick that can't become a sample. */
+  public void lose(Channel channel, long sizeBytes, long intervalBytes) {
+    channel.lost().add(sizeBytes, Poisson.chance(sizeBytes, intervalBytes), intervalBytes);
     counters.increment(Counter.LOST_SAMPLES);
-    if (capture.intervalBytes() == 0) {
+    if (intervalBytes == 0) {
       counters.increment(Counter.LOST_EXACT_SAMPLES);
     }
   }

@@ -190,7 +190,7 @@ public final class SampleQueue {
   }
 
   /** Empties a queue that has neither a consumer nor a producer at work. */
-  void discardAll() {
+  public void discardAll() {
     for (Capture capture = ring.poll(); capture != null; capture = ring.poll()) {
       capture.unfollow();
     }

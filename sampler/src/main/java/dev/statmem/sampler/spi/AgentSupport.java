@@ -3,6 +3,7 @@ package dev.statmem.sampler.spi;
 import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.engine.bytecode.BytecodeEngine;
 import dev.statmem.sampler.engine.bytecode.JavaBase;
+import dev.statmem.sampler.intake.resource.BlockRehearsal;
 import java.lang.instrument.Instrumentation;
 
 /** The agent's way into the sampler. */
@@ -17,6 +18,11 @@ public final class AgentSupport {
   /** Returns the copy of a class in {@code java.lang}, which is defined if this JVM lacks it. */
   public static Class<?> defineInJavaLang(Instrumentation instrumentation, Class<?> template) {
     return JavaBase.define(instrumentation, template);
+  }
+
+  /** Loads all that taking a block needs. It comes before any code is woven to do that. */
+  public static void rehearseBlocks() {
+    BlockRehearsal.run();
   }
 
   /** Returns an unstarted daemon thread whose allocations are not sampled. */

@@ -5,6 +5,6 @@ public final class Captures {
   private Captures() {}
 
   public static Capture of(Object referent, Channel channel, long sizeBytes, long intervalBytes) {
-    return new Capture(referent, channel, sizeBytes, intervalBytes, 0, null, null);
+    return new Capture(referent, null, channel, sizeBytes, intervalBytes, 0, null, null);
   }
 }

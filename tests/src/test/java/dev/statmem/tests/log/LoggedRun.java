@@ -7,6 +7,7 @@ import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.Poisson;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.spi.Model;
@@ -115,7 +116,8 @@ final class LoggedRun {
         2,
         rounds % 3 != 0,
         rounds % 3 == 1 ? AWKWARD_TEXT : null,
-        rounds % 4 == 0 ? HeapUse.UNKNOWN : new HeapUse(rounds, 1 << 20, rounds % 7 == 0));
+        rounds % 4 == 0 ? HeapUse.UNKNOWN : new HeapUse(rounds, 1 << 20, rounds % 7 == 0),
+        Resident.NONE);
     if (rounds % 100 == 5 && sites > 1) {
       ledger.countLost(ledger.site(1), new Tally(3, 12_000.5, 40.25, 9e7, 11, 5e7));
       ledger.measured(new MeasurementData("task", timeNanos, ledger.heapTotals(), 4096));

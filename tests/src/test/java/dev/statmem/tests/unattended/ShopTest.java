@@ -1,6 +1,7 @@
 package dev.statmem.tests.unattended;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -166,6 +167,7 @@ class ShopTest {
     double share = points.get(points.size() - 1).heap().share();
     System.out.println(collector + ", " + Math.round(100 * share) + "% full: " + last.verdict());
     assertNotEquals(Verdict.Kind.GROWING, last.verdict().kind(), last.verdict()::toString);
+    assertFalse(last.verdict().toString().contains("resident size"), last.verdict()::toString);
     assertTrue(share >= leastShare, "only " + share + " of the heap was in use");
     assertTrue(Files.readString(folder.resolve("app.txt")).contains("Catalog.cache"));
   }

@@ -82,6 +82,11 @@ final class Axis {
     return new Axis(points, !marks.isEmpty(), marks.isEmpty() ? all : marks, byWork);
   }
 
+  /** Compares the first points by their time, for memory that no collection has to show live. */
+  static Axis byClock(List<Point> points, int count) {
+    return new Axis(points, false, select(points, count, point -> true), false);
+  }
+
   private static List<Integer> select(List<Point> points, int count, Predicate<Point> test) {
     return IntStream.range(0, count)
         .filter(index -> points.get(index).bySite() && test.test(points.get(index)))

@@ -2,6 +2,7 @@ package dev.statmem.internal.model.growth;
 
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TimelineData;
 import dev.statmem.internal.model.TimelineData.Point;
@@ -37,7 +38,8 @@ record FullHeap(int point, HeapUse use, boolean ranOut, boolean emptied) {
       return profile;
     }
     Point origin =
-        new Point(-1, 0, 0, null, false, true, Tally.ZERO, Tally.ZERO, 0, HeapUse.UNKNOWN);
+        new Point(
+            -1, 0, 0, null, false, true, Tally.ZERO, Tally.ZERO, 0, HeapUse.UNKNOWN, Resident.NONE);
     return profile.withTimeline(
         new TimelineData(
             Stream.concat(Stream.of(origin), points.stream()).toList(),

@@ -2,6 +2,7 @@ package dev.statmem.internal.model.growth;
 
 import dev.statmem.internal.model.Bounds;
 import dev.statmem.internal.model.Doubt;
+import dev.statmem.internal.model.OffHeap;
 import dev.statmem.internal.model.OwnCode;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.SiteData;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +38,7 @@ public final class Growth {
 
   private final ProfileData profile;
   private final Axis axis;
+  private final Predicate<SiteData> tested;
 
   /** By resource kind, or {@link ProfileData#HEAP}. */
   private final Map<String, List<SiteData>> totals = new TreeMap<>();
@@ -49,13 +52,21 @@ public final class Growth {
   private final List<Line> growingLines;
 
   Growth(ProfileData profile, Axis axis, OwnCode own) {
+    this(profile, axis, own, site -> true);
+  }
+
+  /**
+   * @param tested the sites that the axis can judge. What the others gain may all be garbage.
+   */
+  Growth(ProfileData profile, Axis axis, OwnCode own, Predicate<SiteData> tested) {
     this.profile = profile;
+    this.tested = tested;
     this.axis = axis;
     group();
     Map<String, Trend> totalTrends = new LinkedHashMap<>();
     totals.forEach(
         (total, sites) -> {
-          Series series = series(sites);
+          Series series = series(everLive(sites));
           double least = Math.min(ALWAYS_ENOUGH_BYTES, LEAST_SHARE * series.liveBytes());
           Trend trend = Trend.of(series);
           leastBytes.put(total, least);
@@ -66,21 +77,29 @@ public final class Growth {
         });
     growingTotals = growing(totalTrends, TOTALS_ALARM, total -> total);
     Map<String, Trend> regionTrends = new LinkedHashMap<>();
-    regions.forEach((region, sites) -> regionTrends.put(region, Trend.of(series(sites))));
+    regions.forEach((region, sites) -> regionTrends.put(region, Trend.of(series(everLive(sites)))));
     growingRegions = growing(regionTrends, REGIONS_ALARM, region -> ProfileData.HEAP);
     List<SiteData> sites = everLive(profile.sites());
     growingSites =
         growing(trends(sites, List::of), SITES_ALARM, index -> totalOf(sites.get(index))).stream()
             .map(sites::get)
+            .sorted(Comparator.comparing(Growth::isNettys))
             .toList();
     // A line with one site has been tested as that site.
     List<Line> lines =
-        Line.of(sites, own).stream().filter(line -> line.sites().size() > 1).toList();
+        Line.of(sites.stream().filter(site -> !isNettys(site)).toList(), own).stream()
+            .filter(line -> line.sites().size() > 1)
+            .toList();
     growingLines =
         growing(trends(lines, Line::sites), LINES_ALARM, i -> totalOf(lines.get(i).sites().get(0)))
             .stream()
             .map(lines::get)
             .toList();
+  }
+
+  /** The line that happens to make a pool take its next chunk is not to blame for that. */
+  static boolean isNettys(SiteData site) {
+    return OffHeap.backing(site.key()) != null;
   }
 
   private void group() {
@@ -100,8 +119,12 @@ public final class Growth {
     return kind == null ? ProfileData.HEAP : kind;
   }
 
+  /** Returns those that are tested and have been live at some point. */
   private List<SiteData> everLive(List<SiteData> sites) {
-    return sites.stream().filter(site -> !profile.timeline().spansOf(site.id()).isEmpty()).toList();
+    return sites.stream()
+        .filter(tested)
+        .filter(site -> !profile.timeline().spansOf(site.id()).isEmpty())
+        .toList();
   }
 
   /** Returns the trends of some parts of the profile, by their index in the list. */
@@ -255,9 +278,9 @@ public final class Growth {
 
   /** Returns the fastest of some sites, of which one at least has spans. */
   SiteData fastest(List<SiteData> sites) {
-    List<SiteData> tested = everLive(sites);
-    return tested.get(
-        trends(tested, List::of).entrySet().stream()
+    List<SiteData> candidates = everLive(sites);
+    return candidates.get(
+        trends(candidates, List::of).entrySet().stream()
             .max(Comparator.comparingDouble(test -> test.getValue().pace()))
             .orElseThrow()
             .getKey());
@@ -267,6 +290,14 @@ public final class Growth {
     UsageData usage = UsageData.sum(sites);
     Doubt doubt = profile.doubt(kind, sites);
     double resolutionBytes = Math.max(usage.resolutionBytes(doubt), usage.thinnedBytes());
-    return Trend.of(series(sites)).pace(resolutionBytes, doubt);
+    Bounds pace = Trend.of(series(sites)).pace(resolutionBytes, doubt);
+    return sites.stream().allMatch(tested)
+        ? pace
+        : new Bounds(
+            pace.value(),
+            Math.min(0, pace.low()),
+            pace.high(),
+            pace.standardError(),
+            pace.sampleCount());
   }
 }

@@ -2,10 +2,13 @@ package dev.statmem.internal.model.growth;
 
 import dev.statmem.Frame;
 import dev.statmem.internal.model.Bounds;
+import dev.statmem.internal.model.OffHeap;
 import dev.statmem.internal.model.OwnCode;
 import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.model.TimelineData.Point;
 import dev.statmem.internal.model.Units;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -69,6 +72,31 @@ final class Headline {
     }
   }
 
+  void outsideTheHeap(Growth growth) {
+    concluded(growth);
+    text.append(" The heap itself has had too few collections for a verdict.");
+  }
+
+  void mayBeGarbage(Growth growth) {
+    text.append(" Memory that waits for a collection piles up at ").append(growing(growth));
+  }
+
+  void resident(@Nullable Unexplained rise) {
+    List<Point> points = profile.timeline().points();
+    Resident last = points.isEmpty() ? Resident.NONE : points.get(points.size() - 1).resident();
+    if (rise != null) {
+      text.append(" The process's resident size grows by about ")
+          .append(Units.bytes(rise.bytesPerMinute()))
+          .append(" per minute that neither the heap nor a tracked kind explains")
+          .append(
+              2 * rise.codeBytesPerMinute() > rise.bytesPerMinute()
+                  ? ", mostly in metaspace and the code cache."
+                  : ".");
+    } else if (last.wasRead() && last.totalBytes() == 0) {
+      text.append(" Whether the process's resident size grows is not known on this system.");
+    }
+  }
+
   void room(@Nullable FullHeap full, OptionalDouble secondsUntilFull) {
     if (full != null && (full.ranOut() || full.emptied())) {
       text.append(full.ranOut() ? " The heap ran out at " : " The heap nearly ran out at ")
@@ -100,6 +128,7 @@ final class Headline {
     if (!growth.growingLines().isEmpty()) {
       Line line = growth.growingLines().get(0);
       if (sites.isEmpty()
+          || Growth.isNettys(sites.get(0))
           || growth.ofLine(line).value() > SPREAD_RATIO * growth.ofSite(sites.get(0)).value()) {
         return describe(growth, line);
       }
@@ -178,7 +207,7 @@ final class Headline {
     String what = key.resourceKind() == null ? key.type() : name(key.resourceKind());
     Frame frame = own.namingFrame(key.stack());
     namesCode |= frame != null;
-    return frame == null ? what : what + " from " + frame;
+    return (frame == null ? what : what + " from " + frame) + OffHeap.aside(key);
   }
 
   /** Escapes what would break the line or drive a terminal. */

@@ -11,28 +11,37 @@ import org.jspecify.annotations.Nullable;
 
 /** The raw form of {@code Verdict}: it chooses the evidence, and weighs what the tests find. */
 public final class Judgement {
+  /** The part that is judged, without the timeline's ticks. */
   private final ProfileData profile;
+
   private final OwnCode own;
   private final @Nullable FullHeap full;
   private final @Nullable Growth growth;
   private final @Nullable Obstacle obstacle;
   private final List<Suspect> suspects;
+  private final @Nullable Uncollected uncollected;
+  private final @Nullable Unexplained unexplained;
 
   /** Judges a profile, or only its last part if the heap has been level since it grew. */
-  public static Judgement of(ProfileData profile) {
-    Judgement whole = new Judgement(FullHeap.withOriginIfShort(profile), OwnCode.of(profile));
+  public static Judgement of(ProfileData withTicks) {
+    ProfileData profile = withTicks.withoutTicks();
+    Judgement whole =
+        new Judgement(FullHeap.withOriginIfShort(profile), withTicks, OwnCode.of(profile));
     Growth found = whole.growth;
     if (found == null || !found.grows() || (whole.full != null && whole.full.ranOut())) {
       return whole;
     }
     Point level = Plateau.start(whole.profile, found);
-    return level == null ? whole : new Judgement(profile.from(level.timeNanos()), whole.own);
+    return level == null
+        ? whole
+        : new Judgement(profile.from(level.timeNanos()), withTicks, whole.own);
   }
 
-  private Judgement(ProfileData profile, OwnCode own) {
+  private Judgement(ProfileData profile, ProfileData withTicks, OwnCode own) {
     this.profile = profile;
     this.own = own;
-    full = profile.health().liveTracking() ? FullHeap.of(profile) : null;
+    boolean tracking = profile.health().liveTracking();
+    full = tracking ? FullHeap.of(profile) : null;
     Growth found = full == null ? null : riseToTheLimit(full);
     Obstacle reason = null;
     if (found == null) {
@@ -47,6 +56,8 @@ public final class Judgement {
     obstacle = reason;
     growth = reason == null ? found : null;
     suspects = reason == null ? List.of() : Suspect.since(profile, own, reason.suspectsFrom());
+    uncollected = reason == null || !tracking ? null : Uncollected.of(withTicks, own);
+    unexplained = tracking ? Unexplained.of(withTicks) : null;
   }
 
   private @Nullable Growth riseToTheLimit(FullHeap limit) {
@@ -66,7 +77,12 @@ public final class Judgement {
 
   /** Returns the tests' results, or null if there is no verdict. */
   public @Nullable Growth growth() {
-    return growth;
+    return uncollected != null && uncollected.certain() ? uncollected.growth() : growth;
+  }
+
+  /** Returns the rise of the resident size that nothing explains, or null. */
+  public @Nullable Unexplained unexplained() {
+    return unexplained;
   }
 
   public OwnCode ownCode() {
@@ -75,7 +91,7 @@ public final class Judgement {
 
   /** Returns what may be growing if there is no verdict, most first. */
   public List<Suspect> suspects() {
-    return suspects;
+    return growth() == null ? suspects : List.of();
   }
 
   /** Returns the latest point that shows liveness, or null. */
@@ -110,12 +126,18 @@ public final class Judgement {
   /** Returns what follows the name of the verdict's kind, on one line. */
   public String reason() {
     Headline line = new Headline(profile, own);
-    if (obstacle != null) {
+    if (uncollected != null && uncollected.certain()) {
+      line.outsideTheHeap(uncollected.growth());
+    } else if (obstacle != null) {
       line.inconclusive(obstacle.reason(), suspects);
+      if (uncollected != null) {
+        line.mayBeGarbage(uncollected.growth());
+      }
     } else if (growth != null) {
       line.concluded(growth);
     }
     line.room(full, secondsUntilFull());
+    line.resident(unexplained);
     return line.finish();
   }
 }

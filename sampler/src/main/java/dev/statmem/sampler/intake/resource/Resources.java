@@ -13,7 +13,6 @@ import dev.statmem.sampler.intake.Recorder;
 import dev.statmem.sampler.intake.Releases;
 import dev.statmem.sampler.intake.rate.IntervalControl;
 import dev.statmem.sampler.intake.region.Muted;
-import dev.statmem.sampler.intake.region.RegionPath;
 import dev.statmem.sampler.intake.region.Regions;
 import dev.statmem.sampler.intake.region.ThreadCells;
 import java.util.ArrayList;
@@ -64,11 +63,16 @@ public final class Resources {
 
   /** Takes a virtual size. One that has no owner and is not picked allocates nothing. */
   public Resource take(@Nullable Object owner, String kind, long sizeBytes) {
+    return take(owner, shared(kind), sizeBytes);
+  }
+
+  Channel channel(String kind) {
+    return shared(kind).channel;
+  }
+
+  private Lease shared(String kind) {
     Lease shared = byHash[kind.hashCode() & (HASH_SLOTS - 1)];
-    if (shared == null || !kind.equals(shared.channel.resourceKind())) {
-      shared = lookUp(kind);
-    }
-    return take(owner, shared, sizeBytes);
+    return shared != null && kind.equals(shared.channel.resourceKind()) ? shared : lookUp(kind);
   }
 
   private Lease lookUp(String kind) {
@@ -77,13 +81,42 @@ public final class Resources {
   }
 
   Resource take(@Nullable Object owner, Lease shared, long sizeBytes) {
-    long intervalBytes = intervalBytes(shared.channel);
+    long intervalBytes = pick(shared.channel, sizeBytes);
+    Capture capture = null;
+    if (intervalBytes != IntervalControl.NONE) {
+      try (Muted unused = cells.mute()) {
+        Class<?> type = owner == null ? null : owner.getClass();
+        capture =
+            recorder.record(
+                RawStack.capture(),
+                owner,
+                null,
+                type,
+                shared.channel,
+                regions.current(),
+                sizeBytes,
+                intervalBytes);
+      }
+    }
+    return capture == null && owner == null ? shared : new Lease(shared, owner, capture);
+  }
+
+  /** Returns the interval at which a size was picked, or {@link IntervalControl#NONE}. */
+  long pick(Channel channel, long sizeBytes) {
+    long intervalBytes = intervalBytes(channel);
     long fraction = ThreadLocalRandom.current().nextLong() >>> 1;
     // The chance is never above size / interval, so most calls end here, with one multiplication.
-    if (Math.multiplyHigh(fraction, intervalBytes) > sizeBytes >> 1) {
-      return owner == null ? shared : new Lease(shared, owner, null);
-    }
-    return decide(owner, shared, sizeBytes, intervalBytes, (fraction >>> 10) * 0x1p-53);
+    return Math.multiplyHigh(fraction, intervalBytes) <= sizeBytes >> 1
+            && isPicked(sizeBytes, intervalBytes, (fraction >>> 10) * 0x1p-53)
+        ? intervalBytes
+        : IntervalControl.NONE;
+  }
+
+  private boolean isPicked(long sizeBytes, long intervalBytes, double uniform) {
+    return uniform < Poisson.chance(sizeBytes, intervalBytes)
+        && control.isSampling()
+        && !(Thread.currentThread() instanceof OwnThread)
+        && regions.current().isSampled();
   }
 
   private long intervalBytes(Channel channel) {
@@ -92,30 +125,6 @@ public final class Resources {
       bytes = regions.currentIntervalBytes();
     }
     return bytes == IntervalControl.NONE ? control.intervalBytes() : bytes;
-  }
-
-  private Resource decide(
-      @Nullable Object owner, Lease shared, long sizeBytes, long intervalBytes, double uniform) {
-    Capture capture =
-        uniform < Poisson.chance(sizeBytes, intervalBytes)
-            ? record(owner, shared.channel, sizeBytes, intervalBytes)
-            : null;
-    return capture == null && owner == null ? shared : new Lease(shared, owner, capture);
-  }
-
-  private @Nullable Capture record(
-      @Nullable Object owner, Channel channel, long sizeBytes, long intervalBytes) {
-    if (!control.isSampling() || Thread.currentThread() instanceof OwnThread) {
-      return null;
-    }
-    try (Muted unused = cells.mute()) {
-      RegionPath path = regions.current();
-      Class<?> type = owner == null ? null : owner.getClass();
-      return path.isSampled()
-          ? recorder.record(
-              RawStack.capture(), owner, type, channel, path, sizeBytes, intervalBytes)
-          : null;
-    }
   }
 
   void release(Capture capture) {

@@ -1,0 +1,138 @@
+package dev.statmem.agent;
+
+import dev.statmem.internal.spi.Backend;
+import dev.statmem.internal.spi.Backends;
+import dev.statmem.internal.spi.Blocks;
+import dev.statmem.sampler.spi.AgentSupport;
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
+import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongBinaryOperator;
+import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
+import java.util.function.ObjLongConsumer;
+import java.util.zip.Deflater;
+import net.bytebuddy.jar.asm.ClassReader;
+import org.jspecify.annotations.Nullable;
+
+/** Tracks the kinds {@code bytebuf}, {@code segment}, {@code unsafe} and {@code zlib}. */
+final class OffHeapKinds implements ClassFileTransformer {
+  // What zlib documents for the window and the memory level that the JDK asks for.
+  private static final long DEFLATER_BYTES = (128 + 128 + 6) << 10;
+  private static final long INFLATER_BYTES = (32 + 7) << 10;
+
+  private final Notes notes;
+
+  private OffHeapKinds(Notes notes) {
+    this.notes = notes;
+  }
+
+  /** Starts tracking, or notes why it can't. It does nothing if an earlier flag has started it. */
+  static void install(Instrumentation instrumentation, Notes notes) {
+    try {
+      Class<?> hooks = AgentSupport.defineInJavaLang(instrumentation, StatmemMemory.class);
+      if (hooks.getField("addressFreed").get(null) != null) {
+        return;
+      }
+      AgentSupport.rehearseBlocks();
+      connect(hooks);
+      // Before the transformer is added, since this loads what it needs for every class.
+      List<Class<?>> loaded = new ArrayList<>();
+      for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+        if (!type.isArray() && mayWeave(type.getClassLoader(), type.getName().replace('.', '/'))) {
+          loaded.add(type);
+        }
+      }
+      instrumentation.addTransformer(new OffHeapKinds(notes), /* canRetransform= */ true);
+      instrumentation.retransformClasses(loaded.toArray(new Class<?>[0]));
+    } catch (ReflectiveOperationException
+        | UnmodifiableClassException
+        | RuntimeException
+        | LinkageError
+        | InternalError e) {
+      notes.add(
+          "Memory outside the heap is not tracked (" + e + "). off-heap=false silences this.");
+    }
+  }
+
+  private static void connect(Class<?> hooks) throws ReflectiveOperationException {
+    @SuppressWarnings("unchecked")
+    Function<Object, @Nullable Object> keeperOf =
+        (Function<Object, @Nullable Object>) hooks.getConstructor().newInstance();
+    LongBinaryOperator unsafeTaken = (address, bytes) -> take("unsafe", address, bytes, null);
+    LongBinaryOperator segmentTaken = (address, bytes) -> take("segment", address, bytes, null);
+    ObjLongConsumer<Object> automaticSegmentTaken =
+        (scope, bytes) -> take("segment", 0, bytes, scope);
+    ObjLongConsumer<Object> zlibTaken =
+        (owner, address) ->
+            take(
+                "zlib",
+                address,
+                owner instanceof Deflater ? DEFLATER_BYTES : INFLATER_BYTES,
+                owner);
+    LongConsumer addressFreed = address -> blocks().free(address);
+    LongFunction<@Nullable AutoCloseable> addressFinder = address -> blocks().find(address);
+    ObjLongConsumer<Object> bufferTaken =
+        (buffer, bytes) -> blocks().takeBuffer("bytebuf", buffer, bytes, keeperOf);
+    Consumer<Object> bufferReleased = buffer -> blocks().releaseBuffer(buffer);
+    // Loads what these need, since they may run while a class is being loaded.
+    addressFreed.accept(0);
+    hooks.getField("unsafeTaken").set(null, unsafeTaken);
+    hooks.getField("segmentTaken").set(null, segmentTaken);
+    hooks.getField("automaticSegmentTaken").set(null, automaticSegmentTaken);
+    hooks.getField("zlibTaken").set(null, zlibTaken);
+    hooks.getField("addressFreed").set(null, addressFreed);
+    hooks.getField("addressFinder").set(null, addressFinder);
+    hooks.getField("bufferTaken").set(null, bufferTaken);
+    hooks.getField("bufferReleased").set(null, bufferReleased);
+  }
+
+  private static long take(String kind, long address, long sizeBytes, @Nullable Object owner) {
+    blocks().take(kind, address, sizeBytes, owner);
+    return address;
+  }
+
+  /** The program may replace the agent's sampler with its own, or close it. */
+  private static Blocks blocks() {
+    Backend running = Backends.running();
+    return running == null ? Blocks.NONE : running.blocks();
+  }
+
+  private static boolean mayWeave(@Nullable ClassLoader loader, String name) {
+    return NettyWeaver.mayWeave(name) || (loader == null && JdkWeavers.of(name) != null);
+  }
+
+  @Override
+  public byte @Nullable [] transform(
+      @Nullable ClassLoader loader,
+      @Nullable String name,
+      @Nullable Class<?> redefined,
+      @Nullable ProtectionDomain domain,
+      byte[] classFile) {
+    if (name == null || !mayWeave(loader, name)) {
+      return null;
+    }
+    boolean netty = NettyWeaver.mayWeave(name);
+    try {
+      ClassReader reader = new ClassReader(classFile);
+      MemoryWeaver weaver = netty ? NettyWeaver.of(name, reader) : JdkWeavers.of(name);
+      return weaver == null ? null : weaver.weave(reader);
+    } catch (RuntimeException e) {
+      notes.add(
+          name.replace('/', '.')
+              + " runs unchanged, since "
+              + (e instanceof UnsupportedOperationException
+                  ? e.getMessage()
+                  : "it can't be read (" + e + ")")
+              + (netty
+                  ? ". This version of Netty is not recognised, so the figures lack what that class takes."
+                  : ". Its native memory is missing, or counts as unsafe."));
+      return null;
+    }
+  }
+}

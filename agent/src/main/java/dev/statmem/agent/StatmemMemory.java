@@ -1,0 +1,185 @@
+package dev.statmem.agent;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.nio.Buffer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongBinaryOperator;
+import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The template of {@code java.lang.StatmemMemory}, which the code that takes and frees native
+ * memory is woven to call. It knows only the JDK's interfaces, and so has a field for each call.
+ * {@link OffHeapKinds} writes them before anything is woven.
+ */
+public final class StatmemMemory implements Function<Object, @Nullable Object> {
+  /**
+   * A second instance of the JDK's {@code Unsafe}. Direct buffers and segments allocate through it,
+   * which tells the woven {@code Unsafe} that they are counted elsewhere.
+   */
+  private static final Object OTHER_UNSAFE = newUnsafe();
+
+  // Each takes an address and a size.
+  public static volatile @Nullable LongBinaryOperator unsafeTaken;
+  public static volatile @Nullable LongBinaryOperator segmentTaken;
+
+  /** Takes the scope of an automatic arena, and a size. */
+  public static volatile @Nullable ObjLongConsumer<Object> automaticSegmentTaken;
+
+  /** Takes an {@code Inflater} or a {@code Deflater}, and its address. */
+  public static volatile @Nullable ObjLongConsumer<Object> zlibTaken;
+
+  public static volatile @Nullable LongConsumer addressFreed;
+  public static volatile @Nullable LongFunction<@Nullable AutoCloseable> addressFinder;
+  public static volatile @Nullable ObjLongConsumer<Object> bufferTaken;
+  public static volatile @Nullable Consumer<Object> bufferReleased;
+
+  private static Object newUnsafe() {
+    try {
+      Class<?> type = Class.forName("jdk.internal.misc.Unsafe");
+      Constructor<?> constructor = type.getDeclaredConstructor();
+      constructor.setAccessible(true);
+      return constructor.newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Only the JDK's own classes can call its methods. */
+  public static Object otherUnsafe() {
+    return OTHER_UNSAFE;
+  }
+
+  /** Follows {@code allocateMemory}. */
+  @SuppressWarnings("ReferenceEquality")
+  public static void allocated(long address, long sizeBytes, Object unsafe) {
+    LongBinaryOperator take = unsafeTaken;
+    try {
+      if (take != null && address != 0 && unsafe != OTHER_UNSAFE) {
+        take.applyAsLong(address, sizeBytes);
+      }
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      StatmemAgent.FAILURES.incrementAndGet();
+    }
+  }
+
+  /** Comes before {@code reallocateMemory}, which may fail and leave the block as it was. */
+  public static @Nullable Object reallocating(long address) {
+    LongFunction<@Nullable AutoCloseable> find = addressFinder;
+    try {
+      return find == null ? null : find.apply(address);
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      StatmemAgent.FAILURES.incrementAndGet();
+      return null;
+    }
+  }
+
+  /** Comes before the free, after which another thread may get the address. */
+  public static void freeing(long address) {
+    LongConsumer free = addressFreed;
+    try {
+      if (free != null) {
+        free.accept(address);
+      }
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      StatmemAgent.FAILURES.incrementAndGet();
+    }
+  }
+
+  public static void allocatedSegment(long address, long sizeBytes, @Nullable Object scope) {
+    LongBinaryOperator take = segmentTaken;
+    try {
+      if (scope != null && scope.getClass().getName().contains("Implicit")) {
+        call(automaticSegmentTaken, scope, sizeBytes);
+      } else if (take != null) {
+        take.applyAsLong(address, sizeBytes);
+      }
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      StatmemAgent.FAILURES.incrementAndGet();
+    }
+  }
+
+  public static void openedZlib(Object owner, long address) {
+    call(zlibTaken, owner, address);
+  }
+
+  /** Follows each change of a Netty buffer's memory. */
+  public static void sizedBuffer(Object buffer, int sizeBytes) {
+    call(bufferTaken, buffer, sizeBytes);
+  }
+
+  public static void resizingBuffer(Object buffer, int newBytes, int oldBytes) {
+    if (newBytes != oldBytes) {
+      sizedBuffer(buffer, newBytes);
+    }
+  }
+
+  /** Comes before the buffer goes back to its pool, where another thread may get it. */
+  public static void releasingBuffer(Object buffer) {
+    Consumer<Object> release = bufferReleased;
+    try {
+      if (release != null) {
+        release.accept(buffer);
+      }
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      StatmemAgent.FAILURES.incrementAndGet();
+    }
+  }
+
+  private static void call(@Nullable ObjLongConsumer<Object> hook, Object object, long value) {
+    try {
+      if (hook != null) {
+        hook.accept(object, value);
+      }
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      StatmemAgent.FAILURES.incrementAndGet();
+    }
+  }
+
+  /**
+   * Returns the object whose collection frees a Netty buffer's memory. That is one that never dies
+   * if only a release can. It is null for memory that the buffer only wraps, and for a chunk of the
+   * adaptive pool, which is a buffer itself. This runs none of Netty's code, and is here since only
+   * {@code java.base} may read the fields of any module.
+   */
+  @Override
+  public @Nullable Object apply(Object buffer) {
+    Object allocator = read(buffer, "alloc");
+    if (Boolean.TRUE.equals(read(buffer, "doNotFree"))
+        || (allocator != null
+            && allocator.getClass().getName().endsWith(".AdaptiveByteBufAllocator"))) {
+      return null;
+    }
+    Object chunk = read(buffer, "rootParent", "chunk");
+    Object keeper = chunk == null ? buffer : chunk;
+    Object memory = read(keeper, "memory", "buffer", "array");
+    while (memory instanceof Buffer && read(memory, "cleaner") == null) {
+      memory = read(memory, "att"); // A slice has its whole buffer attached.
+    }
+    return memory instanceof Buffer || memory instanceof byte[] ? keeper : Object.class;
+  }
+
+  /** Returns the first of these fields that the object has, or null. */
+  private static @Nullable Object read(Object object, String... names) {
+    for (Class<?> type = object.getClass(); type != null; type = type.getSuperclass()) {
+      Field[] fields = type.getDeclaredFields();
+      for (String name : names) {
+        for (Field field : fields) {
+          if (field.getName().equals(name)) {
+            try {
+              field.setAccessible(true);
+              return field.get(object);
+            } catch (IllegalAccessException e) {
+              throw new IllegalStateException(e);
+            }
+          }
+        }
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,177 @@
+package dev.statmem.ledger;
+
+import static dev.statmem.ledger.SimulatedProgram.DEFAULT_INTERVAL_BYTES;
+import static dev.statmem.ledger.SimulatedProgram.MB;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.statmem.Estimate;
+import dev.statmem.Frame;
+import dev.statmem.Verdict;
+import dev.statmem.internal.model.Resident;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.model.TimelineData;
+import dev.statmem.internal.spi.Model;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.function.IntFunction;
+import org.junit.jupiter.api.Test;
+
+/** Verdicts from the timeline's ticks, in programs that hardly collect. */
+class OffHeapGrowthTest {
+  private static final Resident LEVEL = new Resident(300 * MB, 20 * MB, 100 * MB, 30 * MB);
+
+  private SimulatedProgram program = new SimulatedProgram(7, DEFAULT_INTERVAL_BYTES);
+
+  private int site(String kind, String type, String... classes) {
+    List<Frame> stack =
+        List.of(classes).stream().map(name -> Frame.of(name, "newChunk", null, 0)).toList();
+    return program.site(new SiteKey(stack, false, type, List.of(), kind));
+  }
+
+  private void tick(int seconds, IntFunction<Resident> second) {
+    for (int i = 0; i < seconds; i++) {
+      program.tick(second.apply(i));
+    }
+  }
+
+  private void leakFor(int seconds, int... sites) {
+    tick(
+        seconds,
+        i -> {
+          for (int site : sites) {
+            program.allocate(site, 5 * MB);
+          }
+          return LEVEL;
+        });
+  }
+
+  private OptionalDouble unexplained() {
+    return program.verdict().unexplainedBytesPerMinute();
+  }
+
+  private static Resident plus(long bytes, long fileBytes, long heapBytes, long codeBytes) {
+    return new Resident(
+        LEVEL.totalBytes() + bytes,
+        LEVEL.fileBytes() + fileBytes,
+        LEVEL.heapBytes() + heapBytes,
+        LEVEL.codeBytes() + codeBytes);
+  }
+
+  @Test
+  void whatOnlyAReleaseEndsGrowsWithoutACollection() {
+    leakFor(60, site("unsafe", "unsafe", "Shop"));
+    Verdict verdict = program.verdict();
+    assertEquals(Verdict.Kind.GROWING, verdict.kind(), verdict::toString);
+    Estimate pace = verdict.resourceGrowth("unsafe").orElseThrow();
+    assertEquals(300.0 * MB, pace.value(), 5 * pace.standardError());
+    assertTrue(verdict.growth().orElseThrow().low() <= 0, "nothing is claimed of the heap");
+    assertTrue(verdict.timeUntilHeapIsFull().isEmpty());
+    assertEquals(List.of(), program.profile().timeline().points());
+  }
+
+  @Test
+  void whatACollectionMayFreeIsOnlyNamedUntilOneHasRun() {
+    leakFor(60, site("zlib", "java.util.zip.Deflater", "Shop"));
+    assertTrue(
+        program.verdict().toString().matches("INCONCLUSIVE: .*piles up.*zlib from Shop.*"),
+        program.verdict()::toString);
+    program.collect(true, null);
+    assertEquals(Verdict.Kind.GROWING, program.verdict().kind());
+  }
+
+  @Test
+  void theLastCollectionDoesNotHideWhatHadPiledUp() {
+    int site = site("direct", "java.nio.DirectByteBuffer", "Shop");
+    leakFor(60, site);
+    program.free(site, 1);
+    program.collect(true, null);
+    assertTrue(
+        program.verdict().toString().matches("INCONCLUSIVE: .*piles up.*"),
+        program.verdict()::toString);
+  }
+
+  @Test
+  void aBufferIsBlamedBeforeItsFasterChunk() {
+    int chunk = site("unsafe", "unsafe", "io.netty.buffer.PoolArena$DirectArena", "Innocent");
+    leakFor(60, chunk, chunk, site("bytebuf", "bytebuf", "Guilty"));
+    Verdict verdict = program.verdict();
+    assertTrue(verdict.toString().contains("resource bytebuf from Guilty"), verdict::toString);
+    assertFalse(verdict.toString().contains("Innocent"), verdict::toString);
+    assertEquals(2, verdict.growingSites().size());
+  }
+
+  /** The verdict allows 1% of false alarms, and 9 of 200 lies five sigma above that. */
+  @Test
+  void releasedTrafficSeldomGrows() {
+    int alarms = 0;
+    for (int seed = 0; seed < 200; seed++) {
+      program = new SimulatedProgram(seed, DEFAULT_INTERVAL_BYTES);
+      int site = site("bytebuf", "bytebuf", "Shop");
+      tick(
+          40,
+          i -> {
+            program.free(site, 0.5);
+            program.allocate(site, 1 + program.random.nextInt(20) * MB);
+            return LEVEL;
+          });
+      alarms += program.verdict().kind() == Verdict.Kind.GROWING ? 1 : 0;
+    }
+    assertTrue(alarms <= 9, alarms + " false alarms");
+  }
+
+  @Test
+  void aRiseThatNothingExplainsIsGivenWithItsPace() {
+    // A compilation takes 80 MB now and then.
+    tick(120, i -> plus(3 * i * MB + (i % 7 == 0 ? 80 * MB : 0), i * MB, 0, 0));
+    assertEquals(120.0 * MB, unexplained().orElseThrow(), 1);
+    assertTrue(
+        program
+            .verdict()
+            .toString()
+            .endsWith("114 MiB per minute that neither the heap nor a tracked kind explains."),
+        program.verdict()::toString);
+    assertNotEquals(Verdict.Kind.GROWING, program.verdict().kind());
+  }
+
+  @Test
+  void aRiseOfMetaspaceIsNamed() {
+    tick(120, i -> plus(i * MB, 0, 0, i * MB));
+    assertTrue(program.verdict().toString().contains("mostly in metaspace"));
+  }
+
+  @Test
+  void theHeapAKindAndFilesExplainARise() {
+    int site = site("segment", "segment", "Shop");
+    tick(
+        120,
+        i -> {
+          program.allocate(site, 4 * MB);
+          return plus(11 * i * MB, 2 * i * MB, 4 * i * MB, 0);
+        });
+    assertTrue(unexplained().isEmpty());
+    assertTrue(
+        program.profile().filter(one -> false).verdict().unexplainedBytesPerMinute().isEmpty());
+  }
+
+  @Test
+  void aStepAndARiseThatHasEndedAreNoGrowth() {
+    tick(120, i -> plus(i > 80 ? 500 * MB : 0, 0, 0, 0));
+    assertTrue(unexplained().isEmpty());
+    program = new SimulatedProgram(7, DEFAULT_INTERVAL_BYTES);
+    tick(120, i -> plus(Math.min(i, 75) * 5 * MB, 0, 0, 0));
+    assertTrue(unexplained().isEmpty());
+  }
+
+  @Test
+  void aLeakThatBeginsAfterAMonthIsSeenWithinAnHour() {
+    program.nanosPerPoint = 60_000_000_000L;
+    tick(30 * 24 * 60, i -> LEVEL);
+    tick(60, i -> plus(5 * i * MB, 0, 0, 0));
+    assertEquals(5.0 * MB, unexplained().orElseThrow(), 1);
+    assertTrue(
+        Model.get().data(program.profile()).timeline().points().size() <= TimelineData.MAX_POINTS);
+  }
+}

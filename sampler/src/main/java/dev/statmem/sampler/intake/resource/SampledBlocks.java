@@ -1,0 +1,139 @@
+package dev.statmem.sampler.intake.resource;
+
+import dev.statmem.internal.spi.Blocks;
+import dev.statmem.sampler.intake.Capture;
+import dev.statmem.sampler.intake.Channel;
+import dev.statmem.sampler.intake.RawStack;
+import dev.statmem.sampler.intake.Recorder;
+import dev.statmem.sampler.intake.Releases;
+import dev.statmem.sampler.intake.rate.IntervalControl;
+import dev.statmem.sampler.intake.region.Muted;
+import dev.statmem.sampler.intake.region.Regions;
+import dev.statmem.sampler.intake.region.ThreadCells;
+import dev.statmem.sampler.intake.resource.BlockTable.Block;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Picks blocks as any virtual size, and keeps the picked ones in a table. */
+public final class SampledBlocks implements Blocks {
+  private final Resources resources;
+  private final ThreadCells cells;
+  private final Regions regions;
+  private final Recorder recorder;
+  private final Releases releases;
+  private final int maxLiveSamples;
+
+  /** Made at the first pick. Until then a free costs one read. */
+  private final AtomicReference<@Nullable BlockTable> table = new AtomicReference<>();
+
+  public SampledBlocks(
+      Resources resources,
+      ThreadCells cells,
+      Regions regions,
+      Recorder recorder,
+      Releases releases,
+      int maxLiveSamples) {
+    this.resources = resources;
+    this.cells = cells;
+    this.regions = regions;
+    this.recorder = recorder;
+    this.releases = releases;
+    this.maxLiveSamples = maxLiveSamples;
+  }
+
+  @Override
+  public void take(String kind, long address, long sizeBytes, @Nullable Object owner) {
+    free(address); // Native code may have freed it where we can't see.
+    Channel channel = resources.channel(kind);
+    long intervalBytes = resources.pick(channel, sizeBytes);
+    if (intervalBytes != IntervalControl.NONE) {
+      try (Muted unused = cells.mute()) {
+        add(address, null, owner, channel, sizeBytes, intervalBytes);
+      }
+    }
+  }
+
+  @Override
+  public void free(long address) {
+    end(address, null);
+  }
+
+  @Override
+  public @Nullable AutoCloseable find(long address) {
+    BlockTable known = table.get();
+    return known == null ? null : known.find(address, null);
+  }
+
+  @Override
+  public void takeBuffer(
+      String kind, Object buffer, long sizeBytes, Function<Object, @Nullable Object> keeperOf) {
+    releaseBuffer(buffer);
+    Channel channel = resources.channel(kind);
+    long intervalBytes = resources.pick(channel, sizeBytes);
+    if (intervalBytes != IntervalControl.NONE) {
+      try (Muted unused = cells.mute()) {
+        Object keeper = keeperOf.apply(buffer);
+        if (keeper != null) {
+          add(System.identityHashCode(buffer), buffer, keeper, channel, sizeBytes, intervalBytes);
+        }
+      }
+    }
+  }
+
+  @Override
+  public void releaseBuffer(Object buffer) {
+    if (table.get() != null) {
+      end(System.identityHashCode(buffer), buffer);
+    }
+  }
+
+  private void end(long key, @Nullable Object buffer) {
+    BlockTable known = table.get();
+    Block block = known == null ? null : known.find(key, buffer);
+    if (known != null && block != null) {
+      block.close();
+      known.tidy(key);
+    }
+  }
+
+  /** A buffer is followed even where its memory outlives it, so that its holder can be found. */
+  @SuppressWarnings("ReferenceEquality")
+  private void add(
+      long key,
+      @Nullable Object buffer,
+      @Nullable Object keeper,
+      Channel channel,
+      long sizeBytes,
+      long intervalBytes) {
+    BlockTable known = table();
+    if (known.tidy(key) >= BlockTable.MAX_CHAIN) {
+      recorder.lose(channel, sizeBytes, intervalBytes);
+      return;
+    }
+    boolean outlives = buffer != null && keeper != buffer;
+    Capture capture =
+        recorder.record(
+            RawStack.capture(),
+            outlives ? buffer : keeper,
+            outlives ? keeper : null,
+            outlives || keeper == null ? null : keeper.getClass(),
+            channel,
+            regions.current(),
+            sizeBytes,
+            intervalBytes);
+    if (capture != null && maxLiveSamples > 0 && (buffer != null || key != 0)) {
+      known.add(new Block(key, buffer, capture, releases));
+    }
+  }
+
+  private BlockTable table() {
+    BlockTable known = table.get();
+    if (known != null) {
+      return known;
+    }
+    BlockTable made = new BlockTable(maxLiveSamples);
+    known = table.compareAndExchange(null, made);
+    return known == null ? made : known;
+  }
+}
