@@ -2,7 +2,6 @@ package dev.statmem.agent;
 
 import dev.statmem.sampler.spi.AgentSupport;
 import java.time.Duration;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -12,13 +11,15 @@ import java.util.function.Consumer;
  * them.
  */
 final class Exit {
-  private final CountDownLatch heapSeen = new CountDownLatch(1);
-  private final Duration limit;
+  private final long limitMillis;
   private final Consumer<Runnable> work;
   private final Thread worker = AgentSupport.newUnsampledThread("statmem-exit", this::doWork);
 
+  // Guarded by this. A latch would allocate on the exiting thread, which is still sampled.
+  private boolean heapSeen;
+
   private Exit(Duration limit, Consumer<Runnable> work) {
-    this.limit = limit;
+    this.limitMillis = TimeUnit.MILLISECONDS.convert(limit);
     this.work = work;
   }
 
@@ -36,10 +37,15 @@ final class Exit {
 
   private void doWork() {
     try {
-      work.accept(heapSeen::countDown);
+      work.accept(this::noteHeapSeen);
     } finally {
-      heapSeen.countDown();
+      noteHeapSeen();
     }
+  }
+
+  private synchronized void noteHeapSeen() {
+    heapSeen = true;
+    notifyAll();
   }
 
   /** Both callers are part of the JDK's one shutdown, and come one after the other. */
@@ -49,14 +55,18 @@ final class Exit {
     }
   }
 
-  private void holdHooks() {
+  private synchronized void holdHooks() {
     begin();
-    // The thread that called exit may have been interrupted, which is not meant for this wait.
-    boolean interrupted = Thread.interrupted();
-    try {
-      heapSeen.await(TimeUnit.NANOSECONDS.convert(limit), TimeUnit.NANOSECONDS);
-    } catch (InterruptedException e) {
-      interrupted = true;
+    long startNanos = System.nanoTime();
+    boolean interrupted = false;
+    for (long left = limitMillis;
+        !heapSeen && left > 0;
+        left = limitMillis - (System.nanoTime() - startNanos) / 1_000_000) {
+      try {
+        wait(left);
+      } catch (InterruptedException e) {
+        interrupted = true; // That is not meant for this wait.
+      }
     }
     if (interrupted) {
       Thread.currentThread().interrupt();

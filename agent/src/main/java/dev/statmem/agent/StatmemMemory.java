@@ -3,6 +3,7 @@ package dev.statmem.agent;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.nio.Buffer;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
@@ -16,12 +17,29 @@ import org.jspecify.annotations.Nullable;
  * memory is woven to call. It knows only the JDK's interfaces, and so has a field for each call.
  * {@link OffHeapKinds} writes them before anything is woven.
  */
-public final class StatmemMemory implements Function<Object, @Nullable Object> {
+public final class StatmemMemory extends ClassValue<Field[]>
+    implements Function<Object, @Nullable Object> {
   /**
    * A second instance of the JDK's {@code Unsafe}. Direct buffers and segments allocate through it,
    * which tells the woven {@code Unsafe} that they are counted elsewhere.
    */
   private static final Object OTHER_UNSAFE = newUnsafe();
+
+  // The parts of Netty's and the JDK's buffers, as indexes into the names that their fields have.
+  private static final int ALLOCATOR = 0;
+  private static final int WRAPS = 1;
+  private static final int CHUNK = 2;
+  private static final int MEMORY = 3;
+  private static final int CLEANER = 4;
+  private static final int WHOLE_BUFFER = 5;
+  private static final List<List<String>> FIELD_NAMES =
+      List.of(
+          List.of("alloc"),
+          List.of("doNotFree"),
+          List.of("rootParent", "chunk"),
+          List.of("memory", "buffer", "array"),
+          List.of("cleaner"),
+          List.of("att"));
 
   // Each takes an address and a size.
   public static volatile @Nullable LongBinaryOperator unsafeTaken;
@@ -148,38 +166,47 @@ public final class StatmemMemory implements Function<Object, @Nullable Object> {
    */
   @Override
   public @Nullable Object apply(Object buffer) {
-    Object allocator = read(buffer, "alloc");
-    if (Boolean.TRUE.equals(read(buffer, "doNotFree"))
+    Object allocator = read(buffer, ALLOCATOR);
+    if (Boolean.TRUE.equals(read(buffer, WRAPS))
         || (allocator != null
             && allocator.getClass().getName().endsWith(".AdaptiveByteBufAllocator"))) {
       return null;
     }
-    Object chunk = read(buffer, "rootParent", "chunk");
+    Object chunk = read(buffer, CHUNK);
     Object keeper = chunk == null ? buffer : chunk;
-    Object memory = read(keeper, "memory", "buffer", "array");
-    while (memory instanceof Buffer && read(memory, "cleaner") == null) {
-      memory = read(memory, "att"); // A slice has its whole buffer attached.
+    Object memory = read(keeper, MEMORY);
+    while (memory instanceof Buffer && read(memory, CLEANER) == null) {
+      memory = read(memory, WHOLE_BUFFER);
     }
     return memory instanceof Buffer || memory instanceof byte[] ? keeper : Object.class;
   }
 
-  /** Returns the first of these fields that the object has, or null. */
-  private static @Nullable Object read(Object object, String... names) {
-    for (Class<?> type = object.getClass(); type != null; type = type.getSuperclass()) {
-      Field[] fields = type.getDeclaredFields();
-      for (String name : names) {
-        for (Field field : fields) {
-          if (field.getName().equals(name)) {
-            try {
+  /** Returns null also if the object has no such field. */
+  private @Nullable Object read(Object object, int part) {
+    Field field = get(object.getClass())[part];
+    try {
+      return field == null ? null : field.get(object);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Returns a class's field for each part, where it has one. */
+  @Override
+  protected Field[] computeValue(Class<?> owner) {
+    Field[] parts = new Field[FIELD_NAMES.size()];
+    for (int part = 0; part < parts.length; part++) {
+      for (String name : FIELD_NAMES.get(part)) {
+        for (Class<?> type = owner; type != null; type = type.getSuperclass()) {
+          for (Field field : type.getDeclaredFields()) {
+            if (parts[part] == null && field.getName().equals(name)) {
               field.setAccessible(true);
-              return field.get(object);
-            } catch (IllegalAccessException e) {
-              throw new IllegalStateException(e);
+              parts[part] = field;
             }
           }
         }
       }
     }
-    return null;
+    return parts;
   }
 }

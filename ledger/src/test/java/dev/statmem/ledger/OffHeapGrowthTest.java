@@ -138,7 +138,7 @@ class OffHeapGrowthTest {
 
   @Test
   void aRiseOfMetaspaceIsNamed() {
-    tick(120, i -> plus(i * MB, 0, 0, i * MB));
+    tick(120, i -> plus(2 * i * MB, 0, 0, 2 * i * MB));
     assertTrue(program.verdict().toString().contains("mostly in metaspace"));
   }
 

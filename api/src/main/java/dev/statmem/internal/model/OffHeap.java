@@ -12,6 +12,9 @@ public final class OffHeap {
   public static final String UNSAFE = "unsafe";
   public static final String ZLIB = "zlib";
 
+  /** Starts the health's note on buffers that were collected, which the verdict repeats. */
+  public static final String FORGOTTEN = "Netty's pooled buffers are being lost: ";
+
   /** Why Netty took some memory, which {@link #BYTEBUF} then counts again. */
   public enum Backing {
     CHUNK("a chunk of Netty's pool; see bytebuf for who holds it"),

@@ -1,10 +1,11 @@
 package dev.statmem.export.common;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
 
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributeView;
@@ -29,7 +30,7 @@ public final class AtomicFile {
         replace(file.toRealPath(), content);
       } else {
         // A rename would put a plain file in the place of a pipe or a device.
-        try (OutputStream out = Files.newOutputStream(file)) {
+        try (OutputStream out = open(file)) {
           content.writeTo(out);
         }
       }
@@ -42,9 +43,9 @@ public final class AtomicFile {
     // Not createTempFile, whose files only their owner can read.
     String unique = Long.toHexString(ThreadLocalRandom.current().nextLong());
     Path draft = file.resolveSibling(".statmem-" + unique + ".tmp");
-    OutputStream out = Files.newOutputStream(draft, CREATE_NEW);
+    Files.createFile(draft);
     try {
-      try (out) {
+      try (OutputStream out = open(draft)) {
         copyPermissions(file, draft);
         content.writeTo(out);
       }
@@ -52,6 +53,13 @@ public final class AtomicFile {
     } finally {
       Files.deleteIfExists(draft);
     }
+  }
+
+  /** A channel needs direct memory, which may be just what the program has run out of. */
+  private static OutputStream open(Path file) throws IOException {
+    return file.getFileSystem().equals(FileSystems.getDefault())
+        ? new FileOutputStream(file.toFile())
+        : Files.newOutputStream(file);
   }
 
   private static void copyPermissions(Path from, Path to) throws IOException {

@@ -135,7 +135,7 @@ public final class ProfileHandler {
     if (!exchange.method().equals("GET") && !isHead(exchange)) {
       throw new Refusal(405, "Profiles can only be read; use GET.", Map.of("Allow", "GET, HEAD"));
     }
-    Query query = Query.parse(exchange.query());
+    Query query = Query.parse(exchange.query(), exchange.header("User-Agent"));
     Route route = query.text() ? Route.TEXT : asked;
     if (query.holders()) {
       checkSearch(route);

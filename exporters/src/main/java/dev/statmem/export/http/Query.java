@@ -26,7 +26,7 @@ record Query(
   private static final Set<String> NAMES =
       Set.of("gc", "holders", "seconds", "region", "debug", "virtual");
 
-  static Query parse(@Nullable String encoded) throws Refusal {
+  static Query parse(@Nullable String encoded, @Nullable String userAgent) throws Refusal {
     Map<String, String> values = new HashMap<>();
     for (String pair : encoded == null ? new String[0] : encoded.split("&", -1)) {
       if (pair.isEmpty()) {
@@ -54,7 +54,13 @@ record Query(
         seconds(values.get("seconds")),
         region,
         flag(values, "debug"),
-        !values.containsKey("virtual") || flag(values, "virtual"));
+        values.containsKey("virtual") ? flag(values, "virtual") : !isAlloy(userAgent));
+  }
+
+  /** Grafana's scraper fails on a profile that has more than Go's four sample types. */
+  private static boolean isAlloy(@Nullable String userAgent) {
+    return userAgent != null
+        && (userAgent.startsWith("Alloy") || userAgent.startsWith("GrafanaAgent/"));
   }
 
   /** As in Go, any number above 0 is a yes. */

@@ -23,6 +23,8 @@ final class FakeSampler {
   private final Ledger ledger = new Ledger("run", 0);
   private final SiteRow inRegion = ledger.addSite(site(List.of("a b")));
   private final SiteRow outside = ledger.addSite(site(List.of()));
+  private final SiteRow virtual =
+      ledger.addSite(new SiteKey(List.of(), false, "zlib", List.of(), "zlib"));
 
   private static SiteKey site(List<String> regions) {
     return new SiteKey(List.of(Frame.of("Cart", "add", null, 1)), false, "byte[]", regions, null);
@@ -43,6 +45,7 @@ final class FakeSampler {
   private synchronized Profile snapshot() {
     ledger.count(inRegion, 1000, 1, 0);
     ledger.count(outside, 24, 1, 0);
+    ledger.count(virtual, 5, 1, 0);
     HealthData health =
         HealthData.builder(Engine.JVMTI, "fake")
             .count(Counter.FAILED_SNAPSHOTS, failing ? 1 : 0)

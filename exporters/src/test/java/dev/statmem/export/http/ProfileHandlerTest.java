@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -142,6 +143,20 @@ class ProfileHandlerTest {
     assertTrue(call.text().contains("'" + name + "'"), call.text());
     assertEquals("1", call.headers.get("X-Go-Pprof"));
     assertEquals(List.of(), fake.calls);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'', Go-http-client/1.1, true",
+    "virtual=0, Go-http-client/1.1, false",
+    "'', Alloy/v1.9.0 (linux; helm), false",
+    "virtual=1, Alloy/v1.9.0 (linux; helm), true"
+  })
+  void alloyAndWhoeverAsksGetOnlyGosSampleTypes(String query, String userAgent, boolean virtual)
+      throws IOException {
+    byte[] body = new Call("/allocs?" + query).with("User-Agent", userAgent).send().body;
+    byte[] pprof = new GZIPInputStream(new ByteArrayInputStream(body)).readAllBytes();
+    assertEquals(virtual, new String(pprof, UTF_8).contains("virtual_alloc_space"));
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.statmem.sampler.aggregate;
 
 import dev.statmem.Frame;
+import dev.statmem.internal.model.OffHeap;
 import dev.statmem.internal.model.Units;
 import dev.statmem.ledger.Entry;
 import dev.statmem.ledger.Ledger;
@@ -172,11 +173,12 @@ public final class LiveTable {
     }
     if (forgottenBytes > 0) {
       notes.add(
-          "About "
+          OffHeap.FORGOTTEN
+              + "about "
               + Units.bytes(forgottenBytes)
-              + " of Netty's pooled buffers were never released"
+              + " of bytebuf were never released"
               + (lastForgotten == null ? "" : ", the latest from " + lastForgotten)
-              + ". They are not live, since a collection has freed their chunks.");
+              + ". Only collections have freed their chunks.");
     }
     return notes;
   }

@@ -130,7 +130,7 @@ public final class BufferScenarios {
     // Some versions of this pool let go of a chunk whose buffers are all lost.
     boolean chunksStay = chunkBytes(under(profile, "loseAdaptive")) > LOST_BYTES / 2;
     assertTrue(chunksStay || freed);
-    assertEquals(!chunksStay, profile.health().notes().toString().contains("never released"));
+    assertEquals(!chunksStay, profile.verdict().toString().contains("never released"));
     if (chunksStay) {
       assertNear(LOST_BYTES, adaptive, "adaptive");
     } else {

@@ -12,10 +12,12 @@ import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Jdk;
 import dev.statmem.tests.harness.MatrixOnly;
+import dev.statmem.tests.harness.OnEachJdk;
 import io.netty.buffer.PooledByteBufAllocator;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.Deflater;
@@ -106,6 +108,36 @@ class OffHeapTest {
     String report = Agents.statmem(folder, "report", "a.json").await().ok().out();
     assertTrue(report.contains("These sizes are estimates"), report);
     assertTrue(report.contains("(estimated size)"), report);
+  }
+
+  /** Ends with no direct memory left. */
+  public static final class FillsDirectMemory {
+    static final List<ByteBuffer> KEPT = new ArrayList<>();
+
+    public static void main(String[] args) {
+      for (int sizeBytes = 1 << 20; sizeBytes >= 64; sizeBytes /= 128) {
+        try {
+          while (true) {
+            KEPT.add(ByteBuffer.allocateDirect(sizeBytes));
+          }
+        } catch (OutOfMemoryError e) {
+          // Smaller ones may still fit.
+        }
+      }
+    }
+  }
+
+  @MatrixOnly
+  @OnEachJdk
+  void aProgramThatRunsOutOfDirectMemoryStillLeavesItsProfile(Jdk jdk) throws Exception {
+    Agents.jvm(jdk, folder)
+        .flags("-XX:MaxDirectMemorySize=16m", Agents.flag("out=a.json,interval=4k"))
+        .run(FillsDirectMemory.class.getName())
+        .ok();
+    double liveBytes =
+        Profiles.read(folder.resolve("a.json")).resource("direct").liveBytes().value();
+    // Only the last MiB is in buffers that may go unsampled, with a sigma of 64 KiB at most.
+    assertEquals(16 << 20, liveBytes, 6 * (64 << 10));
   }
 
   @Test

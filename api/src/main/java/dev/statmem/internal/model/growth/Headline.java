@@ -81,6 +81,14 @@ final class Headline {
     text.append(" Memory that waits for a collection piles up at ").append(growing(growth));
   }
 
+  /** They are not live, but a pool that relies on collections can fill a container between two. */
+  void forgottenBuffers() {
+    profile.health().notes().stream()
+        .filter(note -> note.startsWith(OffHeap.FORGOTTEN))
+        .findFirst()
+        .ifPresent(note -> text.append(' ').append(note));
+  }
+
   void resident(@Nullable Unexplained rise) {
     List<Point> points = profile.timeline().points();
     Resident last = points.isEmpty() ? Resident.NONE : points.get(points.size() - 1).resident();

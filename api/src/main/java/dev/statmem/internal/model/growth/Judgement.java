@@ -137,6 +137,7 @@ public final class Judgement {
       line.concluded(growth);
     }
     line.room(full, secondsUntilFull());
+    line.forgottenBuffers();
     line.resident(unexplained);
     return line.finish();
   }

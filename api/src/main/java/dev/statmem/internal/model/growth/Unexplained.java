@@ -22,8 +22,11 @@ public record Unexplained(double bytesPerMinute, double codeBytesPerMinute) {
 
   private static final double LEAST_STEP_SHARE = 0.4;
 
-  /** The compilers' own memory can rise by less than this for minutes. */
   private static final double LEAST_BYTES = 24 << 20;
+
+  // While a program warms up, its compilers take several times what they add to the code cache.
+  private static final double COMPILER_RATIO = 6;
+  private static final double MOST_COMPILER_BYTES = 64 << 20;
 
   /** A leak that began late shows in the latest stretch, which must be this long. */
   private static final long LATE_NANOS = 600_000_000_000L;
@@ -85,7 +88,10 @@ public record Unexplained(double bytesPerMinute, double codeBytesPerMinute) {
     }
     Level first = lows.get(0);
     Level last = lows.get(PARTS - 1);
-    double noiseBytes = SIGMAS * Math.sqrt(first.variance + last.variance);
+    double codeBytes = (double) Math.max(0, last.resident.codeBytes() - first.resident.codeBytes());
+    double noiseBytes =
+        SIGMAS * Math.sqrt(first.variance + last.variance)
+            + Math.min(MOST_COMPILER_BYTES, COMPILER_RATIO * codeBytes);
     if (last.riseSince(first, HEAP_OVERHEAD, TRACKED_OVERHEAD) < LEAST_BYTES + noiseBytes) {
       return null;
     }
@@ -97,8 +103,7 @@ public record Unexplained(double bytesPerMinute, double codeBytesPerMinute) {
       }
     }
     double minutes = (last.timeNanos - first.timeNanos) / 60e9;
-    double codeBytes = (double) (last.resident.codeBytes() - first.resident.codeBytes());
-    return new Unexplained(bytes / minutes, Math.max(0, Math.min(bytes, codeBytes)) / minutes);
+    return new Unexplained(bytes / minutes, Math.min(bytes, codeBytes) / minutes);
   }
 
   private static List<Level> levels(ProfileData profile) {

@@ -71,7 +71,7 @@ public final class IntervalControl {
     return sampling;
   }
 
-  /** Charges a heap sample to the budget. It is safe inside a callback. */
+  /** Charges a sample to the budget. It is safe inside a callback. */
   public void charge(double estimatedBytes) {
     if (budget != null) {
       budget.add(estimatedBytes, System.nanoTime());

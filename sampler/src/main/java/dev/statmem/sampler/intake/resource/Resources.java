@@ -120,11 +120,20 @@ public final class Resources {
   }
 
   private long intervalBytes(Channel channel) {
-    long bytes = channel.intervalBytes();
-    if (bytes == IntervalControl.NONE) {
-      bytes = regions.currentIntervalBytes();
-    }
+    long bytes = ownIntervalBytes(channel);
     return bytes == IntervalControl.NONE ? control.intervalBytes() : bytes;
+  }
+
+  private long ownIntervalBytes(Channel channel) {
+    long bytes = channel.intervalBytes();
+    return bytes == IntervalControl.NONE ? regions.currentIntervalBytes() : bytes;
+  }
+
+  /** Charges a pick to the budget of samples, unless it had an interval of its own. */
+  void charge(Channel channel, long sizeBytes, long intervalBytes) {
+    if (control.hasBudget() && sizeBytes > 0 && ownIntervalBytes(channel) == IntervalControl.NONE) {
+      control.charge(sizeBytes / Poisson.chance(sizeBytes, intervalBytes));
+    }
   }
 
   void release(Capture capture) {

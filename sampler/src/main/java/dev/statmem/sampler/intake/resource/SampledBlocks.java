@@ -106,6 +106,7 @@ public final class SampledBlocks implements Blocks {
       Channel channel,
       long sizeBytes,
       long intervalBytes) {
+    resources.charge(channel, sizeBytes, intervalBytes);
     BlockTable known = table();
     if (known.tidy(key) >= BlockTable.MAX_CHAIN) {
       recorder.lose(channel, sizeBytes, intervalBytes);

@@ -108,6 +108,6 @@ class BlockTableTest {
         taken++;
       }
     }
-    assertEquals(5, counters.plus(Map.of()).get(Counter.LOST_SAMPLES));
+    assertEquals(5, counters.plus(Map.of()).get(Counter.LOST_SAMPLES.key()));
   }
 }
