@@ -41,6 +41,10 @@
     <excludedGroups>matrix</excludedGroups>
     <!-- False in each module that has released classes which programs may call. -->
     <promises.nothing>true</promises.nothing>
+    <!-- The profile 'release' builds the shim for all platforms. -->
+    <shim.target>host</shim.target>
+    <!-- A fixed time for the entries of jars, so that two builds give the same bytes. -->
+    <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <jackson.version>2.22.1</jackson.version>
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.options>
   </properties>
@@ -145,6 +149,18 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>${maven.multiModuleProjectDirectory}</directory>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
+    </resources>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -208,6 +224,7 @@
           <configuration>
             <doclint>all,-missing</doclint>
             <quiet>true</quiet>
+            <notimestamp>true</notimestamp>
           </configuration>
         </plugin>
         <plugin>
@@ -299,9 +316,12 @@
       </build>
     </profile>
 
-    <!-- Sources and Javadoc jars. -->
+    <!-- Every platform's shim, which needs zig, and the sources and Javadoc jars. -->
     <profile>
       <id>release</id>
+      <properties>
+        <shim.target>all</shim.target>
+      </properties>
       <build>
         <plugins>
           <plugin>

@@ -11,6 +11,7 @@
   </parent>
 
   <artifactId>statmem-agent</artifactId>
+  <name>Statmem agent and command line</name>
   <description>The Java agent and the command line, in one jar.</description>
 
   <properties>

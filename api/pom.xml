@@ -11,6 +11,7 @@
   </parent>
 
   <artifactId>statmem-api</artifactId>
+  <name>Statmem API</name>
   <description>What programs call, and the profile model.</description>
 
   <properties>

@@ -11,6 +11,7 @@
   </parent>
 
   <artifactId>statmem-exporters</artifactId>
+  <name>Statmem exporters</name>
   <description>Writes and reads profiles, and serves them over HTTP.</description>
 
   <properties>

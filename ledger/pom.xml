@@ -11,6 +11,7 @@
   </parent>
 
   <artifactId>statmem-ledger</artifactId>
+  <name>Statmem ledger</name>
   <description>The accounts behind a profile, and the event log.</description>
 
   <properties>

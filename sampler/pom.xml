@@ -11,6 +11,7 @@
   </parent>
 
   <artifactId>statmem-sampler</artifactId>
+  <name>Statmem sampler</name>
   <description>The engines and the aggregator.</description>
 
   <dependencies>
@@ -58,7 +59,7 @@
             </goals>
             <configuration>
               <target>
-                <ant antfile="${project.basedir}/src/main/c/build.xml">
+                <ant antfile="${project.basedir}/src/main/c/build.xml" target="${shim.target}">
                   <property name="classes" value="${project.build.outputDirectory}"/>
                 </ant>
               </target>

@@ -10,6 +10,29 @@
     <maven.compiler.release>17</maven.compiler.release>
   </properties>
 
+  <!-- Spring Boot decides the versions of ByteBuddy and Jackson, as it does in its projects. -->
+  <profiles>
+    <profile>
+      <id>boot</id>
+      <activation>
+        <property>
+          <name>boot</name>
+        </property>
+      </activation>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>org.springframework.boot</groupId>
+            <artifactId>spring-boot-dependencies</artifactId>
+            <version>${boot}</version>
+            <type>pom</type>
+            <scope>import</scope>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+    </profile>
+  </profiles>
+
   <dependencies>
     <dependency>
       <groupId>dev.statmem</groupId>

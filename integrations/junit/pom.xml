@@ -12,6 +12,7 @@
   </parent>
 
   <artifactId>statmem-junit</artifactId>
+  <name>Statmem for JUnit</name>
   <description>Allocation reports and budgets for JUnit 5.</description>
 
   <properties>

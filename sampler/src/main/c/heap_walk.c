@@ -15,11 +15,9 @@
  * its class first. And objects wait on a stack, so when one is visited, all that were pushed after
  * it are done.
  */
-#define _POSIX_C_SOURCE 200809L
-
 #include "heap_walk.h"
 
-#include <time.h>
+#include "platform.h"
 
 enum {
   TIGHT_CROWD = 256,      /* a class is crowded from here once a quarter of the budget is spent */
@@ -31,12 +29,6 @@ enum {
   CLOCKED_WORK = 1024,
   SLOT_NANOS = 3, /* the JVM passes over an array's nulls without a call, so it can't be stopped */
 };
-
-static int64_t now_nanos(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
 
 static Node *node(const Walk *walk, int32_t id) { return graph_node(&walk->graph, id); }
 
@@ -299,7 +291,7 @@ static bool is_late(Walk *walk, int64_t work) {
   if (walk->unclocked_work >= CLOCKED_WORK) {
     walk->unclocked_work = 0;
     walk->out_of_time |=
-        now_nanos() + (int64_t)walk->longest_array * SLOT_NANOS >= walk->deadline_nanos;
+        platform_nanos() + (int64_t)walk->longest_array * SLOT_NANOS >= walk->deadline_nanos;
   }
   return walk->out_of_time;
 }
@@ -307,7 +299,7 @@ static bool is_late(Walk *walk, int64_t work) {
 /* Returns whether there is time to pass over an array of references. */
 static bool admits_array(Walk *walk, int32_t length) {
   if (length > walk->longest_array) {
-    if (now_nanos() + 2 * (int64_t)length * SLOT_NANOS >= walk->deadline_nanos) {
+    if (platform_nanos() + 2 * (int64_t)length * SLOT_NANOS >= walk->deadline_nanos) {
       walk->skipped_array = true;
       return false;
     }
@@ -370,7 +362,7 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
 }
 
 jvmtiError walk_heap(Walk *walk, jobject starts, int64_t pause_nanos) {
-  int64_t now = now_nanos();
+  int64_t now = platform_nanos();
   walk->deadline_nanos = pause_nanos > INT64_MAX / 2 - now ? INT64_MAX / 2 : now + pause_nanos;
   walk->first_found = walk->graph.nodes.count;
   walk->unclocked_work = CLOCKED_WORK;

@@ -1,9 +1,9 @@
-#define _GNU_SOURCE
 #include "hotspot.h"
 
-#include <dlfcn.h>
 #include <stddef.h>
 #include <string.h>
+
+#include "platform.h"
 
 #define MAX_THREAD_BYTES 65536
 /* Below this, the events that aiming short would take cost more than it could ever correct. */
@@ -20,20 +20,13 @@ static volatile size_t *word(JNIEnv *jni, ptrdiff_t distance) {
   return (volatile size_t *)((char *)jni + distance);
 }
 
-/* Opens the library that holds the JNI functions, since a launcher need not have made it global. */
-static void *open_jvm(JNIEnv *jni) {
-  Dl_info info;
-  return dladdr((void *)(*jni)->GetVersion, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
-                                                   : NULL;
-}
-
 /* Returns a field's offset from the table that HotSpot exports for debuggers, or -1. */
 static int64_t offset_of(void *jvm, const char *type, const char *field) {
-  char **table = dlsym(jvm, "gHotSpotVMStructs");
-  uint64_t *stride = dlsym(jvm, "gHotSpotVMStructEntryArrayStride");
-  uint64_t *type_at = dlsym(jvm, "gHotSpotVMStructEntryTypeNameOffset");
-  uint64_t *field_at = dlsym(jvm, "gHotSpotVMStructEntryFieldNameOffset");
-  uint64_t *offset_at = dlsym(jvm, "gHotSpotVMStructEntryOffsetOffset");
+  char **table = platform_symbol(jvm, "gHotSpotVMStructs");
+  uint64_t *stride = platform_symbol(jvm, "gHotSpotVMStructEntryArrayStride");
+  uint64_t *type_at = platform_symbol(jvm, "gHotSpotVMStructEntryTypeNameOffset");
+  uint64_t *field_at = platform_symbol(jvm, "gHotSpotVMStructEntryFieldNameOffset");
+  uint64_t *offset_at = platform_symbol(jvm, "gHotSpotVMStructEntryOffsetOffset");
   if (!table || !*table || !stride || !type_at || !field_at || !offset_at) {
     return -1;
   }
@@ -49,10 +42,10 @@ static int64_t offset_of(void *jvm, const char *type, const char *field) {
 bool hotspot_locate(JNIEnv *jni, jthread current, int64_t skew_bytes) {
   jfieldID eetop = (*jni)->GetFieldID(jni, (*jni)->GetObjectClass(jni, current), "eetop", "J");
   (*jni)->ExceptionClear(jni);
-  void *jvm = eetop == NULL ? NULL : open_jvm(jni);
-  if (jvm == NULL) {
+  if (eetop == NULL) {
     return false;
   }
+  void *jvm = (void *)(*jni)->GetVersion; /* any address in HotSpot's library */
   int64_t thread = (*jni)->GetLongField(jni, current, eetop) - (int64_t)(intptr_t)jni;
   int64_t bytes = offset_of(jvm, "Thread", "_allocated_bytes");
   int64_t tlab = offset_of(jvm, "Thread", "_tlab");
@@ -60,7 +53,6 @@ bool hotspot_locate(JNIEnv *jni, jthread current, int64_t skew_bytes) {
   int64_t top = offset_of(jvm, "ThreadLocalAllocBuffer", "_top");
   int64_t end = offset_of(jvm, "ThreadLocalAllocBuffer", "_end");
   int64_t desired = offset_of(jvm, "ThreadLocalAllocBuffer", "_desired_size");
-  dlclose(jvm);
   /* The JNIEnv is a field of the thread, and a word must be as wide as the count of bytes. */
   if (thread >= 0 || thread < -MAX_THREAD_BYTES || sizeof(size_t) != sizeof(jlong) ||
       (bytes | tlab | start | top | end | desired) < 0) {

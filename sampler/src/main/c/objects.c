@@ -1,9 +1,8 @@
 /* What Java can't ask for: a Throwable's raw stack, a weak reference off the heap, a plain sleep. */
-#define _POSIX_C_SOURCE 200809L
-
 #include <jni.h>
 #include <stdint.h>
-#include <time.h>
+
+#include "platform.h"
 
 #define NATIVE(type, name) JNIEXPORT type JNICALL Java_dev_statmem_sampler_shim_##name
 
@@ -43,5 +42,5 @@ NATIVE(void, WeakHandles_delete)(JNIEnv *jni, jclass caller, jlong handle) {
 NATIVE(void, Naps_take)(JNIEnv *jni, jclass caller, jint nanos) {
   (void)jni;
   (void)caller;
-  nanosleep(&(struct timespec){.tv_nsec = nanos}, NULL);
+  platform_sleep(nanos);
 }

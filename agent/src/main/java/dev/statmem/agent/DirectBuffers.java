@@ -1,16 +1,15 @@
 package dev.statmem.agent;
 
-import dev.statmem.Statmem;
-import dev.statmem.sampler.spi.AgentSupport;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
+import java.lang.ref.WeakReference;
 import java.nio.Buffer;
+import java.security.ProtectionDomain;
+import java.util.function.Function;
 import net.bytebuddy.jar.asm.ClassReader;
-import net.bytebuddy.jar.asm.ClassVisitor;
-import net.bytebuddy.jar.asm.ClassWriter;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
 import org.jspecify.annotations.Nullable;
@@ -21,95 +20,120 @@ import org.jspecify.annotations.Nullable;
  * <p>Only a buffer that owns its memory makes a deallocator, so weaving that one place leaves out
  * slices, duplicates and mapped files.
  */
-final class DirectBuffers {
+final class DirectBuffers implements Weaving.Part {
   private static final String KIND = "direct";
   private static final String BUFFER = "java/nio/DirectByteBuffer";
   private static final String DEALLOCATOR = BUFFER + "$Deallocator";
 
-  private boolean woven;
+  private final Notes notes;
 
-  private DirectBuffers() {}
+  /** It holds no part of a sampler, since the buffer may outlive that by months. */
+  private static final class Cleaning extends WeakReference<Object> implements AutoCloseable {
+    Cleaning(Object buffer) {
+      super(buffer);
+    }
+
+    @Override
+    public void close() {
+      Object buffer = get();
+      if (buffer != null) {
+        OffHeapKinds.blocks().releaseBuffer(buffer);
+      }
+    }
+  }
+
+  private DirectBuffers(Notes notes) {
+    this.notes = notes;
+  }
+
+  /** Returns null if an earlier agent tracks direct buffers already. */
+  static @Nullable DirectBuffers connect(Hooks hooks, Notes notes) {
+    Function<Object, @Nullable Object> itself = buffer -> buffer;
+    Function<Object, AutoCloseable> track =
+        buffer -> {
+          OffHeapKinds.blocks().takeBuffer(KIND, buffer, ((Buffer) buffer).capacity(), itself);
+          return new Cleaning(buffer);
+        };
+    return hooks.connect("directBuffers", track) ? new DirectBuffers(notes) : null;
+  }
 
   /**
-   * Starts tracking, or notes why it can't. It redefines the class, since a transformer would have
-   * to stay, and the JVM would copy every class that the program loads onto the heap for it.
+   * Weaves for good, and without a transformer, for which the JVM would copy every class that the
+   * program loads onto the heap.
    */
-  static void install(Instrumentation instrumentation, Hooks hooks, Notes notes) {
-    if (!hooks.connectDirectBuffers(DirectBuffers::track)) {
-      return;
-    }
+  void redefine(Instrumentation instrumentation) {
     try (InputStream in = Buffer.class.getModule().getResourceAsStream(BUFFER + ".class")) {
-      byte[] classFile = new DirectBuffers().weave(new ClassReader(in));
       instrumentation.redefineClasses(
-          new ClassDefinition(Class.forName(BUFFER.replace('/', '.')), classFile));
+          new ClassDefinition(Class.forName(BUFFER.replace('/', '.')), weave(new ClassReader(in))));
     } catch (IOException
         | ClassNotFoundException
         | UnmodifiableClassException
         | RuntimeException
         | LinkageError e) {
-      notes.add("Direct buffers are not tracked (" + e + "). direct=false silences this.");
+      noteFailure(e);
     }
   }
 
-  private static @Nullable AutoCloseable track(Object buffer) {
-    return AgentSupport.isUnsampled(Thread.currentThread())
-        ? null
-        : Statmem.track(buffer, KIND, ((Buffer) buffer).capacity());
+  @Override
+  public boolean mayWeave(@Nullable ClassLoader loader, String name) {
+    return loader == null && name.equals(BUFFER);
   }
 
-  private byte[] weave(ClassReader reader) {
-    ClassWriter writer = new ClassWriter(reader, 0);
-    reader.accept(new Constructors(writer), 0);
-    if (!woven) {
-      throw new UnsupportedOperationException("this JDK allocates them in an unknown way");
+  @Override
+  public byte @Nullable [] transform(
+      @Nullable ClassLoader loader,
+      @Nullable String name,
+      @Nullable Class<?> redefined,
+      @Nullable ProtectionDomain domain,
+      byte[] classFile) {
+    try {
+      return name != null && mayWeave(loader, name) ? weave(new ClassReader(classFile)) : null;
+    } catch (RuntimeException e) {
+      noteFailure(e);
+      return null;
     }
-    return writer.toByteArray();
   }
 
-  private final class Constructors extends ClassVisitor {
-    Constructors(ClassVisitor next) {
-      super(Opcodes.ASM9, next);
-    }
+  private void noteFailure(Throwable failure) {
+    notes.add("Direct buffers are not tracked (" + failure + "). direct=false silences this.");
+  }
 
-    @Override
-    public MethodVisitor visitMethod(
-        int access,
-        String name,
-        String descriptor,
-        @Nullable String signature,
-        String @Nullable [] exceptions) {
-      MethodVisitor next = super.visitMethod(access, name, descriptor, signature, exceptions);
-      return name.equals("<init>") ? new WrapDeallocator(next) : next;
-    }
+  private static byte[] weave(ClassReader reader) {
+    return new Constructors().weave(reader);
   }
 
   /**
    * Turns {@code new Deallocator(...)} into {@code allocatedDirect(new Deallocator(...), this)}.
    */
-  private final class WrapDeallocator extends MethodVisitor {
-    WrapDeallocator(MethodVisitor next) {
-      super(Opcodes.ASM9, next);
+  private static final class Constructors extends MemoryWeaver {
+    private static final String HOOK = "allocatedDirect";
+
+    Constructors() {
+      super(BUFFER, HOOK);
     }
 
     @Override
-    public void visitMethodInsn(
-        int opcode, String owner, String name, String descriptor, boolean isInterface) {
-      super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
-      if (owner.equals(DEALLOCATOR) && name.equals("<init>")) {
-        super.visitVarInsn(Opcodes.ALOAD, 0);
-        super.visitMethodInsn(
-            Opcodes.INVOKESTATIC,
-            Hooks.CLASS,
-            "allocatedDirect",
-            "(Ljava/lang/Runnable;Ljava/lang/Object;)Ljava/lang/Runnable;",
-            false);
-        woven = true;
+    MethodVisitor method(int access, String name, String descriptor, MethodVisitor next) {
+      if (!name.equals("<init>")) {
+        return next;
       }
-    }
-
-    @Override
-    public void visitMaxs(int maxStack, int maxLocals) {
-      super.visitMaxs(maxStack + 1, maxLocals);
+      return new Code(next) {
+        @Override
+        public void visitMethodInsn(
+            int opcode, String owner, String method, String type, boolean isInterface) {
+          super.visitMethodInsn(opcode, owner, method, type, isInterface);
+          if (owner.equals(DEALLOCATOR) && method.equals("<init>")) {
+            mv.visitVarInsn(Opcodes.ALOAD, 0);
+            mv.visitMethodInsn(
+                Opcodes.INVOKESTATIC,
+                Hooks.CLASS,
+                HOOK,
+                "(Ljava/lang/Runnable;Ljava/lang/Object;)Ljava/lang/Runnable;",
+                false);
+            found(HOOK);
+          }
+        }
+      };
     }
   }
 }

@@ -3,33 +3,41 @@ package dev.statmem.agent;
 import dev.statmem.Statmem;
 import dev.statmem.sampler.spi.AgentSupport;
 import java.lang.instrument.Instrumentation;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
-/** Defines {@link StatmemAgent}'s copy in {@code java.lang}, and connects it to the sampler. */
+/** Defines a template's copy in {@code java.lang}, and connects its fields to the sampler. */
 final class Hooks {
-  /** The copy's name in class files. */
+  /** The name of {@link StatmemAgent}'s copy in class files. */
   static final String CLASS = "java/lang/StatmemAgent";
 
   private final Class<?> hook;
+  private final List<String> connected = new ArrayList<>();
 
-  /** Leaves the connections of an earlier {@code -javaagent} as they are. */
-  Hooks(Instrumentation instrumentation) {
-    hook = AgentSupport.defineInJavaLang(instrumentation, StatmemAgent.class);
+  Hooks(Instrumentation instrumentation, Class<?> template) {
+    hook = AgentSupport.defineInJavaLang(instrumentation, template);
+  }
+
+  /** Returns false if landmarks lead to an earlier agent's copy of Statmem already. */
+  boolean connectRegions() {
     Function<String, AutoCloseable> regions = Statmem::region;
+    return connect("regions", regions);
+  }
+
+  /** Lets other copies of the API find this one, unless an earlier agent has done so. */
+  void publishApi(Instrumentation instrumentation) {
     BiFunction<Object, Class<?>, Object> mirror =
         (sampler, type) -> Mirror.of(sampler, type, instrumentation);
-    connect("regions", regions);
     connect("mirror", mirror);
     connect("api", Statmem.class);
   }
 
-  /** Returns false if an earlier {@code -javaagent} tracks direct buffers already. */
-  boolean connectDirectBuffers(Function<Object, @Nullable AutoCloseable> track) {
-    return connect("directBuffers", track);
+  Class<?> type() {
+    return hook;
   }
 
   /** Has some work run before the program's shutdown hooks, and returns false if it can't. */
@@ -60,13 +68,27 @@ final class Hooks {
     }
   }
 
-  private boolean connect(String field, Object value) {
+  /** Returns false, and leaves the field as it is, if an earlier agent has set it. */
+  boolean connect(String field, Object value) {
     try {
       if (hook.getField(field).get(null) != null) {
         return false;
       }
       hook.getField(field).set(null, value);
+      connected.add(field);
       return true;
+    } catch (ReflectiveOperationException e) {
+      throw foreign(e);
+    }
+  }
+
+  /** Clears the fields that were set here, so that woven code which still runs does nothing. */
+  void disconnect() {
+    try {
+      for (String field : connected) {
+        hook.getField(field).set(null, null);
+      }
+      connected.clear();
     } catch (ReflectiveOperationException e) {
       throw foreign(e);
     }

@@ -1,6 +1,5 @@
 package dev.statmem.agent;
 
-import java.lang.instrument.ClassFileTransformer;
 import java.security.ProtectionDomain;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +16,7 @@ import net.bytebuddy.jar.asm.Opcodes;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the methods that match a {@link Landmark} into regions, as their classes load. */
-final class Landmarks implements ClassFileTransformer {
+final class Landmarks implements Weaving.Part {
   /** Opening a region runs this code, and the JDK's, so a landmark in either would never end. */
   private static final Pattern SAMPLER_CODE =
       Pattern.compile(
@@ -57,20 +56,26 @@ final class Landmarks implements ClassFileTransformer {
       @Nullable Class<?> redefined,
       @Nullable ProtectionDomain domain,
       byte[] classFile) {
-    // JDK 17 defines its reflection accessors in loaders of their own.
-    if (loader == null || loader == platformLoader || name == null || name.startsWith("jdk/")) {
+    if (name == null || !mayWeave(loader, name)) {
       return null;
     }
     String className = name.replace('/', '.');
-    if (!mayMatchIn(className) || SAMPLER_CODE.matcher(className).matches()) {
-      return null;
-    }
     try {
       return weave(className, new ClassReader(classFile));
     } catch (RuntimeException e) {
       notes.add(className + " runs unchanged, without landmarks: " + e);
       return null;
     }
+  }
+
+  @Override
+  public boolean mayWeave(@Nullable ClassLoader loader, String name) {
+    // JDK 17 defines its reflection accessors in loaders of their own.
+    if (loader == null || loader == platformLoader || name.startsWith("jdk/")) {
+      return false;
+    }
+    String className = name.replace('/', '.');
+    return mayMatchIn(className) && !SAMPLER_CODE.matcher(className).matches();
   }
 
   private boolean mayMatchIn(String className) {

@@ -32,9 +32,9 @@ public final class Launch {
   private static final Set<String> STARTED = new HashSet<>();
 
   private final AgentOptions options;
-  private final Notes notes = new Notes();
+  private final Notes notes = new Notes(Warnings::print);
   private final Hooks hooks;
-  private final Landmarks landmarks;
+  private final Probes probes;
   private final boolean ownsSampler;
   private final Sampler sampler;
   private final OutFiles outFiles;
@@ -69,17 +69,10 @@ public final class Launch {
   private Launch(AgentOptions options, Instrumentation instrumentation) {
     this.options = options;
     AgentSupport.useInstrumentation(instrumentation);
-    hooks = new Hooks(instrumentation);
-    if (options.direct) {
-      DirectBuffers.install(instrumentation, hooks, notes);
-    }
-    if (options.offHeap) {
-      OffHeapKinds.install(instrumentation, notes);
-    }
-    landmarks = new Landmarks(options.landmarks, notes);
-    if (!options.landmarks.isEmpty()) {
-      instrumentation.addTransformer(landmarks, /* canRetransform= */ true);
-    }
+    hooks = new Hooks(instrumentation, StatmemAgent.class);
+    hooks.publishApi(instrumentation);
+    probes = new Probes(options, instrumentation, hooks, notes, /* forGood= */ true);
+    probes.insert();
     Optional<Sampler> running = Statmem.current();
     ownsSampler = running.isEmpty() || (options.hasOutput() && Backends.isProvisional());
     sampler = ownsSampler ? startPaused(options) : running.get();
@@ -169,11 +162,7 @@ public final class Launch {
     synchronized (this) {
       exiting = true;
     }
-    landmarks.noteUnmatched();
-    if (hooks.failures() > 0) {
-      notes.add(
-          hooks.failures() + " calls for landmarks or off-heap memory failed, and are missing.");
-    }
+    probes.review();
     if (Statmem.current().filter(sampler::equals).isEmpty()) {
       if (!options.hasOutput()) {
         return;

@@ -10,8 +10,8 @@ import net.bytebuddy.jar.asm.Opcodes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Weaves calls of {@link StatmemMemory} into one class, all of them or none. It adds no field and
- * no method, so the class may have been loaded already.
+ * Weaves calls of the hooks into one class, all of them or none. It adds no field and no method, so
+ * the class may have been loaded already.
  */
 abstract class MemoryWeaver extends ClassVisitor {
   static final String HOOKS = "java/lang/StatmemMemory";

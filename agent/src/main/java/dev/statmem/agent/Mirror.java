@@ -1,5 +1,6 @@
 package dev.statmem.agent;
 
+import dev.statmem.Profile;
 import dev.statmem.internal.spi.Release;
 import dev.statmem.internal.spi.SamplerServices;
 import java.lang.instrument.Instrumentation;
@@ -19,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -37,16 +39,8 @@ final class Mirror implements InvocationHandler {
 
   /** Returns the agent's sampler as a {@code Sampler} of another class loader. */
   static Object of(Object sampler, Class<?> foreignType, Instrumentation instrumentation) {
-    Modules.openToAgent(instrumentation, foreignType.getModule());
     try {
-      Object version =
-          Class.forName(Release.ANCHOR, true, foreignType.getClassLoader())
-              .getField("COMPILED")
-              .get(null);
-      if (!Release.VERSION.equals(version)) {
-        throw new IllegalStateException(
-            "the agent is " + Release.VERSION + "; give both the same version.");
-      }
+      requireSameRelease(foreignType, instrumentation);
       return proxy(
           sampler,
           twin(foreignType, Mirror.class),
@@ -54,6 +48,30 @@ final class Mirror implements InvocationHandler {
           twin(SamplerServices.class, foreignType));
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("that copy of statmem-api is relocated or incomplete.", e);
+    }
+  }
+
+  /** Returns another class loader's profile as one of ours. */
+  static Profile copyOf(Object profile, Instrumentation instrumentation)
+      throws ReflectiveOperationException {
+    requireSameRelease(profile.getClass(), instrumentation);
+    return (Profile) Objects.requireNonNull(carry(profile, profile.getClass(), Profile.class));
+  }
+
+  private static void requireSameRelease(Class<?> foreignType, Instrumentation instrumentation)
+      throws ReflectiveOperationException {
+    Modules.openToAgent(instrumentation, foreignType.getModule());
+    Object version =
+        Class.forName(Release.ANCHOR, true, foreignType.getClassLoader())
+            .getField("COMPILED")
+            .get(null);
+    if (!Release.VERSION.equals(version)) {
+      throw new IllegalStateException(
+          "statmem.jar is "
+              + Release.VERSION
+              + " and the program's Statmem "
+              + version
+              + "; give both the same version.");
     }
   }
 

@@ -5,13 +5,20 @@ import dev.statmem.internal.spi.Model;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
-/** What went wrong after the start. Each note is printed once, and goes into the files written. */
+/** What went wrong after the start. Each note is told once, and goes into the files written. */
 final class Notes {
   private static final int MAX_NOTES = 20;
 
+  private final Consumer<String> listener;
+
   // Guarded by this.
   private final Set<String> notes = new LinkedHashSet<>();
+
+  Notes(Consumer<String> listener) {
+    this.listener = listener;
+  }
 
   void add(String note) {
     String kept;
@@ -22,7 +29,7 @@ final class Notes {
       }
     }
     // Outside the lock: the program's System.err may take locks of its own, and load classes.
-    Warnings.print(kept);
+    listener.accept(kept);
   }
 
   synchronized Profile addTo(Profile profile) {

@@ -4,12 +4,8 @@ import dev.statmem.internal.spi.Backend;
 import dev.statmem.internal.spi.Backends;
 import dev.statmem.internal.spi.Blocks;
 import dev.statmem.sampler.spi.AgentSupport;
-import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
-import java.lang.instrument.UnmodifiableClassException;
 import java.security.ProtectionDomain;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
@@ -21,49 +17,40 @@ import net.bytebuddy.jar.asm.ClassReader;
 import org.jspecify.annotations.Nullable;
 
 /** Tracks the kinds {@code bytebuf}, {@code segment}, {@code unsafe} and {@code zlib}. */
-final class OffHeapKinds implements ClassFileTransformer {
+final class OffHeapKinds implements Weaving.Part {
   // What zlib documents for the window and the memory level that the JDK asks for.
   private static final long DEFLATER_BYTES = (128 + 128 + 6) << 10;
   private static final long INFLATER_BYTES = (32 + 7) << 10;
 
+  private final Hooks hooks;
   private final Notes notes;
 
-  private OffHeapKinds(Notes notes) {
+  private OffHeapKinds(Hooks hooks, Notes notes) {
+    this.hooks = hooks;
     this.notes = notes;
   }
 
-  /** Starts tracking, or notes why it can't. It does nothing if an earlier flag has started it. */
-  static void install(Instrumentation instrumentation, Notes notes) {
+  /** Returns null, with a note, if it can't be done, and also if an earlier agent has done it. */
+  static @Nullable OffHeapKinds connect(Instrumentation instrumentation, Notes notes) {
     try {
-      Class<?> hooks = AgentSupport.defineInJavaLang(instrumentation, StatmemMemory.class);
-      if (hooks.getField("addressFreed").get(null) != null) {
-        return;
-      }
+      Hooks hooks = new Hooks(instrumentation, StatmemMemory.class);
       AgentSupport.rehearseBlocks();
-      connect(hooks);
-      // Before the transformer is added, since this loads what it needs for every class.
-      List<Class<?>> loaded = new ArrayList<>();
-      for (Class<?> type : instrumentation.getAllLoadedClasses()) {
-        if (!type.isArray() && mayWeave(type.getClassLoader(), type.getName().replace('.', '/'))) {
-          loaded.add(type);
-        }
-      }
-      instrumentation.addTransformer(new OffHeapKinds(notes), /* canRetransform= */ true);
-      instrumentation.retransformClasses(loaded.toArray(new Class<?>[0]));
-    } catch (ReflectiveOperationException
-        | UnmodifiableClassException
-        | RuntimeException
-        | LinkageError
-        | InternalError e) {
+      return connect(hooks) ? new OffHeapKinds(hooks, notes) : null;
+    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
       notes.add(
           "Memory outside the heap is not tracked (" + e + "). off-heap=false silences this.");
+      return null;
     }
   }
 
-  private static void connect(Class<?> hooks) throws ReflectiveOperationException {
+  void disconnect() {
+    hooks.disconnect();
+  }
+
+  private static boolean connect(Hooks hooks) throws ReflectiveOperationException {
     @SuppressWarnings("unchecked")
     Function<Object, @Nullable Object> keeperOf =
-        (Function<Object, @Nullable Object>) hooks.getConstructor().newInstance();
+        (Function<Object, @Nullable Object>) hooks.type().getConstructor().newInstance();
     LongBinaryOperator unsafeTaken = (address, bytes) -> take("unsafe", address, bytes, null);
     LongBinaryOperator segmentTaken = (address, bytes) -> take("segment", address, bytes, null);
     ObjLongConsumer<Object> automaticSegmentTaken =
@@ -82,14 +69,14 @@ final class OffHeapKinds implements ClassFileTransformer {
     Consumer<Object> bufferReleased = buffer -> blocks().releaseBuffer(buffer);
     // Loads what these need, since they may run while a class is being loaded.
     addressFreed.accept(0);
-    hooks.getField("unsafeTaken").set(null, unsafeTaken);
-    hooks.getField("segmentTaken").set(null, segmentTaken);
-    hooks.getField("automaticSegmentTaken").set(null, automaticSegmentTaken);
-    hooks.getField("zlibTaken").set(null, zlibTaken);
-    hooks.getField("addressFreed").set(null, addressFreed);
-    hooks.getField("addressFinder").set(null, addressFinder);
-    hooks.getField("bufferTaken").set(null, bufferTaken);
-    hooks.getField("bufferReleased").set(null, bufferReleased);
+    return hooks.connect("unsafeTaken", unsafeTaken)
+        && hooks.connect("segmentTaken", segmentTaken)
+        && hooks.connect("automaticSegmentTaken", automaticSegmentTaken)
+        && hooks.connect("zlibTaken", zlibTaken)
+        && hooks.connect("addressFreed", addressFreed)
+        && hooks.connect("addressFinder", addressFinder)
+        && hooks.connect("bufferTaken", bufferTaken)
+        && hooks.connect("bufferReleased", bufferReleased);
   }
 
   private static long take(String kind, long address, long sizeBytes, @Nullable Object owner) {
@@ -98,12 +85,13 @@ final class OffHeapKinds implements ClassFileTransformer {
   }
 
   /** The program may replace the agent's sampler with its own, or close it. */
-  private static Blocks blocks() {
+  static Blocks blocks() {
     Backend running = Backends.running();
     return running == null ? Blocks.NONE : running.blocks();
   }
 
-  private static boolean mayWeave(@Nullable ClassLoader loader, String name) {
+  @Override
+  public boolean mayWeave(@Nullable ClassLoader loader, String name) {
     return NettyWeaver.mayWeave(name) || (loader == null && JdkWeavers.of(name) != null);
   }
 

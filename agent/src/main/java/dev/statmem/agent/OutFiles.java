@@ -1,12 +1,12 @@
 package dev.statmem.agent;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
 import dev.statmem.Profile;
 import dev.statmem.Sampler;
 import dev.statmem.export.Profiles;
+import dev.statmem.internal.spi.Renames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -85,7 +85,7 @@ final class OutFiles {
   private static void copy(Path file, Path copy) throws IOException {
     Path draft = copy.resolveSibling("." + copy.getFileName() + ".tmp");
     Files.copy(file.toRealPath(), draft, REPLACE_EXISTING, COPY_ATTRIBUTES);
-    Files.move(draft, copy, ATOMIC_MOVE);
+    Renames.replace(draft, copy);
   }
 
   private synchronized boolean writeUnlessFinished() {

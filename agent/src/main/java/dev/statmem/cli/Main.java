@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.statmem.export.spi.Reports;
 import dev.statmem.internal.spi.Release;
+import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.charset.Charset;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
@@ -18,12 +20,14 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
     name = "statmem",
     version = "Statmem " + Release.VERSION,
-    description = "Reads the profiles (.json) and event logs (.smlog) that Statmem writes.",
+    description =
+        "Reads the profiles (.json) and event logs (.smlog) that Statmem writes, and profiles running JVMs.",
     subcommands = {
       Report.class,
       Convert.class,
       Diff.class,
       Tail.class,
+      Attach.class,
       CommandLine.HelpCommand.class
     },
     synopsisSubcommandLabel = "COMMAND",
@@ -38,6 +42,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "  statmem convert app.json app.html",
       "  statmem diff before.json after.json",
       "  statmem tail app.smlog",
+      "  statmem attach 4711 --duration 30s --out app.html",
       "",
       "Exit codes: 0 done, 1 bad input, 2 bad usage, 3 an increase or growth failed the gate."
     })
@@ -48,13 +53,37 @@ public final class Main {
 
   private Main() {}
 
-  /** Runs one command and exits. Output is UTF-8, whatever the locale. */
+  /** Runs one command and exits. Output is UTF-8, whatever the locale, but on a Windows console. */
   public static void main(String[] args) {
-    System.exit(run(writer(FileDescriptor.out), writer(FileDescriptor.err), args));
+    int exitCode = BAD_INPUT;
+    try {
+      exitCode =
+          run(writer(FileDescriptor.out, "stdout"), writer(FileDescriptor.err, "stderr"), args);
+    } finally {
+      Interruption.finish(exitCode);
+    }
+    System.exit(exitCode);
   }
 
-  private static PrintWriter writer(FileDescriptor descriptor) {
-    return new PrintWriter(new FileOutputStream(descriptor), /* autoFlush= */ false, UTF_8);
+  private static PrintWriter writer(FileDescriptor descriptor, String name) {
+    return new PrintWriter(new FileOutputStream(descriptor), /* autoFlush= */ false, charset(name));
+  }
+
+  /**
+   * A Windows console shows only its own code page. The JDK names that for a stream that goes to
+   * one, and from JDK 19 on names the system's for any other.
+   */
+  private static Charset charset(String stream) {
+    String console = System.getProperty("sun." + stream + ".encoding");
+    String modern = System.getProperty(stream + ".encoding");
+    if (console == null
+        && modern != null
+        && !modern.equals(System.getProperty("native.encoding"))) {
+      console = modern;
+    }
+    return File.separatorChar == '\\' && console != null && Charset.isSupported(console)
+        ? Charset.forName(console)
+        : UTF_8;
   }
 
   static int run(PrintWriter out, PrintWriter err, String... args) {

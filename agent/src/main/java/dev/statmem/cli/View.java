@@ -58,7 +58,11 @@ final class View {
   }
 
   Verdict verdictOf(Profile profile) {
-    return Model.get().withOwnPackages(of(profile), ownPackages).verdict();
+    return withOwnPackages(of(profile)).verdict();
+  }
+
+  Profile withOwnPackages(Profile profile) {
+    return Model.get().withOwnPackages(profile, ownPackages);
   }
 
   /** Returns whether what is shown grows: one resource kind, or anything. */

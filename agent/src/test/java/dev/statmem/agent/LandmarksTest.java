@@ -30,7 +30,8 @@ class LandmarksTest {
   private final Loader loader = new Loader();
   private final Landmarks everything =
       new Landmarks(
-          List.of(new Landmark("*.*"), new Landmark("*.<*>"), new Landmark("*.*$*")), new Notes());
+          List.of(new Landmark("*.*"), new Landmark("*.<*>"), new Landmark("*.*$*")),
+          new Notes(Warnings::print));
 
   private static final class Loader extends ClassLoader {
     final Map<String, byte[]> classes = new HashMap<>();

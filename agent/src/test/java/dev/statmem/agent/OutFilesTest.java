@@ -30,7 +30,9 @@ class OutFilesTest {
                 Sampler.class.getClassLoader(),
                 new Class<?>[] {Sampler.class},
                 (proxy, method, arguments) -> failed);
-    OutFiles files = new OutFiles(sampler, AgentOptions.parse("out=" + file).outs, 1, new Notes());
+    OutFiles files =
+        new OutFiles(
+            sampler, AgentOptions.parse("out=" + file).outs, 1, new Notes(Warnings::print));
 
     assertEquals(List.of(), files.finish(sampler::snapshotAfterGc));
     assertEquals("the last good one", Files.readString(file));

@@ -1,7 +1,6 @@
 package dev.statmem.export.common;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-
+import dev.statmem.internal.spi.Renames;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -49,7 +48,7 @@ public final class AtomicFile {
         copyPermissions(file, draft);
         content.writeTo(out);
       }
-      Files.move(draft, file, ATOMIC_MOVE);
+      Renames.replace(draft, file);
     } finally {
       Files.deleteIfExists(draft);
     }

@@ -17,7 +17,8 @@ import org.junit.jupiter.api.condition.OS;
 
 @EnabledOnOs(OS.LINUX)
 class ContestTest {
-  private static final String SHIM = "statmem-linux-" + System.getProperty("os.arch") + ".so";
+  private static final String SHIM =
+      "statmem-linux-" + System.getProperty("os.arch").replace("amd64", "x86_64") + ".so";
 
   /** Shows that the machinery works. It asserts nothing about speed. */
   @Tag("matrix")

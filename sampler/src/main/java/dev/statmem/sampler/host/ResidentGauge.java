@@ -49,7 +49,7 @@ public final class ResidentGauge {
   private String status() {
     try {
       // Asked first, since the exception would show in the program's own monitoring.
-      if (!new File(statusFile).exists()) {
+      if (File.separatorChar != '/' || !new File(statusFile).exists()) {
         return "";
       }
       try (InputStream in = new FileInputStream(statusFile)) {

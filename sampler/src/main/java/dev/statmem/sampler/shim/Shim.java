@@ -3,20 +3,19 @@ package dev.statmem.sampler.shim;
 import dev.statmem.sampler.jvm.EngineUnavailableException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.concurrent.ThreadLocalRandom;
 
 /** Loads the native library from our jar. */
 public final class Shim {
   /** Names the one folder to unpack into, for hosts where the usual ones won't do. */
   private static final String FOLDER_PROPERTY = "statmem.tmpdir";
+
+  /** How the systems' loaders say that code may not run from a folder. */
+  private static final String NO_EXECUTION =
+      "(?is).*(failed to map|not permitted|denied|blocked).*";
 
   // Written under the class's lock; read by anyone.
   private static volatile boolean loaded;
@@ -36,15 +35,19 @@ public final class Shim {
     if (loaded) {
       return;
     }
-    byte[] library = library();
+    String name = Platform.shimFile();
+    byte[] library = library(name);
     List<String> failures = new ArrayList<>();
+    boolean folderIsAtFault = false;
     for (String folder : folders()) {
-      try {
-        loadFrom(Path.of(folder).toAbsolutePath(), library);
+      try (Unpacking copy = new Unpacking(Path.of(folder).toAbsolutePath(), name)) {
+        System.load(copy.write(library));
         loaded = true;
         return;
       } catch (IOException | InvalidPathException | UnsatisfiedLinkError | SecurityException e) {
         failures.add(folder + " (" + e + ")");
+        folderIsAtFault |=
+            !(e instanceof UnsatisfiedLinkError) || e.toString().matches(NO_EXECUTION);
       } catch (IllegalCallerException e) {
         throw new EngineUnavailableException(
             "This JVM denies native access to Statmem's shim. Add --enable-native-access=ALL-UNNAMED, or =dev.statmem.sampler on the module path.",
@@ -54,21 +57,22 @@ public final class Shim {
     throw new EngineUnavailableException(
         "Statmem's shim did not load from "
             + String.join(" or ", failures)
-            + ". Set -D"
-            + FOLDER_PROPERTY
-            + " to a folder that is writable and not mounted noexec.");
+            + (folderIsAtFault
+                ? ". Set -D"
+                    + FOLDER_PROPERTY
+                    + " to a folder that is writable and not mounted noexec."
+                : ". "
+                    + name
+                    + " does not fit this system; build Statmem here, with a C compiler."));
   }
 
-  private static byte[] library() {
-    String system = System.getProperty("os.name", "").toLowerCase(Locale.ROOT);
-    String platform =
-        (system.startsWith("mac") ? "darwin" : system) + "-" + System.getProperty("os.arch");
-    try (InputStream in = Shim.class.getResourceAsStream("statmem-" + platform + ".so")) {
+  private static byte[] library(String name) {
+    try (InputStream in = Shim.class.getResourceAsStream(name)) {
       if (in == null) {
         throw new EngineUnavailableException(
-            "This statmem-sampler jar has no shim for "
-                + platform
-                + ". Build Statmem on this platform, with a C compiler.");
+            "This build of Statmem has no shim "
+                + name
+                + ". Use a release jar, or build Statmem on this platform, with a C compiler.");
       }
       return in.readAllBytes();
     } catch (IOException e) {
@@ -83,24 +87,5 @@ public final class Shim {
     }
     return List.of(
         System.getProperty("java.io.tmpdir", "/tmp"), System.getProperty("user.home", "."));
-  }
-
-  /** Each class loader gets a copy of its own, since the JVM binds a library file to one loader. */
-  private static void loadFrom(Path parent, byte[] library) throws IOException {
-    // createTempDirectory would seed a SecureRandom, which is slow. Creation fails if the name is
-    // taken.
-    Path folder =
-        parent.resolve("statmem-" + Long.toHexString(ThreadLocalRandom.current().nextLong()));
-    Files.createDirectory(
-        folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-    Path file = folder.resolve("libstatmem.so");
-    try {
-      Files.write(file, library, StandardOpenOption.CREATE_NEW);
-      System.load(file.toString());
-    } finally {
-      // A loaded library needs its file no longer.
-      file.toFile().delete();
-      folder.toFile().delete();
-    }
   }
 }

@@ -3,8 +3,11 @@ package dev.statmem.sampler.spi;
 import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.engine.bytecode.BytecodeEngine;
 import dev.statmem.sampler.engine.bytecode.JavaBase;
+import dev.statmem.sampler.engine.bytecode.Retransformer;
 import dev.statmem.sampler.intake.resource.BlockRehearsal;
 import java.lang.instrument.Instrumentation;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The agent's way into the sampler. */
 public final class AgentSupport {
@@ -18,6 +21,13 @@ public final class AgentSupport {
   /** Returns the copy of a class in {@code java.lang}, which is defined if this JVM lacks it. */
   public static Class<?> defineInJavaLang(Instrumentation instrumentation, Class<?> template) {
     return JavaBase.define(instrumentation, template);
+  }
+
+  /** Retransforms classes, and returns the names of those that the JVM refused. */
+  public static List<String> retransform(Instrumentation instrumentation, List<Class<?>> classes) {
+    List<String> refused = new ArrayList<>();
+    new Retransformer(instrumentation).retransform(classes, refused::add);
+    return refused;
   }
 
   /** Loads all that taking a block needs. It comes before any code is woven to do that. */

@@ -15,6 +15,8 @@ import java.util.stream.Stream;
  * installed.
  */
 public enum Jdk {
+  /** Too old for Statmem. */
+  JDK11(11),
   JDK17(17),
   JDK21(21),
   JDK25(25),

@@ -32,7 +32,7 @@ public final class Tools {
   public static void requireShim() {
     String[] files =
         root().resolve("sampler/target/classes/dev/statmem/sampler/shim").toFile().list();
-    if (files == null || Arrays.stream(files).noneMatch(name -> name.endsWith(".so"))) {
+    if (files == null || Arrays.stream(files).noneMatch(name -> name.startsWith("statmem-"))) {
       missing("the shim, and so a C compiler");
     }
   }

@@ -93,11 +93,11 @@ public final class BytecodeEngine implements AllocationEngine {
     instrumentation.addTransformer(transformer, /* canRetransform= */ true);
     Retransformer retransformer = new Retransformer(instrumentation);
     List<Class<?>> loaded = retransformer.loadedClasses();
-    retransformer.retransform(loaded, weaver.unwovenClasses());
+    retransformer.retransform(loaded, weaver.unwovenClasses()::add);
     // A transformer is not shown what it loads itself, nor what was half loaded when it was added.
     List<Class<?>> late = retransformer.loadedClasses();
     late.removeAll(new HashSet<>(loaded));
-    retransformer.retransform(late, weaver.unwovenClasses());
+    retransformer.retransform(late, weaver.unwovenClasses()::add);
     startUpBytes = transformer.ownBytes();
   }
 
@@ -178,7 +178,7 @@ public final class BytecodeEngine implements AllocationEngine {
         Retransformer retransformer = new Retransformer(instrumentation);
         List<Class<?>> woven = retransformer.loadedClasses();
         woven.removeIf(type -> !transformer.mayHaveWoven(type));
-        retransformer.retransform(woven, new Omissions());
+        retransformer.retransform(woven, name -> {});
       }
     } finally {
       instrumentation.removeTransformer(transformer);

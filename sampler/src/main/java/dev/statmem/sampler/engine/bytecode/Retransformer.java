@@ -4,17 +4,18 @@ import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import net.bytebuddy.jar.asm.ClassReader;
 import org.jspecify.annotations.Nullable;
 
 /** Passes classes that are already loaded through the JVM's transformers again. */
-final class Retransformer {
+public final class Retransformer {
   private static final String SAMPLER = parent(Retransformer.class.getPackageName());
   private static final String ASM = ClassReader.class.getPackageName();
 
   private final Instrumentation instrumentation;
 
-  Retransformer(Instrumentation instrumentation) {
+  public Retransformer(Instrumentation instrumentation) {
     this.instrumentation = instrumentation;
   }
 
@@ -42,7 +43,7 @@ final class Retransformer {
    * Retransforms in one batch, since each stops the world. One class that doesn't link fails its
    * whole batch, so a failed batch is halved until that class is found.
    */
-  void retransform(List<Class<?>> classes, Omissions refused) {
+  public void retransform(List<Class<?>> classes, Consumer<String> refused) {
     if (classes.isEmpty()) {
       return;
     }
@@ -51,7 +52,7 @@ final class Retransformer {
     } catch (UnmodifiableClassException | RuntimeException | LinkageError | InternalError e) {
       int half = classes.size() / 2;
       if (half == 0) {
-        refused.add(classes.get(0).getName());
+        refused.accept(classes.get(0).getName());
       } else {
         retransform(classes.subList(0, half), refused);
         retransform(classes.subList(half, classes.size()), refused);

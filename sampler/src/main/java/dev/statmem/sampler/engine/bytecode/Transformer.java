@@ -5,7 +5,6 @@ import dev.statmem.sampler.jvm.AllocationCounters;
 import java.io.IOException;
 import java.lang.instrument.ClassFileTransformer;
 import java.security.ProtectionDomain;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import net.bytebuddy.jar.asm.ClassReader;
@@ -13,23 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Weaves classes as they load, and keeps that work out of the program's figures. */
 final class Transformer implements ClassFileTransformer {
-  /** The parts of ASM that only some class files need. */
-  private static final List<String> RARE_ASM_CLASSES =
-      List.of(
-          "AnnotationWriter",
-          "Attribute",
-          "Attribute$Set",
-          "ClassTooLargeException",
-          "ConstantDynamic",
-          "CurrentFrame",
-          "Edge",
-          "FieldWriter",
-          "Handle",
-          "Handler",
-          "RecordComponentWriter",
-          "TypePath",
-          "TypeReference");
-
   private final AtomicLong ownBytes = new AtomicLong();
 
   /** Marks woven classes by a hash of the name, which pins nothing. Any thread sets an entry. */
@@ -48,12 +30,9 @@ final class Transformer implements ClassFileTransformer {
   }
 
   /** Loads what weaving needs, which in the middle of loading another class could be circular. */
-  void warmUp(Countdown running) throws IOException, ClassNotFoundException {
+  void warmUp(Countdown running) throws IOException {
     countdown = running;
-    for (String name : RARE_ASM_CLASSES) {
-      String className = ClassReader.class.getPackageName() + '.' + name;
-      Class.forName(className, true, ClassReader.class.getClassLoader());
-    }
+    AsmRehearsal.run();
     weave("sample", null, JavaBase.classFile(JavaBase.class));
     weave(null, null, mergeNans(JavaBase.classFile(JavaBase.Key.class)));
     weaver.cloneOverrides().test(Object.class, null);

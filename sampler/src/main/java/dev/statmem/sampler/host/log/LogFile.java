@@ -1,5 +1,6 @@
 package dev.statmem.sampler.host.log;
 
+import dev.statmem.internal.spi.Renames;
 import dev.statmem.ledger.log.LogFormat;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -7,7 +8,6 @@ import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Objects;
@@ -121,7 +121,7 @@ final class LogFile {
       headed = false;
       append(records);
       close();
-      Files.move(next, path, StandardCopyOption.ATOMIC_MOVE);
+      Renames.replace(next, path);
     } finally {
       Files.deleteIfExists(next);
     }
