@@ -3,8 +3,10 @@ package dev.statmem.agent;
 import dev.statmem.sampler.spi.AgentSupport;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
+import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,8 +59,38 @@ final class Weaving {
   }
 
   private void retransform(List<Class<?>> classes) {
-    for (String refused : AgentSupport.retransform(instrumentation, classes)) {
-      notes.add("The JVM refused to change " + refused + ", so the figures may lack its part.");
+    if (classes.isEmpty()) {
+      return;
+    }
+    ClassFileTransformer nans = new NanMerger(Set.copyOf(classes));
+    instrumentation.addTransformer(nans, /* canRetransform= */ true);
+    try {
+      for (String refused : AgentSupport.retransform(instrumentation, classes)) {
+        notes.add("The JVM refused to change " + refused + ", so the figures may lack its part.");
+      }
+    } finally {
+      instrumentation.removeTransformer(nans);
+    }
+  }
+
+  /** Without it, a class that has a NaN overflows its constant pool after a few attaches. */
+  private static final class NanMerger implements ClassFileTransformer {
+    private final Set<Class<?>> classes;
+
+    NanMerger(Set<Class<?>> classes) {
+      this.classes = classes;
+    }
+
+    @Override
+    public byte @Nullable [] transform(
+        @Nullable ClassLoader loader,
+        @Nullable String name,
+        @Nullable Class<?> redefined,
+        @Nullable ProtectionDomain domain,
+        byte[] classFile) {
+      boolean ours = redefined != null && classes.contains(redefined);
+      byte[] merged = ours ? AgentSupport.withoutRepeatedNans(classFile) : classFile;
+      return merged == classFile ? null : merged;
     }
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.statmem.export.spi.Reports;
 import dev.statmem.internal.spi.Release;
+import java.io.Console;
 import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -69,21 +70,30 @@ public final class Main {
     return new PrintWriter(new FileOutputStream(descriptor), /* autoFlush= */ false, charset(name));
   }
 
-  /**
-   * A Windows console shows only its own code page. The JDK names that for a stream that goes to
-   * one, and from JDK 19 on names the system's for any other.
-   */
+  /** A Windows console shows only its own code page, which the JDK names for each stream. */
   private static Charset charset(String stream) {
-    String console = System.getProperty("sun." + stream + ".encoding");
-    String modern = System.getProperty(stream + ".encoding");
-    if (console == null
-        && modern != null
-        && !modern.equals(System.getProperty("native.encoding"))) {
-      console = modern;
+    if (File.separatorChar != '\\') {
+      return UTF_8;
     }
-    return File.separatorChar == '\\' && console != null && Charset.isSupported(console)
-        ? Charset.forName(console)
-        : UTF_8;
+    String name = System.getProperty("sun." + stream + ".encoding");
+    String newer = System.getProperty(stream + ".encoding");
+    // From JDK 19 on, a stream that is redirected gets the system's code page in that property.
+    if (name == null
+        && newer != null
+        && (!newer.equals(System.getProperty("native.encoding")) || isTerminal())) {
+      name = newer;
+    }
+    return name != null && Charset.isSupported(name) ? Charset.forName(name) : UTF_8;
+  }
+
+  @SuppressWarnings("SystemConsoleNull")
+  private static boolean isTerminal() {
+    Console console = System.console();
+    try {
+      return console != null && (Boolean) Console.class.getMethod("isTerminal").invoke(console);
+    } catch (ReflectiveOperationException beforeJdk22) {
+      return true;
+    }
   }
 
   static int run(PrintWriter out, PrintWriter err, String... args) {

@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
  */
 public final class OffHeapCost {
   private static final int START_PAIRS = 15;
-  private static final int WARM_MILLIS = 4_000;
+  private static final int WARM_SLICES = 100;
   private static final int SLICE_MILLIS = 50;
   private static final int SLICES = 60;
 
@@ -128,7 +128,10 @@ public final class OffHeapCost {
         MeasuredJvm server = MeasuredJvm.start(List.of("-Xmx256m", flag), Served.class);
         servers.add(server);
         clients.add(new EchoClient((int) server.receive()[0], messageBytes));
-        clients.get(clients.size() - 1).run(WARM_MILLIS);
+      }
+      // In turns too, so that each server's compiler catches up while the others run.
+      for (int slice = 0; slice < WARM_SLICES * clients.size(); slice++) {
+        clients.get(slice % clients.size()).run(SLICE_MILLIS);
       }
       double[] rates = new double[flags.size()];
       for (int slice = 0; slice < SLICES * rates.length; slice++) {

@@ -3,6 +3,7 @@ package dev.statmem.sampler.spi;
 import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.engine.bytecode.BytecodeEngine;
 import dev.statmem.sampler.engine.bytecode.JavaBase;
+import dev.statmem.sampler.engine.bytecode.NanConstants;
 import dev.statmem.sampler.engine.bytecode.Retransformer;
 import dev.statmem.sampler.intake.resource.BlockRehearsal;
 import java.lang.instrument.Instrumentation;
@@ -28,6 +29,11 @@ public final class AgentSupport {
     List<String> refused = new ArrayList<>();
     new Retransformer(instrumentation).retransform(classes, refused::add);
     return refused;
+  }
+
+  /** Returns a class file without the NaN constants that each retransformation would multiply. */
+  public static byte[] withoutRepeatedNans(byte[] classFile) {
+    return NanConstants.merged(classFile);
   }
 
   /** Loads all that taking a block needs. It comes before any code is woven to do that. */

@@ -237,7 +237,8 @@ class AttachTest {
       long heapKib = 0;
       long metaspaceKib = 0;
       for (int round = 1; round <= 20; round++) {
-        attach(target, "--duration=200ms", "--out=a.json").await().ok();
+        attach(target, "--duration=200ms", LANDMARK, "--out=a.json").await().ok();
+        assertFalse(Files.readString(folder.resolve("a.json")).contains("refused"));
         if (round == 5) {
           heapKib = usedKib(target, "heap");
           metaspaceKib = usedKib(target, "Metaspace");

@@ -11,6 +11,9 @@ public final class Service {
   static final Deque<byte[]> ORDERS = new ArrayDeque<>();
   static final Deque<ByteBuffer> BUFFERS = new ArrayDeque<>();
 
+  /** A NaN constant is multiplied by each retransformation, unless that is seen to. */
+  static double average;
+
   private Service() {}
 
   private static void order() {
@@ -19,6 +22,7 @@ public final class Service {
       ORDERS.remove();
     }
     new Deflater().end();
+    average = ORDERS.isEmpty() ? Double.NaN : 1;
     // A few of these outlive each attach, and must not keep its sampler.
     ByteBuffer buffer = ByteBuffer.allocateDirect(16);
     if (BUFFERS.size() < 100_000) {

@@ -44,8 +44,9 @@ public enum Jdk {
   public Path tool(String name) {
     List<Path> homes = new ArrayList<>();
     String named = System.getenv("JAVA" + feature + "_HOME");
-    if (named != null) {
-      homes.add(Path.of(named));
+    // Some builds of old JDKs don't say what they are.
+    if (named != null && (this == JDK11 || isHome(Path.of(named)))) {
+      return Path.of(named, "bin", name);
     }
     homes.add(Path.of(System.getProperty("java.home")));
     File[] installed = new File("/usr/lib/jvm").listFiles();

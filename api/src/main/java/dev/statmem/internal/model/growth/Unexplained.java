@@ -92,7 +92,8 @@ public record Unexplained(double bytesPerMinute, double codeBytesPerMinute) {
     double noiseBytes =
         SIGMAS * Math.sqrt(first.variance + last.variance)
             + Math.min(MOST_COMPILER_BYTES, COMPILER_RATIO * codeBytes);
-    if (last.riseSince(first, HEAP_OVERHEAD, TRACKED_OVERHEAD) < LEAST_BYTES + noiseBytes) {
+    // Negated, since the sums of a damaged file may be no numbers.
+    if (!(last.riseSince(first, HEAP_OVERHEAD, TRACKED_OVERHEAD) >= LEAST_BYTES + noiseBytes)) {
       return null;
     }
     double bytes = last.riseSince(first, 1, 1);

@@ -23,8 +23,15 @@ final class AsmRehearsal {
   private AsmRehearsal() {}
 
   static void run() {
+    // ASM works out a stack's depth in another way for a class that has no frames.
+    writeAndCopy(Opcodes.V1_5);
+    writeAndCopy(Opcodes.V17);
+    Objects.requireNonNull(ClassTooLargeException.class);
+  }
+
+  private static void writeAndCopy(int version) {
     ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-    writer.visit(Opcodes.V17, 0, NAME, null, "java/lang/Object", null);
+    writer.visit(version, 0, NAME, null, "java/lang/Object", null);
     writer.visitRecordComponent("part", TYPE, null).visitEnd();
     writer
         .visitField(0, "part", TYPE, null, null)
@@ -52,6 +59,5 @@ final class AsmRehearsal {
     ClassWriter copy = new ClassWriter(0);
     new ClassReader(writer.toByteArray()).accept(copy, ClassReader.EXPAND_FRAMES);
     copy.toByteArray();
-    Objects.requireNonNull(ClassTooLargeException.class);
   }
 }

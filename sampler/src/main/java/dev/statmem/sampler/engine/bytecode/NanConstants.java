@@ -10,14 +10,14 @@ import net.bytebuddy.jar.asm.ClassWriter;
  * and no NaN equals another. It then hands all of them to the next transformation. Left alone, they
  * would triple with each start and close, and {@code Math} would overflow its pool after ten.
  */
-final class NanConstants {
+public final class NanConstants {
   private static final int FLOAT_TAG = 4;
   private static final int DOUBLE_TAG = 6;
 
   private NanConstants() {}
 
   /** Returns the class file without repeated NaNs, or the same array if it has none. */
-  static byte[] merged(byte[] classFile) {
+  public static byte[] merged(byte[] classFile) {
     try {
       ClassReader reader = new ClassReader(classFile);
       if (count(reader, FLOAT_TAG) <= 1 && count(reader, DOUBLE_TAG) <= 1) {
