@@ -78,7 +78,7 @@ public final class StatmemMemory extends ClassValue<Field[]>
     LongBinaryOperator take = unsafeTaken;
     try {
       if (take != null && address != 0 && unsafe != OTHER_UNSAFE) {
-        take.applyAsLong(address, sizeBytes);
+        long unused = take.applyAsLong(address, sizeBytes);
       }
     } catch (RuntimeException | LinkageError | VirtualMachineError e) {
       StatmemAgent.FAILURES.incrementAndGet();
@@ -114,7 +114,7 @@ public final class StatmemMemory extends ClassValue<Field[]>
       if (scope != null && scope.getClass().getName().contains("Implicit")) {
         call(automaticSegmentTaken, scope, sizeBytes);
       } else if (take != null) {
-        take.applyAsLong(address, sizeBytes);
+        long unused = take.applyAsLong(address, sizeBytes);
       }
     } catch (RuntimeException | LinkageError | VirtualMachineError e) {
       StatmemAgent.FAILURES.incrementAndGet();

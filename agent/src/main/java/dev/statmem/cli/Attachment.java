@@ -7,6 +7,7 @@ import com.sun.tools.attach.VirtualMachine;
 import dev.statmem.agent.AttachEntry;
 import dev.statmem.agent.VisitFolder;
 import dev.statmem.agent.VisitFolder.Message;
+import dev.statmem.internal.spi.PrivateFolders;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
@@ -44,7 +45,7 @@ final class Attachment implements AutoCloseable {
     Path temporary = target.temporaryFolder();
     try {
       deleteAbandoned(temporary);
-      folder = new VisitFolder(Files.createTempDirectory(temporary, PREFIX));
+      folder = new VisitFolder(PrivateFolders.create(temporary, PREFIX));
       claim = folder.claim();
     } catch (IOException e) {
       throw target.refusal(

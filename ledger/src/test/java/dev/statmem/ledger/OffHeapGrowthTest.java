@@ -125,7 +125,7 @@ class OffHeapGrowthTest {
   @Test
   void aRiseThatNothingExplainsIsGivenWithItsPace() {
     // A compilation takes 80 MB now and then.
-    tick(120, i -> plus(3 * i * MB + (i % 7 == 0 ? 80 * MB : 0), i * MB, 0, 0));
+    tick(120, i -> plus(3 * MB * i + (i % 7 == 0 ? 80 * MB : 0), i * MB, 0, 0));
     assertEquals(120.0 * MB, unexplained().orElseThrow(), 1);
     assertTrue(
         program
@@ -138,7 +138,7 @@ class OffHeapGrowthTest {
 
   @Test
   void aRiseOfMetaspaceIsNamed() {
-    tick(120, i -> plus(2 * i * MB, 0, 0, 2 * i * MB));
+    tick(120, i -> plus(2 * MB * i, 0, 0, 2 * MB * i));
     assertTrue(program.verdict().toString().contains("mostly in metaspace"));
   }
 
@@ -149,7 +149,7 @@ class OffHeapGrowthTest {
         120,
         i -> {
           program.allocate(site, 4 * MB);
-          return plus(11 * i * MB, 2 * i * MB, 4 * i * MB, 0);
+          return plus(11 * MB * i, 2 * MB * i, 4 * MB * i, 0);
         });
     assertTrue(unexplained().isEmpty());
     assertTrue(
@@ -161,7 +161,7 @@ class OffHeapGrowthTest {
     tick(120, i -> plus(i > 80 ? 500 * MB : 0, 0, 0, 0));
     assertTrue(unexplained().isEmpty());
     program = new SimulatedProgram(7, DEFAULT_INTERVAL_BYTES);
-    tick(120, i -> plus(Math.min(i, 75) * 5 * MB, 0, 0, 0));
+    tick(120, i -> plus(5 * MB * Math.min(i, 75), 0, 0, 0));
     assertTrue(unexplained().isEmpty());
   }
 
@@ -169,7 +169,7 @@ class OffHeapGrowthTest {
   void aLeakThatBeginsAfterAMonthIsSeenWithinAnHour() {
     program.nanosPerPoint = 60_000_000_000L;
     tick(30 * 24 * 60, i -> LEVEL);
-    tick(60, i -> plus(5 * i * MB, 0, 0, 0));
+    tick(60, i -> plus(5 * MB * i, 0, 0, 0));
     assertEquals(5.0 * MB, unexplained().orElseThrow(), 1);
     assertTrue(
         Model.get().data(program.profile()).timeline().points().size() <= TimelineData.MAX_POINTS);

@@ -27,7 +27,7 @@ public enum SampleType {
 
   /** Returns whether every profile has this column. */
   boolean isGos() {
-    return ordinal() <= INUSE_SPACE.ordinal();
+    return compareTo(INUSE_SPACE) <= 0;
   }
 
   boolean counts(SiteData site) {

@@ -1,5 +1,6 @@
 package dev.statmem.sampler.shim;
 
+import dev.statmem.internal.spi.PrivateFolders;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -9,8 +10,6 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * A copy of the shim on disk, in a new folder of its own. Each class loader needs one, since the
@@ -26,17 +25,8 @@ final class Unpacking implements AutoCloseable {
   private final File file;
 
   Unpacking(Path parent, String name) throws IOException {
-    // createTempDirectory would seed a SecureRandom, which is slow. Creation fails if the name is
-    // taken.
-    folder = parent.resolve(PREFIX + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+    folder = PrivateFolders.create(parent, PREFIX);
     file = folder.resolve(name).toFile();
-    try {
-      Files.createDirectory(
-          folder,
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-    } catch (UnsupportedOperationException noPermissions) {
-      Files.createDirectory(folder);
-    }
   }
 
   /** Returns the file's path. */

@@ -220,13 +220,13 @@ class AttachTest {
     }
   }
 
-  private static long usedKib(Command target, String what) {
+  private static double usedKib(Command target, String what) {
     Object pid = target.process().pid();
     Command.run(Jdk.AT_HAND.tool("jcmd"), pid, "GC.run").ok();
     String info = Command.run(Jdk.AT_HAND.tool("jcmd"), pid, "GC.heap_info").ok().out();
     Matcher used = Pattern.compile(what + " .*?used (\\d+)K").matcher(info);
     assertTrue(used.find(), info);
-    return Long.parseLong(used.group(1));
+    return Double.parseDouble(used.group(1));
   }
 
   @MatrixOnly
@@ -234,8 +234,8 @@ class AttachTest {
   @Timeout(300)
   void twentyInARowKeepTheMemoryFlat() throws Exception {
     try (Command target = serving(jvm(Jdk.JDK17).flags("-XX:+UseG1GC").start(SERVICE))) {
-      long heapKib = 0;
-      long metaspaceKib = 0;
+      double heapKib = 0;
+      double metaspaceKib = 0;
       for (int round = 1; round <= 20; round++) {
         attach(target, "--duration=200ms", LANDMARK, "--out=a.json").await().ok();
         assertFalse(Files.readString(folder.resolve("a.json")).contains("refused"));

@@ -51,7 +51,7 @@ public final class NativeScenarios {
       REALLOCATE = type.getMethod("reallocateMemory", long.class, long.class);
       FREE = type.getMethod("freeMemory", long.class);
     } catch (ReflectiveOperationException e) {
-      throw new AssertionError(e);
+      throw new LinkageError(e.getMessage(), e);
     }
   }
 
@@ -178,6 +178,7 @@ public final class NativeScenarios {
     deflater.end();
     deflater.end();
     assertEquals(2 * INFLATER_BYTES, live("zlib", here));
+    assertEquals(2, inflaters.size());
     inflaters.clear();
     assertEquals(0, under(sampler().snapshotAfterGc(), here).resource("zlib").liveBytes().value());
   }
@@ -239,6 +240,7 @@ public final class NativeScenarios {
       other.shutdown();
       assertThrows(IllegalStateException.class, shared::close);
       assertEquals(510, live("segment", here));
+      assertEquals(1, automatic.size());
       automatic.clear();
       assertEquals(
           10, under(sampler().snapshotAfterGc(), here).resource("segment").liveBytes().value());

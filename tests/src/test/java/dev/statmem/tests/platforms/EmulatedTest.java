@@ -94,7 +94,7 @@ class EmulatedTest {
     }
     assertEquals(
         KnownSites.SITE_BYTES, at(profile, "kept").heap().liveBytes().value(), toleranceBytes);
-    assertTrue(profile.resource("zlib").liveBytes().value() >= 10 * 262 << 10);
+    assertTrue(profile.resource("zlib").liveBytes().value() >= 10 * 262 * 1024);
     assertEquals(profile.heap(), Profiles.read(out.resolve("a.smlog")).heap());
     assertEquals(
         guest == Guest.WINDOWS, profile.verdict().toString().contains("not known on this system"));
