@@ -8,7 +8,7 @@
 -->
 <project name="shim" default="host" xmlns:unless="ant:unless">
   <property environment="env"/>
-  <property name="shim.cc" value="cc"/>
+  <condition property="shim.cc" value="gcc" else="cc"><os family="windows"/></condition>
   <property name="shim.zig" value="zig"/>
   <property name="shim.flags" value=""/>
   <condition property="shim.strict" value="-Werror" else="">

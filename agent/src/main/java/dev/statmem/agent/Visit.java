@@ -46,8 +46,15 @@ public final class Visit {
   }
 
   /** Called by {@link AttachEntry} of this or an earlier release. */
-  public static void begin(String folder, Instrumentation instrumentation) {
-    new Visit(new VisitFolder(Path.of(folder)), instrumentation).thread.start();
+  public static void begin(String path, Instrumentation instrumentation) throws IOException {
+    VisitFolder folder = new VisitFolder(Path.of(path));
+    // Not even a thread of ours can run without it.
+    if (ModuleLayer.boot().findModule("jdk.management").isEmpty()) {
+      folder.send(Message.FAILED, "Its runtime lacks the module jdk.management. Link that in.");
+      folder.send(Message.DONE, "");
+    } else {
+      new Visit(folder, instrumentation).thread.start();
+    }
   }
 
   /**

@@ -39,6 +39,8 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class Attach implements Callable<Integer> {
   private static final Duration DEFAULT_DURATION = Duration.ofSeconds(30);
+  private static final Duration START_LIMIT = Duration.ofMinutes(2);
+  private static final Duration END_LIMIT = Duration.ofMinutes(30);
   private static final long POLL_MILLIS = 50;
 
   @Spec private CommandSpec spec;
@@ -103,7 +105,8 @@ final class Attach implements Callable<Integer> {
 
   private Profile follow(Target target, VisitFolder folder, @Nullable Duration given)
       throws IOException, InterruptedException {
-    Message first = await(target, folder, Message.STARTED, Message.READING, Message.DONE);
+    Message first =
+        await(target, folder, START_LIMIT, Message.STARTED, Message.READING, Message.DONE);
     if (first == Message.STARTED) {
       tell(
           ("Attached to process "
@@ -124,7 +127,7 @@ final class Attach implements Callable<Integer> {
       tell("Taking the profile.");
       folder.send(Message.STOP, "");
     }
-    await(target, folder, Message.DONE);
+    await(target, folder, END_LIMIT, Message.DONE);
     String failure = folder.receive(Message.FAILED);
     if (failure != null && !Files.exists(folder.profile())) {
       throw target.refusal(" gave no profile. " + failure);
@@ -159,8 +162,10 @@ final class Attach implements Callable<Integer> {
   }
 
   /** Returns the first of these that the target has sent. */
-  private static Message await(Target target, VisitFolder folder, Message... messages)
+  private static Message await(
+      Target target, VisitFolder folder, Duration limit, Message... messages)
       throws IOException, InterruptedException {
+    long startNanos = System.nanoTime();
     while (true) {
       boolean gone = !target.isAlive() || !Files.exists(folder.path());
       for (Message message : messages) {
@@ -171,6 +176,12 @@ final class Attach implements Callable<Integer> {
       if (gone) {
         throw target.refusal(
             " has ended, or can't write to its temporary folder, so there is no profile.");
+      }
+      if (System.nanoTime() - startNanos > limit.toNanos()) {
+        throw target.refusal(
+            " has not answered for "
+                + limit.toMinutes()
+                + " minutes. It may be stopped or out of memory, and takes Statmem out once it runs again.");
       }
       Thread.sleep(POLL_MILLIS);
     }

@@ -119,6 +119,12 @@ class OffHeapGrowthTest {
           });
       alarms += program.verdict().kind() == Verdict.Kind.GROWING ? 1 : 0;
     }
+    assertTrue(
+        program
+            .verdict()
+            .toString()
+            .matches(".*No resource was found to grow; .* in resource bytebuf."),
+        program.verdict()::toString);
     assertTrue(alarms <= 9, alarms + " false alarms");
   }
 

@@ -342,6 +342,7 @@ class AttachTest {
   @MatrixOnly
   @ParameterizedTest
   @CsvSource({
+    "JDK21, '--limit-modules=java.base,java.instrument', lacks the module jdk.management, Link that in",
     "JDK17, -XX:+DisableAttachMechanism, -XX:+DisableAttachMechanism, Restart it without",
     "JDK21, -XX:-EnableDynamicAgentLoading, lets no agent be loaded, -XX:+EnableDynamicAgentLoading",
     "JDK25, -XX:-EnableDynamicAgentLoading, lets no agent be loaded, -XX:+EnableDynamicAgentLoading",

@@ -75,6 +75,15 @@ class PprofTest {
   }
 
   @Test
+  void nettysBuffersAreNotAddedToTheirChunks() throws IOException {
+    Path file = write(LeakyPool.profile(), "pool");
+    assertEquals(
+        10_000_000, shown(file, "-sample_index=virtual_inuse_space", "-focus=see.bytebuf"));
+    assertEquals(10_000_000, shown(file, "-sample_index=virtual_inuse_space"));
+    assertEquals(9_000_000, shown(file, "-sample_index=bytebuf_inuse_space"));
+  }
+
+  @Test
   void diffBaseLeavesWhatDiffers() throws IOException {
     Path base =
         write(

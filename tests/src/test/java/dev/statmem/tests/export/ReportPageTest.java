@@ -190,6 +190,18 @@ class ReportPageTest {
   }
 
   @Test
+  void aPoolsChunksPointToItsBuffersAndTheTimelineHasTheResidentSize() throws IOException {
+    browser.open(urlOf(LeakyPool.profile(), "pool"));
+    show("growth");
+    assertShows(".finding.growing", "a chunk of Netty's pool; see bytebuf");
+    show("timeline");
+    assertShows("#view h2", "Resident size");
+    browser.click("nav [title^='bytebuf']");
+    assertShows("#totals", "Don't add them");
+    assertShows("#view h2", "Live over time");
+  }
+
+  @Test
   void keyboardReachesFlameTabsAndSearch() {
     browser.type("#flame [tabindex='0']", Browser.DOWN);
     browser.press(Browser.DOWN, Browser.RIGHT, Browser.ENTER);

@@ -264,6 +264,7 @@ public final class Growth {
     return pace(site.key().resourceKind(), List.of(site));
   }
 
+  /** Returns the heap, and then the resource kinds. */
   List<String> totals() {
     return List.copyOf(totals.keySet());
   }

@@ -77,8 +77,14 @@ final class Headline {
     text.append(" The heap itself has had too few collections for a verdict.");
   }
 
-  void mayBeGarbage(Growth growth) {
-    text.append(" Memory that waits for a collection piles up at ").append(growing(growth));
+  /** Adds what is known of the resources to a verdict that the heap leaves open. */
+  void resources(Growth growth) {
+    if (growth.grows()) {
+      text.append(" Memory that waits for a collection piles up at ").append(growing(growth));
+    } else {
+      text.append(" No resource was found to grow; ");
+      bounds(growth, growth.totals().subList(1, growth.totals().size()));
+    }
   }
 
   /** They are not live, but a pool that relies on collections can fill a container between two. */
@@ -175,15 +181,19 @@ final class Headline {
         + ".";
   }
 
-  private void steady(Growth growth) {
-    text.append("no growth found; can't rule out ");
-    List<String> totals = growth.totals();
+  private void bounds(Growth growth, List<String> totals) {
+    text.append("can't rule out ");
     for (int i = 0; i < Math.min(totals.size(), 1 + MAX_KINDS); i++) {
       double mostBytes = Math.max(0, growth.ofTotal(totals.get(i)).high());
       text.append(i == 0 ? "" : ", ").append(Units.bytes(mostBytes)).append(unit(growth));
       text.append(" in ").append(name(totals.get(i)));
     }
     text.append('.');
+  }
+
+  private void steady(Growth growth) {
+    text.append("no growth found; ");
+    bounds(growth, growth.totals());
     Axis axis = growth.axis();
     if (!axis.perMark()) {
       text.append(" That covers ")

@@ -131,7 +131,7 @@ public final class Judgement {
     } else if (obstacle != null) {
       line.inconclusive(obstacle.reason(), suspects);
       if (uncollected != null) {
-        line.mayBeGarbage(uncollected.growth());
+        line.resources(uncollected.growth());
       }
     } else if (growth != null) {
       line.concluded(growth);

@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
  * The growth of resources on a timeline that has too few collections for a verdict on the heap. A
  * program that loses memory outside the heap may never need one.
  *
- * @param certain whether it can't be garbage that waits for a collection
+ * @param certain whether something grows that can't be garbage that waits for a collection
  */
 record Uncollected(Growth growth, boolean certain) {
   private static final double LEAST_SECONDS = 2;
 
-  /** Returns null unless some resource grows. */
+  /** Returns null if there is no resource, or too little time to judge. */
   static @Nullable Uncollected of(ProfileData profile, OwnCode own) {
     List<Point> points = profile.timeline().points();
     int count = points.size();
@@ -26,24 +26,22 @@ record Uncollected(Growth growth, boolean certain) {
     Predicate<SiteData> resource = site -> site.key().resourceKind() != null;
     // Garbage at earlier stops can hide a rise that ends with a collection, but not feign one.
     Growth lost =
-        rise(profile, own, count, collected ? resource : site -> OffHeap.endsByRelease(site.key()));
-    if (lost != null) {
+        test(profile, own, count, collected ? resource : site -> OffHeap.endsByRelease(site.key()));
+    if (lost != null && lost.grows()) {
       return new Uncollected(lost, true);
     }
     // The collection at exit must not hide what was piling up until then.
-    Growth piled = rise(profile, own, collected ? count - 1 : count, resource);
+    Growth piled = test(profile, own, collected ? count - 1 : count, resource);
     return piled == null ? null : new Uncollected(piled, false);
   }
 
-  private static @Nullable Growth rise(
+  private static @Nullable Growth test(
       ProfileData profile, OwnCode own, int pointCount, Predicate<SiteData> tested) {
     Axis axis = Axis.byClock(profile.timeline().points(), pointCount);
-    if (!axis.canBeJudged()
-        || axis.judgedSeconds() < LEAST_SECONDS
-        || profile.sites().stream().noneMatch(tested)) {
-      return null;
-    }
-    Growth growth = new Growth(profile, axis, own, tested);
-    return growth.grows() ? growth : null;
+    return axis.canBeJudged()
+            && axis.judgedSeconds() >= LEAST_SECONDS
+            && profile.sites().stream().anyMatch(tested)
+        ? new Growth(profile, axis, own, tested)
+        : null;
   }
 }
