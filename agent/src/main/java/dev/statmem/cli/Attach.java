@@ -58,7 +58,7 @@ final class Attach implements Callable<Integer> {
       names = "--out",
       paramLabel = "FILE",
       description =
-          "Write this file in place of the text report: .pb.gz .pprof .json .collapsed .txt .html")
+          "Write this file in place of the text report: .pb.gz .pprof .json .collapsed .txt .html .jfr .md")
   private List<Path> outs = new ArrayList<>();
 
   @Mixin private SamplingOptions sampling;

@@ -27,7 +27,8 @@ final class Convert implements Callable<Integer> {
   @Parameters(
       index = "1",
       paramLabel = "OUT",
-      description = "Its ending names the format: .pb.gz .pprof .json .collapsed .txt .html")
+      description =
+          "Its ending names the format: .pb.gz .pprof .json .collapsed .txt .html .jfr .md")
   private Path out;
 
   @Override

@@ -49,8 +49,11 @@ final class View {
               + "(default: a guess in a report, and otherwise all outside the JDK).")
   private List<String> ownPackages = new ArrayList<>();
 
+  @Option(names = "--markdown", description = "Print Markdown, as for the summary of a CI job.")
+  private boolean markdown;
+
   Reports reports(PrintWriter out) {
-    return new Reports(top, ownPackages, kind, out);
+    return new Reports(top, ownPackages, kind, markdown, out);
   }
 
   Profile of(Profile profile) {

@@ -18,7 +18,13 @@ public enum Format {
   /** A report for a terminal, in UTF-8: {@code .txt}. */
   TEXT,
   /** One interactive page that loads nothing from the network: {@code .html}. */
-  HTML;
+  HTML,
+
+  /** Allocated and live heap bytes, for Mission Control and other JFR viewers: {@code .jfr}. */
+  JFR,
+
+  /** The text report in Markdown, as for the summary of a CI job: {@code .md}. */
+  MARKDOWN;
 
   /**
    * Returns the format that a file's ending stands for, in upper or lower case.
@@ -49,6 +55,8 @@ public enum Format {
       case COLLAPSED -> new String[] {".collapsed"};
       case TEXT -> new String[] {".txt"};
       case HTML -> new String[] {".html"};
+      case JFR -> new String[] {".jfr"};
+      case MARKDOWN -> new String[] {".md"};
     };
   }
 }

@@ -7,10 +7,12 @@ import dev.statmem.export.collapsed.CollapsedStacks;
 import dev.statmem.export.common.AtomicFile;
 import dev.statmem.export.common.FileErrors;
 import dev.statmem.export.html.ReportPage;
+import dev.statmem.export.jfr.JfrWriter;
 import dev.statmem.export.json.JsonReader;
 import dev.statmem.export.json.JsonWriter;
 import dev.statmem.export.pprof.PprofOptions;
 import dev.statmem.export.pprof.PprofWriter;
+import dev.statmem.export.text.Sheet;
 import dev.statmem.export.text.TextOptions;
 import dev.statmem.export.text.TextReport;
 import dev.statmem.internal.spi.Release;
@@ -62,9 +64,10 @@ public final class Profiles {
       case PPROF -> PprofWriter.write(profile, PprofOptions.forFile(profile), out);
       case JSON -> JsonWriter.write(profile, out);
       case COLLAPSED -> CollapsedStacks.write(profile, out);
-      case TEXT -> {
+      case JFR -> JfrWriter.write(profile, out);
+      case TEXT, MARKDOWN -> {
         Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
-        TextReport.write(profile, TextOptions.DEFAULTS, text);
+        TextReport.write(profile, TextOptions.DEFAULTS, new Sheet(text, format == Format.MARKDOWN));
         text.flush();
       }
       case HTML -> ReportPage.write(profile, ReportPage.Source.FILE, out);

@@ -41,12 +41,16 @@ public final class Differences {
     lost.values().removeIf(tally -> tally.samples() == 0);
     HealthData then = earlier.health();
     HealthData now = later.health();
+    Map<String, Long> entries = new HashMap<>(now.regionEntries());
+    entries.replaceAll(
+        (region, count) -> Math.max(0, count - then.regionEntries().getOrDefault(region, 0L)));
     return new ProfileData(
         new Run(to.id(), to.startEpochMillis(), from.timeNanos(), to.timeNanos(), true),
         sites,
         Math.max(earlier.resolutionBytes(), later.resolutionBytes()),
         Map.copyOf(lost),
         now.toBuilder()
+            .regionEntries(entries)
             .estimatedBytes(now.estimatedBytes() - then.estimatedBytes())
             .jvmAllocatedBytes(Math.max(0, now.jvmAllocatedBytes() - then.jvmAllocatedBytes()))
             .liveBackedByCollection(now.liveBackedByCollection() && then.liveBackedByCollection())

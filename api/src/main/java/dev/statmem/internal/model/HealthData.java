@@ -14,6 +14,7 @@ import java.util.TreeMap;
  * @param estimatedBytes the unfiltered heap total
  * @param jvmAllocatedBytes the JVM's count for the same time, or 0 if it is unknown
  * @param counters by {@link Counter#key()}, without those that are 0
+ * @param regionEntries how often each region was entered while it was sampled, without those at 0
  * @param ownPackages the user's own code, or none if it is to be guessed
  */
 public record HealthData(
@@ -30,16 +31,22 @@ public record HealthData(
     double biasAllowance,
     Map<String, Long> counters,
     List<String> notes,
-    List<String> ownPackages) {
+    List<String> ownPackages,
+    Map<String, Long> regionEntries) {
 
   public HealthData {
     regionIntervalBytes = Collections.unmodifiableMap(new TreeMap<>(regionIntervalBytes));
     resourceIntervalBytes = Collections.unmodifiableMap(new TreeMap<>(resourceIntervalBytes));
-    Map<String, Long> counted = new TreeMap<>(counters);
-    counted.values().removeAll(Collections.singleton(0L));
-    counters = Collections.unmodifiableMap(counted);
+    counters = withoutZeros(counters);
+    regionEntries = withoutZeros(regionEntries);
     notes = List.copyOf(notes);
     ownPackages = List.copyOf(ownPackages);
+  }
+
+  private static Map<String, Long> withoutZeros(Map<String, Long> counts) {
+    Map<String, Long> counted = new TreeMap<>(counts);
+    counted.values().removeAll(Collections.singleton(0L));
+    return Collections.unmodifiableMap(counted);
   }
 
   /** Begins a health with live tracking on, and everything else zero or empty. */
@@ -60,7 +67,8 @@ public record HealthData(
         .biasAllowance(biasAllowance)
         .counters(counters)
         .notes(notes)
-        .ownPackages(ownPackages);
+        .ownPackages(ownPackages)
+        .regionEntries(regionEntries);
   }
 
   public long count(Counter counter) {
@@ -93,6 +101,7 @@ public record HealthData(
     private Map<String, Long> counters = new HashMap<>();
     private List<String> notes = List.of();
     private List<String> ownPackages = List.of();
+    private Map<String, Long> regionEntries = Map.of();
 
     private Builder(Engine engine, String jvm) {
       this.engine = engine;
@@ -159,6 +168,11 @@ public record HealthData(
       return this;
     }
 
+    public Builder regionEntries(Map<String, Long> value) {
+      regionEntries = value;
+      return this;
+    }
+
     public Builder count(Counter counter, long value) {
       counters.put(counter.key(), value);
       return this;
@@ -179,7 +193,8 @@ public record HealthData(
           biasAllowance,
           counters,
           notes,
-          ownPackages);
+          ownPackages,
+          regionEntries);
     }
   }
 }

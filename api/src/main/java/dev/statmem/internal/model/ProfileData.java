@@ -49,7 +49,10 @@ public record ProfileData(
         sites.stream().filter(site -> site.key().regions().contains(name)).toList(),
         own == null ? resolutionBytes : own.doubleValue(),
         lost,
-        health,
+        // Nothing tells how many of another region's entries lay in this one.
+        health.toBuilder()
+            .regionEntries(Map.of(name, health.regionEntries().getOrDefault(name, 0L)))
+            .build(),
         timeline,
         measurements.stream().filter(task -> task.name().equals(name)).toList());
   }

@@ -50,7 +50,25 @@ public final class Sums {
       }
       measurements.addAll(profile.measurements());
     }
-    return assemble("sum", profiles, sites, measurements);
+    ProfileData sum = assemble("sum", profiles, sites, measurements);
+    return sum.withHealth(sum.health().toBuilder().regionEntries(entries(profiles)).build());
+  }
+
+  /** Leaves out a region that has bytes from a profile which did not count its entries. */
+  private static Map<String, Long> entries(List<ProfileData> profiles) {
+    Map<String, Long> entries = new HashMap<>();
+    for (ProfileData profile : profiles) {
+      profile
+          .health()
+          .regionEntries()
+          .forEach((name, count) -> entries.merge(name, count, Long::sum));
+    }
+    for (ProfileData profile : profiles) {
+      if (profile.health().regionEntries().isEmpty()) {
+        profile.sites().forEach(site -> site.key().regions().forEach(entries::remove));
+      }
+    }
+    return entries;
   }
 
   static ProfileData difference(ProfileData earlier, ProfileData later) {
@@ -155,6 +173,7 @@ public final class Sums {
         .liveTracking(tracking)
         .liveBackedByCollection(backed)
         .biasAllowance(biasAllowance)
+        .regionEntries(Map.of())
         .counters(counters)
         .notes(List.copyOf(notes))
         .build();

@@ -65,6 +65,9 @@ public final class ProfileHandler {
   private final PauseAllowance collections = PauseAllowance.ofCollections(System::nanoTime);
   private final PauseAllowance searches = PauseAllowance.ofSearches(System::nanoTime);
   private final Scrapes scrapes = new Scrapes(); // Guarded by itself.
+
+  // Guarded by scrapes.
+  private final ScrapeLimits limits = new ScrapeLimits();
   private final AtomicLong unsentBytes = new AtomicLong();
 
   private ProfileHandler(Sampler sampler, @Nullable String token, boolean findsHolders) {
@@ -151,7 +154,7 @@ public final class ProfileHandler {
           "holders=1 pauses the program, so it is off. Allow it with the agent's http-holders=true,"
               + " or with EndpointOptions.withHolders(true).");
     }
-    if (route == Route.HEAP || route == Route.ALLOCS) {
+    if (route.isPprof()) {
       throw new Refusal(400, "pprof can't carry holders; ask for /, /profile.json or debug=1.");
     }
   }
@@ -184,13 +187,10 @@ public final class ProfileHandler {
     awaitTurn();
     try {
       Profile profile =
-          earlier == null ? sinceStart(route, query) : snapshot(route, query, 0).since(earlier);
-      if (!query.virtual()) {
-        profile = profile.filter(site -> site.resourceKind() == null);
-      }
-      String region = query.region();
-      return route.encode(
-          region == null ? profile : profile.inRegion(region), earlier != null, findsHolders);
+          earlier == null
+              ? sinceStart(route, query)
+              : narrow(snapshot(route, query, 0).since(earlier), route, query, new ScrapeLimits());
+      return route.encode(profile, earlier != null, findsHolders);
     } finally {
       exports.release();
     }
@@ -208,15 +208,25 @@ public final class ProfileHandler {
   }
 
   private Profile sinceStart(Route route, Query query) throws Refusal {
-    if (route != Route.HEAP && route != Route.ALLOCS) {
-      return snapshot(route, query, 1);
+    if (!route.isPprof()) {
+      return narrow(snapshot(route, query, 1), route, query, limits);
     }
     synchronized (scrapes) {
-      return scrapes.next(snapshot(route, query, 1));
+      Profile profile = scrapes.next(snapshot(route, query, 1));
+      return narrow(profile, route, query, query.region() == null ? limits : new ScrapeLimits());
     }
   }
 
-  /** A difference pays for both its collections at once, so that it isn't refused halfway. */
+  private static Profile narrow(Profile whole, Route route, Query query, ScrapeLimits limits) {
+    String region = query.region();
+    Profile profile = region == null ? whole : whole.inRegion(region);
+    if (query.virtual()) {
+      return profile;
+    }
+    Profile heap = profile.filter(site -> site.resourceKind() == null);
+    return route.isPprof() ? limits.next(heap) : heap;
+  }
+
   private Profile snapshot(Route route, Query query, int collectionsToPay) throws Refusal {
     Profile profile;
     if (query.holders()) {

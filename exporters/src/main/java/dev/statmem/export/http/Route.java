@@ -38,6 +38,10 @@ enum Route {
     };
   }
 
+  boolean isPprof() {
+    return this == HEAP || this == ALLOCS;
+  }
+
   /** Encodes a profile, which is a difference if {@code delta} is set. */
   byte[] encode(Profile profile, boolean delta, boolean findsHolders) throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();

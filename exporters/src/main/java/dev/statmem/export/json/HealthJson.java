@@ -18,8 +18,9 @@ final class HealthJson {
     out.string("jvm", health.jvm());
     out.integer("intervalBytes", health.intervalBytes());
     out.integer("engineIntervalBytes", health.engineIntervalBytes());
-    writeIntervals(out, "regionIntervals", health.regionIntervalBytes());
-    writeIntervals(out, "resourceIntervals", health.resourceIntervalBytes());
+    writeByName(out, "regionIntervals", "intervalBytes", health.regionIntervalBytes());
+    writeByName(out, "resourceIntervals", "intervalBytes", health.resourceIntervalBytes());
+    writeByName(out, "regionEntries", "entries", health.regionEntries());
     out.number("estimatedBytes", health.estimatedBytes());
     out.integer("jvmAllocatedBytes", health.jvmAllocatedBytes());
     if (coverage.isPresent()) {
@@ -59,8 +60,9 @@ final class HealthJson {
     return HealthData.builder(readEngine(health.get("engine")), health.get("jvm").string())
         .intervalBytes(health.get("intervalBytes").count())
         .engineIntervalBytes(health.get("engineIntervalBytes").count())
-        .regionIntervalBytes(readIntervals(health.get("regionIntervals")))
-        .resourceIntervalBytes(readIntervals(health.get("resourceIntervals")))
+        .regionIntervalBytes(readByName(health.get("regionIntervals"), "intervalBytes"))
+        .resourceIntervalBytes(readByName(health.get("resourceIntervals"), "intervalBytes"))
+        .regionEntries(readByName(health.get("regionEntries"), "entries"))
         .estimatedBytes(health.get("estimatedBytes").signedNumber())
         .jvmAllocatedBytes(health.get("jvmAllocatedBytes").signedInteger())
         .liveTracking(health.get("liveTracking").flag())
@@ -82,22 +84,22 @@ final class HealthJson {
   }
 
   /** Users' names are values and never keys, where parsers reject or mistake some strings. */
-  private static void writeIntervals(Output out, String key, Map<String, Long> intervals)
+  private static void writeByName(Output out, String key, String valueKey, Map<String, Long> byName)
       throws IOException {
     out.objects(
         key,
-        intervals.entrySet(),
+        byName.entrySet(),
         entry -> {
           out.string("name", entry.getKey());
-          out.integer("intervalBytes", entry.getValue());
+          out.integer(valueKey, entry.getValue());
         });
   }
 
-  private static Map<String, Long> readIntervals(Node list) {
-    Map<String, Long> intervals = new HashMap<>();
+  private static Map<String, Long> readByName(Node list, String valueKey) {
+    Map<String, Long> byName = new HashMap<>();
     for (Node entry : list.listOrEmpty(node -> node)) {
-      intervals.put(entry.get("name").name(), entry.get("intervalBytes").count());
+      byName.put(entry.get("name").name(), entry.get(valueKey).count());
     }
-    return intervals;
+    return byName;
   }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.statmem.Measurement;
 import dev.statmem.Profile;
 import dev.statmem.Verdict;
+import dev.statmem.export.common.PerEntry;
 import dev.statmem.export.common.Slices;
 import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.OffHeap;
@@ -90,6 +91,12 @@ public final class JsonWriter {
         Slices.byRegion(profile).entrySet(),
         region -> {
           out.string("name", region.getKey());
+          long entries = profile.regionEntries(region.getKey());
+          if (entries > 0) {
+            out.integer("entries", entries);
+            out.estimate(
+                "bytesPerEntry", PerEntry.of(region.getValue().heap().allocatedBytes(), entries));
+          }
           writeTotalsOf(region.getValue());
         });
   }

@@ -118,6 +118,10 @@ public final class PprofWriter {
         addLabel("region", regions.get(i));
       }
     }
+    if (!regions.isEmpty()) {
+      // Parca and Pyroscope keep one value of a key, and a cloud's own region displaces ours.
+      addLabel("statmem_region", String.join(" > ", regions));
+    }
     if (kind != null) {
       addLabel("resource", kind);
     }

@@ -5,42 +5,44 @@ import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.export.common.Names;
 import dev.statmem.export.text.Figures;
+import dev.statmem.export.text.Sheet;
 import dev.statmem.export.text.SiteNames;
 import dev.statmem.export.text.TextOptions;
 import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Units;
-import java.io.PrintWriter;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** Prints a comparison. */
 public final class DiffText {
-  private static final String ROW = "%s %9s %9s  %-23s %7s  %s\n";
-  private static final String UNDER_NAME = " ".repeat(58);
+  private static final String ROW = "%1s %9s %9s  %-23s %7s  %s";
   private static final int CALLERS_SHOWN = 3;
 
   private final TextOptions options;
   private final SiteNames names;
-  private final PrintWriter out;
+  private final Sheet out;
 
-  public DiffText(TextOptions options, PrintWriter out) {
+  public DiffText(TextOptions options, Sheet out) {
     this.options = options;
     names = new SiteNames(options.ownPackages());
     this.out = out;
   }
 
-  public void write(Comparison comparison) {
+  public void write(Comparison comparison) throws IOException {
     List<Change> sites = comparison.sites.stream().filter(comparison::exceedsNoise).toList();
     long functions = comparison.functions.stream().filter(comparison::exceedsNoise).count();
     boolean total = comparison.exceedsNoise(comparison.total);
     if (!total && functions == 0 && sites.isEmpty()) {
-      line("UNCHANGED: no change exceeds the noise, at " + comparison.sites.size() + " sites.");
+      out.headline(
+          "UNCHANGED: no change exceeds the noise, at " + comparison.sites.size() + " sites.");
     } else {
-      line(
+      out.headline(
           String.format(
               Locale.ROOT,
               "CHANGED: %s%d of %d functions and %d of %d sites exceed the noise (marked *).",
@@ -57,39 +59,48 @@ public final class DiffText {
     writeCaveats(comparison);
   }
 
-  public void writeGate(double limitShare, List<Change> increases) {
+  public void writeGate(double limitShare, List<Change> increases) throws IOException {
     String limit =
         new BigDecimal(100 * limitShare, MathContext.DECIMAL32)
             .stripTrailingZeros()
             .toPlainString();
-    out.print('\n');
+    out.gap();
     if (increases.isEmpty()) {
-      line("PASSED: nothing that is gated grew by more than " + limit + "% and beyond the noise.");
+      out.headline(
+          "PASSED: nothing that is gated grew by more than " + limit + "% and beyond the noise.");
       return;
     }
-    line("FAILED: these grew by more than " + limit + "% and beyond the noise:");
-    increases.stream()
-        .limit(options.top())
-        .forEach(change -> line("  " + percent(change) + "  " + change.name() + type(change)));
+    out.headline("FAILED: these grew by more than " + limit + "% and beyond the noise:");
+    for (Change change : increases.subList(0, Math.min(options.top(), increases.size()))) {
+      out.line("  " + percent(change) + "  " + change.name() + type(change));
+    }
     leftOut(increases.size());
   }
 
   /** Lists what exceeds the noise first, and then the largest of the rest. */
-  private void table(String title, List<Change> changes, Comparison comparison) {
+  private void table(String title, List<Change> changes, Comparison comparison) throws IOException {
     if (changes.isEmpty()) {
       return;
     }
-    out.print('\n');
-    line(title);
-    out.printf(ROW, " ", "before", "after", "change", "", "name");
-    changes.stream()
-        .sorted(Comparator.comparing(change -> !comparison.exceedsNoise(change)))
-        .limit(options.top())
-        .forEach(change -> row(change, comparison.exceedsNoise(change)));
+    out.title(title);
+    List<String> head = List.of("", "before", "after", "change", "", "name");
+    List<List<String>> rows =
+        changes.stream()
+            .sorted(Comparator.comparing(change -> !comparison.exceedsNoise(change)))
+            .limit(options.top())
+            .flatMap(change -> rows(change, comparison.exceedsNoise(change)))
+            .toList();
+    if (out.isMarkdown()) {
+      out.table("lrrlrl", head, rows);
+    } else {
+      for (List<String> cells : Stream.concat(Stream.of(head), rows.stream()).toList()) {
+        out.line(String.format(Locale.ROOT, ROW, cells.toArray()));
+      }
+    }
     leftOut(changes.size());
   }
 
-  private void row(Change change, boolean marked) {
+  private Stream<List<String>> rows(Change change, boolean marked) {
     SiteKey site = change.site();
     List<Frame> stack = site == null ? List.of() : site.stack();
     int named = stack.isEmpty() ? 0 : stack.indexOf(names.frame(stack));
@@ -99,20 +110,20 @@ public final class DiffText {
       name += named == 0 ? "" : " by " + Names.function(stack.get(named - 1));
       name += site.regions().isEmpty() ? "" : " in " + String.join(" > ", site.regions());
     }
-    out.printf(
-        ROW,
-        marked ? "*" : " ",
-        Units.bytes(change.beforeBytes()),
-        Units.bytes(change.afterBytes()),
-        (change.bytes() >= 0.5 ? "+" : "") + Figures.bytes(change.estimate()),
-        percent(change),
-        Names.printable(name));
-    if (marked) {
-      stack.stream()
-          .skip(named + 1L)
-          .limit(CALLERS_SHOWN)
-          .forEach(caller -> line(UNDER_NAME + "from " + caller));
-    }
+    List<String> figures =
+        List.of(
+            marked ? "*" : "",
+            Units.bytes(change.beforeBytes()),
+            Units.bytes(change.afterBytes()),
+            (change.bytes() >= 0.5 ? "+" : "") + Figures.bytes(change.estimate()),
+            percent(change),
+            name);
+    return Stream.concat(
+        Stream.of(figures),
+        stack.stream()
+            .skip(named + 1L)
+            .limit(marked ? CALLERS_SHOWN : 0)
+            .map(caller -> List.of("", "", "", "", "", "  from " + caller)));
   }
 
   private static String type(Change change) {
@@ -126,13 +137,13 @@ public final class DiffText {
         : String.format(Locale.ROOT, "%+.1f%%", 100 * change.share());
   }
 
-  private void leftOut(int rows) {
+  private void leftOut(int rows) throws IOException {
     if (rows > options.top()) {
-      line("  and " + (rows - options.top()) + " more; --top shows them");
+      out.line("  and " + (rows - options.top()) + " more; --top shows them");
     }
   }
 
-  private void writeCaveats(Comparison comparison) {
+  private void writeCaveats(Comparison comparison) throws IOException {
     Health before = comparison.before.health();
     Health after = comparison.after.health();
     if (before.engine() != after.engine()) {
@@ -148,7 +159,7 @@ public final class DiffText {
     }
   }
 
-  private void noteGap(String which, Profile profile) {
+  private void noteGap(String which, Profile profile) throws IOException {
     String gap = Comparison.gapIn(profile);
     if (gap != null) {
       note("The " + which + " file " + gap + ".");
@@ -159,12 +170,8 @@ public final class DiffText {
     return profile.health().counters().containsKey(Counter.OVERFLOW_SAMPLES.key());
   }
 
-  private void note(String text) {
-    out.print('\n');
-    line("Note: " + text);
-  }
-
-  private void line(String text) {
-    out.print(Names.printable(text) + '\n');
+  private void note(String text) throws IOException {
+    out.gap();
+    out.line("Note: " + text);
   }
 }

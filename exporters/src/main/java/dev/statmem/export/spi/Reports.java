@@ -7,6 +7,7 @@ import dev.statmem.export.report.Change;
 import dev.statmem.export.report.Comparison;
 import dev.statmem.export.report.DiffText;
 import dev.statmem.export.report.TailText;
+import dev.statmem.export.text.Sheet;
 import dev.statmem.export.text.TextOptions;
 import dev.statmem.export.text.TextReport;
 import dev.statmem.internal.model.Run;
@@ -31,11 +32,14 @@ public final class Reports {
 
   private final TextOptions options;
   private final PrintWriter out;
+  private final Sheet sheet;
 
   /** See {@link TextOptions} for the first three. */
-  public Reports(int top, List<String> ownPackages, @Nullable String kind, PrintWriter out) {
+  public Reports(
+      int top, List<String> ownPackages, @Nullable String kind, boolean markdown, PrintWriter out) {
     this.options = new TextOptions(top, ownPackages, kind);
     this.out = out;
+    this.sheet = new Sheet(out, markdown);
   }
 
   /** Returns users' text without the characters that a terminal would act on. */
@@ -59,7 +63,7 @@ public final class Reports {
 
   /** Prints the text report, and returns the verdict that heads it. */
   public Verdict report(Profile profile) throws IOException {
-    return TextReport.write(profile, options, out);
+    return TextReport.write(profile, options, sheet);
   }
 
   /**
@@ -70,7 +74,7 @@ public final class Reports {
   public boolean diff(Profile before, Profile after, boolean live, @Nullable Gate gate)
       throws IOException {
     Comparison comparison = new Comparison(before, after, options, live);
-    DiffText text = new DiffText(options, out);
+    DiffText text = new DiffText(options, sheet);
     text.write(comparison);
     if (gate == null) {
       return true;

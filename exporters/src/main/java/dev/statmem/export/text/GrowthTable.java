@@ -41,7 +41,7 @@ final class GrowthTable {
   }
 
   /** Writes what grows in one resource kind, or in everything if it is null. */
-  void write(@Nullable String kind, Appendable out) throws IOException {
+  void write(@Nullable String kind, Sheet out) throws IOException {
     Judgement judgement = Model.get().data(verdict);
     writeSuspects(judgement.suspects(), kind, out);
     Growth growth = judgement.growth();
@@ -59,7 +59,7 @@ final class GrowthTable {
     }
   }
 
-  private void writeSuspects(List<Suspect> all, @Nullable String kind, Appendable out)
+  private void writeSuspects(List<Suspect> all, @Nullable String kind, Sheet out)
       throws IOException {
     List<Suspect> suspects = all.stream().filter(one -> isOfKind(one.sites(), kind)).toList();
     if (suspects.isEmpty()) {
@@ -73,14 +73,14 @@ final class GrowthTable {
     table.writeTo(out);
   }
 
-  private void writeLines(Growth growth, @Nullable String kind, Appendable out) throws IOException {
+  private void writeLines(Growth growth, @Nullable String kind, Sheet out) throws IOException {
     List<Line> lines =
         growth.growingLines().stream().filter(line -> isOfKind(line.sites(), kind)).toList();
     if (lines.isEmpty()) {
       return;
     }
     Table table = new Table("Growing lines, each with all its stacks and types", "rlrl");
-    table.row(perUnit(), "", "live", "line");
+    table.head(perUnit(), "", "live", "line");
     for (Line line : lines.subList(0, Math.min(top, lines.size()))) {
       Estimate pace = Model.get().estimate(growth.ofLine(line));
       table.row(
@@ -108,12 +108,12 @@ final class GrowthTable {
     }
   }
 
-  private void writeSites(List<Site> sites, Appendable out) throws IOException {
+  private void writeSites(List<Site> sites, Sheet out) throws IOException {
     if (sites.isEmpty()) {
       return;
     }
     Table table = new Table("Growing sites", "rlrl");
-    table.row(perUnit(), "", "live", "site");
+    table.head(perUnit(), "", "live", "site");
     for (Site site : sites.subList(0, Math.min(top, sites.size()))) {
       Estimate growth = verdict.growth(site).orElseThrow();
       table.row(
@@ -150,16 +150,13 @@ final class GrowthTable {
   }
 
   private void writeParts(
-      String noun,
-      List<String> parts,
-      Function<String, Optional<Estimate>> growthOf,
-      Appendable out)
+      String noun, List<String> parts, Function<String, Optional<Estimate>> growthOf, Sheet out)
       throws IOException {
     if (parts.isEmpty()) {
       return;
     }
     Table table = new Table("Growing " + noun, "rll");
-    table.row(perUnit(), "", "name");
+    table.head(perUnit(), "", "name");
     for (String part : parts.subList(0, Math.min(top, parts.size()))) {
       Estimate growth = growthOf.apply(part).orElseThrow();
       table.row(Units.bytes(growth.value()), Figures.bytesMargin(growth), part);

@@ -15,7 +15,7 @@ import java.util.OptionalDouble;
 final class HealthTable {
   private HealthTable() {}
 
-  static void write(Health health, int top, Appendable out) throws IOException {
+  static void write(Health health, int top, Sheet out) throws IOException {
     Table table = new Table("Coverage and losses", "ll");
     table.row("engine", health.engine() + " on " + health.jvm());
     table.row("interval", interval(health.intervalBytes()));

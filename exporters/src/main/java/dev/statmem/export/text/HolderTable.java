@@ -23,8 +23,7 @@ final class HolderTable {
 
   private HolderTable() {}
 
-  static void write(
-      Profile profile, @Nullable String kind, SiteNames names, int top, Appendable out)
+  static void write(Profile profile, @Nullable String kind, SiteNames names, int top, Sheet out)
       throws IOException {
     ProfileData data = Model.get().data(profile);
     List<SiteData> sites = data.sitesOf(kind);

@@ -12,11 +12,18 @@ final class Table {
   private final String title;
   private final String alignments;
   private final List<Line> lines = new ArrayList<>();
+  private boolean headed;
 
   /** Takes a letter for each column: {@code l} or {@code r}, for left or right. */
   Table(String title, String alignments) {
     this.title = title;
     this.alignments = alignments;
+  }
+
+  /** Adds the first row, which names the columns. */
+  void head(String... cells) {
+    headed = true;
+    row(cells);
   }
 
   void row(String... cells) {
@@ -35,16 +42,25 @@ final class Table {
     }
   }
 
-  void writeTo(Appendable out) throws IOException {
+  void writeTo(Sheet out) throws IOException {
+    out.title(title);
+    if (out.isMarkdown()) {
+      List<List<String>> rows = lines.stream().filter(Line::aligned).map(Line::cells).toList();
+      out.table(
+          alignments, headed ? rows.get(0) : List.of(), rows.subList(headed ? 1 : 0, rows.size()));
+      for (Line remark : lines.stream().filter(line -> !line.aligned).toList()) {
+        out.line(remark.cells.get(0));
+      }
+      return;
+    }
     int[] widths = new int[alignments.length()];
     for (Line line : lines) {
       for (int i = 0; line.aligned && i < line.cells.size(); i++) {
         widths[i] = Math.max(widths[i], line.cells.get(i).length());
       }
     }
-    out.append('\n').append(Names.printable(title)).append('\n');
     for (Line line : lines) {
-      out.append(line.aligned ? align(line.cells, widths) : "  " + line.cells.get(0)).append('\n');
+      out.line(line.aligned ? align(line.cells, widths) : "  " + line.cells.get(0));
     }
   }
 

@@ -4,7 +4,7 @@ import dev.statmem.Estimate;
 import dev.statmem.Profile;
 import dev.statmem.Usage;
 import dev.statmem.Verdict;
-import dev.statmem.export.common.Names;
+import dev.statmem.export.common.PerEntry;
 import dev.statmem.export.common.Slices;
 import dev.statmem.internal.model.OwnCode;
 import dev.statmem.internal.model.Run;
@@ -26,9 +26,9 @@ public final class TextReport {
   private final int top;
   private final OwnCode own;
   private final SiteNames names;
-  private final Appendable out;
+  private final Sheet out;
 
-  private TextReport(Profile profile, TextOptions options, Appendable out) {
+  private TextReport(Profile profile, TextOptions options, Sheet out) {
     this.profile = Model.get().withOwnPackages(profile, options.ownPackages());
     this.verdict = this.profile.verdict();
     this.top = options.top();
@@ -38,15 +38,14 @@ public final class TextReport {
   }
 
   /** Writes the report, with a line feed after each line, and returns its verdict. */
-  public static Verdict write(Profile profile, TextOptions options, Appendable out)
-      throws IOException {
+  public static Verdict write(Profile profile, TextOptions options, Sheet out) throws IOException {
     TextReport report = new TextReport(profile, options, out);
     report.writeReport(options.kind());
     return report.verdict;
   }
 
   private void writeReport(@Nullable String kind) throws IOException {
-    out.append(Names.printable(verdict.toString())).append('\n');
+    out.headline(verdict.toString());
     new GrowthTable(verdict, names, top).write(kind, out);
     writeTitle();
     UsageTables usage = new UsageTables(profile, kind);
@@ -69,14 +68,16 @@ public final class TextReport {
 
   private void writeTitle() throws IOException {
     Run run = Model.get().data(profile).run();
-    out.append("\nStatmem profile of ")
-        .append(Figures.duration(profile.duration()))
-        .append(", up to ")
-        .append(profile.time().truncatedTo(ChronoUnit.SECONDS).toString())
-        .append(run.fromNanos() > 0 ? ". Live figures are changes over that time.\n" : "\n");
+    out.gap();
+    out.line(
+        "Statmem profile of "
+            + Figures.duration(profile.duration())
+            + ", up to "
+            + profile.time().truncatedTo(ChronoUnit.SECONDS)
+            + (run.fromNanos() > 0 ? ". Live figures are changes over that time." : ""));
     String guess = own.describeGuess();
     if (guess != null) {
-      out.append(Names.printable(guess)).append(" own= or --own replaces the guess.\n");
+      out.line(guess + " own= or --own replaces the guess.");
     }
   }
 
@@ -95,6 +96,25 @@ public final class TextReport {
                         > 0)
             .toList();
     writeUsages("Regions, each with those nested in it", "live", regions);
+    Table table = new Table("Allocated by one entry of a region", "rlrl");
+    table.head("bytes", "", "entries", "name");
+    List<Named> counted =
+        byAllocatedBytes(regions).stream()
+            .filter(region -> profile.regionEntries(region.name) > 0)
+            .toList();
+    for (Named region : counted.subList(0, Math.min(top, counted.size()))) {
+      long entries = profile.regionEntries(region.name);
+      Estimate bytes = PerEntry.of(region.usage.allocatedBytes(), entries);
+      table.row(
+          Units.bytes(bytes.value()),
+          Figures.bytesMargin(bytes),
+          Figures.count((double) entries),
+          region.name);
+    }
+    table.leftOut(counted.size() - top, "");
+    if (!counted.isEmpty()) {
+      table.writeTo(out);
+    }
   }
 
   private void writeResources() throws IOException {
@@ -120,7 +140,7 @@ public final class TextReport {
       return;
     }
     Table table = new Table(title, "rlrll");
-    table.row("allocated", "", liveHeading, "", "name");
+    table.head("allocated", "", liveHeading, "", "name");
     boolean tracking = profile.health().liveTracking();
     for (Named row : byAllocatedBytes(rows).subList(0, Math.min(top, rows.size()))) {
       Estimate allocated = row.usage.allocatedBytes();

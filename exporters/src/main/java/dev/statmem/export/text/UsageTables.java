@@ -45,7 +45,7 @@ final class UsageTables {
     this.liveTracking = profile.health().liveTracking();
   }
 
-  void writeTotals(Appendable out) throws IOException {
+  void writeTotals(Sheet out) throws IOException {
     Table table =
         new Table(
             kind == null ? "Heap" : "Resource " + kind + " (virtual sizes, not heap bytes)",
@@ -83,7 +83,7 @@ final class UsageTables {
     table.row(label, Units.bytes(bytes.value()), Figures.bytesMargin(bytes), "", "", meaning);
   }
 
-  void writeSites(SiteNames names, int top, Appendable out) throws IOException {
+  void writeSites(SiteNames names, int top, Sheet out) throws IOException {
     // A pool's chunks get rows of their own, since the line that took them is not to blame.
     List<SiteGroup> sites =
         SiteGroup.of(
@@ -93,7 +93,7 @@ final class UsageTables {
     }
   }
 
-  void writeTypes(int top, Appendable out) throws IOException {
+  void writeTypes(int top, Sheet out) throws IOException {
     List<SiteGroup> types = SiteGroup.of(profile, kind, Site::type);
     for (Side side : sides()) {
       writeTop("type", types, side, top, SiteGroup::name, out);
@@ -110,7 +110,7 @@ final class UsageTables {
       Side side,
       int top,
       Function<SiteGroup, String> label,
-      Appendable out)
+      Sheet out)
       throws IOException {
     List<Ranked> ranked = rank(groups, side);
     if (ranked.isEmpty()) {
@@ -127,7 +127,7 @@ final class UsageTables {
                 + measure
                 + " bytes",
             "rlrrrl");
-    table.row("bytes", "", "share", kind == null ? "objects" : "count", "survived", noun);
+    table.head("bytes", "", "share", kind == null ? "objects" : "count", "survived", noun);
     // In a difference the rows have both signs, and a share of their net sum would mean nothing.
     double allBytes = ranked.stream().mapToDouble(row -> Math.abs(row.bytes)).sum();
     int shown = Math.min(top, ranked.size());

@@ -99,7 +99,7 @@ class TextReportTest {
 
   private static String report(Profile profile, TextOptions options) throws IOException {
     StringBuilder text = new StringBuilder();
-    TextReport.write(profile, options, text);
+    TextReport.write(profile, options, new Sheet(text, false));
     return text.toString();
   }
 

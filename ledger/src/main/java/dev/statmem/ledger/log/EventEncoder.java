@@ -26,6 +26,7 @@ final class EventEncoder implements Journal {
   private final ValueEncoder values = new ValueEncoder(out);
   private List<String> notes = List.of();
   private List<String> ownPackages = List.of();
+  private Map<String, Long> entries = Map.of();
   private boolean attached;
   private boolean urgent;
 
@@ -76,6 +77,14 @@ final class EventEncoder implements Journal {
   void health(HealthData health) {
     out.begin(LogFormat.HEALTH);
     values.health(health);
+    for (Map.Entry<String, Long> region : health.regionEntries().entrySet()) {
+      if (!region.getValue().equals(entries.get(region.getKey()))) {
+        out.begin(LogFormat.ENTRIES);
+        values.name(region.getKey());
+        out.number(region.getValue());
+      }
+    }
+    entries = health.regionEntries();
     if (!health.notes().equals(notes)) {
       notes = health.notes();
       out.begin(LogFormat.NOTES);

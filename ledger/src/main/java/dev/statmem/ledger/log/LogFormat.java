@@ -43,6 +43,7 @@ public final class LogFormat {
   public static final int SEARCH = 20;
   public static final int HOLDER = 21;
   public static final int RESIDENT = 22;
+  public static final int ENTRIES = 23;
 
   // The tags of a checkpoint's parts.
   public static final int CHECKPOINT = 32;

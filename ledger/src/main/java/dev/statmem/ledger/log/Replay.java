@@ -24,6 +24,7 @@ final class Replay {
   private final RecordInput in = new RecordInput();
   private final ValueDecoder values = new ValueDecoder(in);
   private final Map<Long, Entry> followed = new HashMap<>();
+  private final Map<String, Long> entries = new HashMap<>();
   private final Ledger ledger;
   private final int version;
   private @Nullable CheckpointDecoder checkpoint;
@@ -71,7 +72,9 @@ final class Replay {
       current.restore(checkpoint.state(/* whole= */ false));
     }
     ProfileData profile =
-        current.snapshot(timeNanos, health.withNotes(notes)).withOwnPackages(ownPackages);
+        current
+            .snapshot(timeNanos, health.toBuilder().regionEntries(entries).build().withNotes(notes))
+            .withOwnPackages(ownPackages);
     return holders == null ? profile : holders.addToLater(profile);
   }
 
@@ -81,6 +84,7 @@ final class Replay {
       case LogFormat.CLOCK -> timeNanos = in.size();
       case LogFormat.HEALTH -> health = values.health();
       case LogFormat.NOTES -> notes = values.texts();
+      case LogFormat.ENTRIES -> entries.put(values.name(), in.size());
       case LogFormat.OWN_PACKAGES -> ownPackages = values.texts();
       case LogFormat.HEAP_USE -> values.readHeapUse();
       case LogFormat.RESIDENT -> values.readResident();

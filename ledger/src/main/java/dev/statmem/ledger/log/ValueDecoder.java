@@ -182,7 +182,7 @@ final class ValueDecoder {
     return frame;
   }
 
-  private String name() throws DamagedLogException {
+  String name() throws DamagedLogException {
     String name = optionalName();
     if (name == null) {
       throw new DamagedLogException("a name is missing");

@@ -179,7 +179,7 @@ final class ValueEncoder {
     }
   }
 
-  private void name(@Nullable String name) {
+  void name(@Nullable String name) {
     if (name == null) {
       out.number(LogFormat.NULL_REFERENCE);
     } else if (isNew(names, name)) {

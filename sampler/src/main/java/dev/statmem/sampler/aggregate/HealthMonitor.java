@@ -55,6 +55,7 @@ public final class HealthMonitor {
         .intervalBytes(control.intervalBytes())
         .engineIntervalBytes(report.intervalBytes())
         .regionIntervalBytes(regions.intervals())
+        .regionEntries(regions.entries())
         .resourceIntervalBytes(resources.intervals())
         .estimatedBytes(coverage.estimatedBytes())
         .jvmAllocatedBytes(coverage.jvmBytes())

@@ -40,7 +40,7 @@ class LayoutTest {
               "jvm engine shim engine.jvmti engine.bytecode holders intake.rate intake.region intake"
                   + " intake.resource host.gc host.jmx host.listen host.log host aggregate spi ."),
           "exporters",
-          below("export", "common json pprof collapsed text html report . spi http"),
+          below("export", "common json pprof jfr collapsed text html report . spi http"),
           "agent",
           List.of("agent", "cli"),
           "integrations/junit",

@@ -1,6 +1,7 @@
 package dev.statmem.sampler.intake.region;
 
 import dev.statmem.sampler.intake.rate.IntervalControl;
+import java.util.concurrent.atomic.LongAdder;
 
 /** A region's settings, shared by every path that it is part of. */
 final class RegionName {
@@ -8,6 +9,9 @@ final class RegionName {
 
   /** Whether it is one of the only regions that are sampled. */
   final boolean chosen;
+
+  /** Striped, so that threads in one region share no cache line. */
+  final LongAdder entries = new LongAdder();
 
   // Written by whoever tunes the sampler; read by anyone.
   volatile long intervalBytes = IntervalControl.NONE;

@@ -99,6 +99,15 @@ final class RegionPaths {
     }
   }
 
+  Map<String, Long> entries() {
+    Map<String, Long> entries = new HashMap<>();
+    for (RegionName name : names.values()) {
+      entries.put(name.text, name.entries.sum());
+    }
+    entries.put(overflow.text, entries.getOrDefault(overflow.text, 0L) + overflow.entries.sum());
+    return entries;
+  }
+
   Map<String, Long> intervals() {
     Map<String, Long> intervals = new HashMap<>();
     tuned.forEach((text, name) -> intervals.put(text, name.intervalBytes));

@@ -103,10 +103,15 @@ public final class Regions {
     return outer;
   }
 
+  @SuppressWarnings("ReferenceEquality") // Each path exists once.
   private RegionPath child(ThreadCell cell, RegionPath path, String name) {
     cell.muteDepth++;
     try {
-      return paths.child(path, name);
+      RegionPath child = paths.child(path, name);
+      if (child != path && child.name != null && child.isSampled() && control.isSampling()) {
+        child.name.entries.increment();
+      }
+      return child;
     } finally {
       cell.muteDepth--;
     }
@@ -169,6 +174,10 @@ public final class Regions {
     paths.setInterval(name, meanBytes);
     control.review();
     control.prime();
+  }
+
+  public Map<String, Long> entries() {
+    return paths.entries();
   }
 
   public Map<String, Long> intervals() {

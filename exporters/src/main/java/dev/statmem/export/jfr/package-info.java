@@ -1,0 +1,2 @@
+/** Writes the format of the JDK's Flight Recorder. */
+package dev.statmem.export.jfr;
