@@ -26,6 +26,9 @@
     <module>exporters</module>
     <module>agent</module>
     <module>integrations/junit</module>
+    <module>integrations/micrometer</module>
+    <module>integrations/spring-boot</module>
+    <module>integrations/jmh</module>
     <module>examples</module>
     <module>examples/shop</module>
     <module>tests</module>

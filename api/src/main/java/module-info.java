@@ -13,12 +13,14 @@ module dev.statmem {
       dev.statmem.export,
       dev.statmem.junit;
   exports dev.statmem.internal.model.growth to
+      dev.statmem.sampler,
       dev.statmem.export;
   exports dev.statmem.internal.spi to
       dev.statmem.ledger,
       dev.statmem.sampler,
       dev.statmem.export,
-      dev.statmem.junit;
+      dev.statmem.junit,
+      dev.statmem.micrometer;
 
   uses dev.statmem.internal.spi.SamplerProvider;
 }

@@ -11,6 +11,8 @@ module dev.statmem.export {
 
   exports dev.statmem.export;
   exports dev.statmem.export.http;
+  exports dev.statmem.export.spi to
+      dev.statmem.junit;
   exports dev.statmem.export.text to
       dev.statmem.junit;
 }

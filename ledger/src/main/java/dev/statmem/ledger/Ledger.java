@@ -280,6 +280,31 @@ public final class Ledger {
     return heapSurvivors.now();
   }
 
+  /** Returns the heap bytes allocated in each region, those nested in it included. */
+  public Map<String, Double> allocatedByRegion() {
+    Map<String, Double> bytes = new HashMap<>();
+    for (SiteRow row : rows) {
+      if (row.isHeap()) {
+        for (String region : row.key().regions()) {
+          bytes.merge(region, row.account.allocated.bytes(), Double::sum);
+        }
+      }
+    }
+    return bytes;
+  }
+
+  /** Returns the live bytes of each resource kind that has any. */
+  public Map<String, Double> liveByKind() {
+    Map<String, Double> bytes = new HashMap<>();
+    for (Entry entry = oldest; entry != null; entry = entry.next) {
+      String kind = entry.site().key().resourceKind();
+      if (kind != null) {
+        bytes.merge(kind, entry.sizeBytes() / entry.chance(), Double::sum);
+      }
+    }
+    return bytes;
+  }
+
   /** Returns the followed samples, by rising id. */
   public List<Entry> entries() {
     List<Entry> entries = new ArrayList<>();

@@ -145,6 +145,7 @@ final class Assembly {
             measurements,
             new Subscriptions(aggregator, cells, counters),
             heapWatch,
+            new Scraping(aggregator, snapshots, counters),
             cells);
     TablesBuilder tables = new TablesBuilder(monitor, clock, failed, measurements);
     try {

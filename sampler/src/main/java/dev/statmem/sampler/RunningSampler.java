@@ -8,6 +8,7 @@ import dev.statmem.Sampler;
 import dev.statmem.Subscription;
 import dev.statmem.Task;
 import dev.statmem.Usage;
+import dev.statmem.internal.spi.Metrics;
 import dev.statmem.internal.spi.SamplerServices;
 import dev.statmem.sampler.aggregate.LiveScope;
 import dev.statmem.sampler.engine.OwnThread;
@@ -29,6 +30,7 @@ final class RunningSampler implements Sampler, SamplerServices {
   private final Measurements measurements;
   private final Subscriptions subscriptions;
   private final FullHeapWatch heapWatch;
+  private final Scraping scraping;
   private final ThreadCells cells;
 
   RunningSampler(
@@ -39,6 +41,7 @@ final class RunningSampler implements Sampler, SamplerServices {
       Measurements measurements,
       Subscriptions subscriptions,
       FullHeapWatch heapWatch,
+      Scraping scraping,
       ThreadCells cells) {
     this.lifecycle = lifecycle;
     this.tuning = tuning;
@@ -47,6 +50,7 @@ final class RunningSampler implements Sampler, SamplerServices {
     this.measurements = measurements;
     this.subscriptions = subscriptions;
     this.heapWatch = heapWatch;
+    this.scraping = scraping;
     this.cells = cells;
   }
 
@@ -156,6 +160,13 @@ final class RunningSampler implements Sampler, SamplerServices {
   public Profile snapshotWithin(Duration limit, boolean findHolders) {
     try (Muted unused = cells.mute()) {
       return snapshots.within(limit, findHolders);
+    }
+  }
+
+  @Override
+  public Metrics metrics(boolean judges) {
+    try (Muted unused = cells.mute()) {
+      return scraping.next(judges);
     }
   }
 

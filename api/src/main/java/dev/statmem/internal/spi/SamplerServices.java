@@ -19,6 +19,13 @@ public interface SamplerServices {
    */
   Profile snapshotWithin(Duration limit, boolean findHolders);
 
+  /**
+   * Returns the figures for a scrape, without a snapshot or a collection.
+   *
+   * @param judges whether to have the verdict worked out anew, in the background, for a later call
+   */
+  Metrics metrics(boolean judges);
+
   /** Ends the event log, if there is one, and leaves the sampler running. */
   void endLog();
 }

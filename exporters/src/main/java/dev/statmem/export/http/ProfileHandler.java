@@ -138,6 +138,9 @@ public final class ProfileHandler {
     if (!exchange.method().equals("GET") && !isHead(exchange)) {
       throw new Refusal(405, "Profiles can only be read; use GET.", Map.of("Allow", "GET, HEAD"));
     }
+    if (asked == Route.METRICS) {
+      return metrics();
+    }
     Query query = Query.parse(exchange.query(), exchange.header("User-Agent"));
     Route route = query.text() ? Route.TEXT : asked;
     if (query.holders()) {
@@ -145,6 +148,14 @@ public final class ProfileHandler {
     }
     byte[] body = isHead(exchange) ? new byte[0] : body(route, query);
     return new Answer(200, route.contentType, Map.of(), body);
+  }
+
+  private Answer metrics() throws Refusal {
+    if (!(sampler instanceof SamplerServices services)) {
+      throw new Refusal(404, "Only a sampler from Statmem.start or Statmem.current has metrics.");
+    }
+    byte[] body = PrometheusText.of(services.metrics(/* judges= */ true));
+    return new Answer(200, Route.METRICS.contentType, Map.of(), body);
   }
 
   private void checkSearch(Route route) throws Refusal {

@@ -17,7 +17,8 @@ enum Route {
   JSON("application/json"),
   HEAP("application/octet-stream"),
   ALLOCS("application/octet-stream"),
-  TEXT("text/plain; charset=utf-8");
+  TEXT("text/plain; charset=utf-8"),
+  METRICS("text/plain; version=0.0.4; charset=utf-8");
 
   final String contentType;
 
@@ -30,11 +31,13 @@ enum Route {
     return switch (path.replaceFirst("^/?(debug/pprof(/|$))?", "")) {
       case "" -> PAGE;
       case "profile.json" -> JSON;
+      case "metrics" -> METRICS;
       case "heap" -> HEAP;
       case "allocs" -> ALLOCS;
       default ->
           throw new Refusal(
-              404, "The paths are /, /profile.json, /debug/pprof/heap and /debug/pprof/allocs.");
+              404,
+              "The paths are /, /profile.json, /metrics, /debug/pprof/heap and /debug/pprof/allocs.");
     };
   }
 
@@ -50,6 +53,7 @@ enum Route {
           ReportPage.write(profile, findsHolders ? Source.LIVE_WITH_HOLDERS : Source.LIVE, out);
       case JSON -> Profiles.write(profile, Format.JSON, out);
       case TEXT -> Profiles.write(profile, Format.TEXT, out);
+      case METRICS -> throw new IllegalStateException("Metrics come from no profile.");
       case HEAP, ALLOCS -> {
         SampleType type = this == HEAP ? SampleType.INUSE_SPACE : SampleType.ALLOC_SPACE;
         long durationNanos = delta ? profile.duration().toNanos() : 0;

@@ -23,11 +23,19 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers the tests of a run into one profile, in which each is a region and a measurement. */
+/**
+ * Gathers the tests of a JVM into one profile, in which each is a region and a measurement.
+ * Surefire starts JUnit anew for each class of a fork and for each rerun, so a page outlives a run.
+ */
 final class RunPage {
   private static final int MAX_SITES = 50_000;
   private static final int MAX_TESTS = 50_000;
   private static final String OTHER_TESTS = "(other tests)";
+
+  private static final int MAX_PAGES = 16;
+
+  // Guarded by the class. A build names one file.
+  private static final Map<Path, RunPage> PAGES = new HashMap<>();
 
   private final long startEpochMillis = System.currentTimeMillis();
   private final long startNanos = System.nanoTime();
@@ -40,6 +48,15 @@ final class RunPage {
   private @Nullable HealthData latestHealth;
   private double resolutionBytes;
   private boolean collected = true;
+
+  private RunPage() {}
+
+  static synchronized RunPage of(Path file) {
+    if (PAGES.size() >= MAX_PAGES && !PAGES.containsKey(file)) {
+      PAGES.clear();
+    }
+    return PAGES.computeIfAbsent(file, unused -> new RunPage());
+  }
 
   synchronized void add(String testName, Profile profile) {
     ProfileData test = Model.get().data(profile);

@@ -1,6 +1,7 @@
 package dev.statmem.junit;
 
 import dev.statmem.Usage;
+import dev.statmem.export.spi.Reports;
 import dev.statmem.export.text.Figures;
 import java.lang.reflect.Method;
 import java.util.LinkedHashMap;
@@ -64,8 +65,11 @@ public final class StatmemExtension implements InvocationInterceptor {
       return;
     }
     Outcome outcome;
+    String unseen;
     try (lease) {
+      OtherThreads others = plan.hasBudget() ? new OtherThreads() : null;
       outcome = Trial.run(lease.sampler(), lease.region(), body, plan);
+      unseen = others == null ? null : others.unseen(outcome.profile().heap());
       run.samplers().noteSize(outcome);
     }
     if (plan.reported()) {
@@ -76,6 +80,16 @@ public final class StatmemExtension implements InvocationInterceptor {
       throw outcome.thrown();
     }
     Budgets.check(plan, outcome);
+    if (unseen != null) {
+      String warning =
+          "The budget of "
+              + plan.name()
+              + " did not see what other threads allocated meanwhile: "
+              + unseen
+              + ". If that is the test's work, wrap its executor in Statmem.propagate.";
+      context.publishReportEntry("statmem.warning", warning);
+      System.err.println("statmem: WARNING: " + Reports.printable(warning));
+    }
   }
 
   private static Map<String, String> entry(Usage usage, TestPlan plan) {

@@ -12,12 +12,13 @@ import org.junit.jupiter.api.extension.ExtensionContext.Store;
 final class TestRun implements AutoCloseable, Store.CloseableResource {
   private final Settings settings;
   private final Samplers samplers;
-  private final RunPage page = new RunPage();
+  private final RunPage page;
   private final AtomicBoolean warned = new AtomicBoolean();
 
   private TestRun(Settings settings) {
     Release.require("statmem-junit", Release.VERSION);
     this.settings = settings;
+    page = RunPage.of(settings.report());
     samplers = new Samplers(settings.engine());
   }
 

@@ -10,6 +10,7 @@ import dev.statmem.sampler.intake.region.Regions;
 import dev.statmem.sampler.intake.resource.Resources;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** Gathers the part of a run's health that needs no table. It takes no lock. */
 public final class HealthMonitor {
@@ -42,6 +43,10 @@ public final class HealthMonitor {
     this.resources = resources;
     this.collections = collections;
     this.counters = counters;
+  }
+
+  Map<String, Long> regionEntries() {
+    return regions.entries();
   }
 
   /** Any thread may call it. */

@@ -1,18 +1,22 @@
 package dev.statmem.sampler.aggregate;
 
+import dev.statmem.Verdict;
 import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.UsageData;
+import dev.statmem.internal.spi.Metrics;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.log.EventLog;
 import dev.statmem.ledger.log.FoundHolders;
 import dev.statmem.sampler.aggregate.Horizons.Horizon;
 import dev.statmem.sampler.host.gc.CollectionWatch.Forced;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that the aggregator knows. Only its thread may call these methods. */
@@ -139,6 +143,20 @@ public final class Tables {
 
   public UsageData heapTotals() {
     return ledger.heapTotals();
+  }
+
+  /** Returns the metrics without their caps and their verdict. */
+  public Metrics metrics() {
+    Map<String, Double> entries = new HashMap<>();
+    monitor.regionEntries().forEach((region, count) -> entries.put(region, count.doubleValue()));
+    return new Metrics(
+        ledger.heapTotals().allocated().bytes(),
+        ledger.heapSurvivors().bytes(),
+        Verdict.Kind.INCONCLUSIVE,
+        Double.NaN,
+        ledger.allocatedByRegion(),
+        entries,
+        ledger.liveByKind());
   }
 
   public HealthData health() {

@@ -56,6 +56,27 @@ public final class RegionContract {
     assertEquals(List.of("outer", "inner"), profile.inRegion("inner").sites().get(0).regions());
   }
 
+  public static void countTheirEntriesButNotThoseOfHandedOnWork() throws Exception {
+    Sampler sampler = Kit.sampler(512 * KIB);
+    ExecutorService pool = Statmem.propagate(Executors.newSingleThreadExecutor());
+    Statmem.region("request").close();
+    Profile first = sampler.snapshot();
+    for (int i = 0; i < 3; i++) {
+      try (Region outer = Statmem.region("request");
+          Region again = Statmem.region("request")) {
+        pool.submit(() -> Statmem.region("step").close()).get();
+      }
+    }
+    pool.shutdown();
+    sampler.pause();
+    Statmem.region("request").close();
+    Profile profile = sampler.snapshot();
+    assertEquals(4, profile.regionEntries("request"));
+    assertEquals(3, profile.since(first).regionEntries("request"));
+    assertEquals(3, profile.inRegion("step").regionEntries("step"));
+    assertEquals(0, profile.regionEntries("never"));
+  }
+
   public static void neverMixUpVirtualThreads() throws Exception {
     Sampler sampler = Kit.sampler(16 * KIB);
     ExecutorService threads = Kit.virtualThreads();

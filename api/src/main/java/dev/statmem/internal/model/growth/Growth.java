@@ -215,7 +215,12 @@ public final class Growth {
                         .map(this::ofSite))
                 .flatMap(family -> family.limit(1));
     double fastest = paces.mapToDouble(Bounds::value).max().orElse(0);
-    return fastest * axis.distance(axis.warmStop(), axis.lastStop()) / axis.judgedSeconds();
+    return perSecond(fastest);
+  }
+
+  /** Converts a pace from marks or minutes. */
+  public double perSecond(double pace) {
+    return pace * axis.distance(axis.warmStop(), axis.lastStop()) / axis.judgedSeconds();
   }
 
   /**
