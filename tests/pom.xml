@@ -41,7 +41,14 @@
       <artifactId>statmem-examples</artifactId>
       <scope>test</scope>
     </dependency>
-    <!-- These two only order the build: tests name their jars by path. -->
+    <!-- These three only order the build: tests name their files by path. -->
+    <dependency>
+      <groupId>dev.statmem</groupId>
+      <artifactId>statmem-jmh-profiler</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>dev.statmem</groupId>
       <artifactId>statmem-shop</artifactId>

@@ -27,6 +27,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.statmem</groupId>
+      <artifactId>statmem-spring-boot-starter</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-web</artifactId>
       <version>${spring-boot.version}</version>

@@ -6,6 +6,7 @@ import dev.statmem.jmh.export.ExportCost;
 import dev.statmem.jmh.holders.HolderCost;
 import dev.statmem.jmh.leaks.ReplayCost;
 import dev.statmem.jmh.offheap.OffHeapCost;
+import dev.statmem.jmh.shop.ShopCost;
 import dev.statmem.jmh.soak.Soak;
 import dev.statmem.jmh.targets.Targets;
 import dev.statmem.jmh.weaving.WeavingBenchmark;
@@ -36,6 +37,7 @@ public final class Benchmarks {
               "weaving", "AGENT_JAR [RUNS]  the weaver beside Google's", WeavingBenchmark::main),
           new Command(
               "off-heap", "AGENT_JAR [JVMS]  start-up, and a Netty echo server", OffHeapCost::main),
+          new Command("shop", "SHOP_JAR [JVMS]  the Spring Boot starter's cost", ShopCost::main),
           new Command("export", "[FOLDER]  large profiles in each format", ExportCost::main),
           new Command("replay", "the event log's size and replay time", ReplayCost::main));
 

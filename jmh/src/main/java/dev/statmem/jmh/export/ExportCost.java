@@ -42,7 +42,7 @@ public final class ExportCost {
         Files.createDirectories(Path.of(args.length > 0 ? args[0] : "target/export-cost"));
     List<Ledger> ledgers = List.of(ledger(100_000), ledger(10_000));
     System.out.println("file                  first ms  median ms  median CPU ms        MB");
-    for (String ending : List.of("pb.gz", "json", "collapsed", "txt")) {
+    for (String ending : List.of("pb.gz", "json", "jfr", "collapsed", "txt")) {
       for (Ledger ledger : ledgers) {
         time(ledger, folder.resolve(snapshot(ledger).sites().size() + "." + ending));
       }

@@ -4,11 +4,21 @@ import dev.statmem.Statmem;
 import dev.statmem.Usage;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 
 /** The calls that a program makes on each request. */
 @State(Scope.Thread)
 public class Calls extends Defaults {
+  /** The running sampler, paused. */
+  @State(Scope.Benchmark)
+  public static class Paused {
+    @Setup
+    public void pause(Running running) {
+      running.sampler.pause();
+    }
+  }
+
   // Not constants, so that the JIT can't fold the checks on them.
   String region = "request";
   String finerRegion = Running.FINER_REGION;
@@ -19,6 +29,12 @@ public class Calls extends Defaults {
 
   @Benchmark
   public void region(Running running) {
+    Statmem.region(region).close();
+  }
+
+  /** A paused sampler counts no entry, and does all the rest. */
+  @Benchmark
+  public void regionUncounted(Paused paused) {
     Statmem.region(region).close();
   }
 

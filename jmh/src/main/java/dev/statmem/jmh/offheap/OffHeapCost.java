@@ -5,25 +5,20 @@ import dev.statmem.examples.workloads.EchoServer;
 import dev.statmem.jmh.common.Figure;
 import dev.statmem.jmh.common.Markdown;
 import dev.statmem.jmh.common.MeasuredJvm;
+import dev.statmem.jmh.common.Turns;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
-/**
- * Measures the start-up that the off-heap kinds add, and an echo server's throughput. The servers
- * take turns in short slices, so that each meets the machine in the same state.
- */
+/** Measures the start-up that the off-heap kinds add, and an echo server's throughput. */
 public final class OffHeapCost {
   private static final int START_PAIRS = 15;
-  private static final int WARM_SLICES = 100;
-  private static final int SLICE_MILLIS = 50;
-  private static final int SLICES = 60;
+  private static final int WARM_ROUNDS = 100;
+  private static final int ROUNDS = 60;
 
   private OffHeapCost() {}
 
@@ -95,28 +90,8 @@ public final class OffHeapCost {
     for (int fork = 0; fork < forks; fork++) {
       rates[fork] = takeTurns(List.copyOf(flags.values()), messageBytes);
     }
-    Markdown.table(
-        "Echo of " + messageBytes + " B messages, " + forks + " JVMs each",
-        "server",
-        "messages a second",
-        "beside no agent");
-    List<String> names = List.copyOf(flags.keySet());
-    IntStream.range(0, names.size())
-        .forEach(
-            server ->
-                Markdown.row(
-                    names.get(server),
-                    Markdown.number(
-                        Arrays.stream(rates)
-                            .mapToDouble(fork -> fork[server])
-                            .average()
-                            .orElseThrow(),
-                        0),
-                    Figure.mean(
-                            Arrays.stream(rates)
-                                .mapToDouble(fork -> 2 * fork[server] / (fork[0] + fork[1]) - 1)
-                                .toArray())
-                        .formatPercent()));
+    String title = "Echo of " + messageBytes + " B messages, " + forks + " JVMs each";
+    Turns.print(title, List.copyOf(flags.keySet()), rates);
   }
 
   /** Returns each server's messages a second. */
@@ -129,17 +104,10 @@ public final class OffHeapCost {
         servers.add(server);
         clients.add(new EchoClient((int) server.receive()[0], messageBytes));
       }
+      List<Turns.Load> loads = clients.stream().<Turns.Load>map(client -> client::run).toList();
       // In turns too, so that each server's compiler catches up while the others run.
-      for (int slice = 0; slice < WARM_SLICES * clients.size(); slice++) {
-        clients.get(slice % clients.size()).run(SLICE_MILLIS);
-      }
-      double[] rates = new double[flags.size()];
-      for (int slice = 0; slice < SLICES * rates.length; slice++) {
-        // Each round starts one further on.
-        int server = (slice + slice / rates.length) % rates.length;
-        rates[server] += clients.get(server).run(SLICE_MILLIS) / SLICES;
-      }
-      return rates;
+      Turns.take(loads, WARM_ROUNDS);
+      return Turns.take(loads, ROUNDS);
     } finally {
       for (EchoClient client : clients) {
         client.close();

@@ -105,6 +105,21 @@ public final class ExtensionScenarios {
     }
   }
 
+  /** Surefire launches JUnit anew for each class of a fork, and for each rerun. */
+  public static void thePageKeepsTheTestsOfEveryLaunch() throws IOException {
+    Launch.of(Fixtures.Profiled.class, "statmem.junit.report=all.json").passed(2);
+    Launch.of(Fixtures.Plain.class, AUTO_DETECT, "statmem.junit.report=all.json").passed(2);
+    assertEquals(4, Profiles.read(Path.of("all.json")).measurements().size());
+  }
+
+  public static void workOnAPlainExecutorPassesWithAWarning() {
+    Launch launch = Launch.of(Fixtures.HandsOff.class).passed(2);
+    assertMatches(
+        ".*did not see.* 9.5\\d MiB on \"plain-pool\".*Statmem.propagate.*",
+        launch.one("unseen").entry().get("statmem.warning"));
+    assertFalse(launch.one("propagated").entry().containsKey("statmem.warning"));
+  }
+
   /** At 4 KiB, the standard error of B bytes is at most the root of 4096 B. Six of them pass. */
   private static void checkFigures(Launch launch) {
     assertEquals(

@@ -266,6 +266,28 @@ final class Fixtures {
     }
   }
 
+  @AllocatesAtMost("10 KB")
+  static class HandsOff {
+    private static final ExecutorService POOL =
+        Executors.newSingleThreadExecutor(task -> new Thread(task, "plain-pool"));
+
+    @AfterAll
+    static void stop() {
+      POOL.shutdown();
+    }
+
+    @Test
+    void unseen() throws Exception {
+      POOL.submit(() -> sink = new byte[10_000_000]).get();
+    }
+
+    @Test
+    @AllocatesAtMost("11 MB")
+    void propagated() throws Exception {
+      Statmem.propagate(POOL).submit(() -> sink = new byte[10_000_000]).get();
+    }
+  }
+
   static class Plain {
     private static final List<Object> KEPT = new ArrayList<>();
 

@@ -44,7 +44,13 @@ class LayoutTest {
           "agent",
           List.of("agent", "cli"),
           "integrations/junit",
-          List.of("junit"));
+          List.of("junit"),
+          "integrations/micrometer",
+          List.of("micrometer"),
+          "integrations/spring-boot",
+          List.of("spring"),
+          "integrations/jmh",
+          List.of("jmh.profiler"));
 
   /** The other modules that each may import. */
   private static final Map<String, Set<String>> MODULES =
@@ -54,7 +60,10 @@ class LayoutTest {
           "sampler", Set.of("api", "ledger"),
           "exporters", Set.of("api", "ledger"),
           "agent", Set.of("api", "sampler", "exporters"),
-          "integrations/junit", Set.of("api", "exporters"));
+          "integrations/junit", Set.of("api", "exporters"),
+          "integrations/micrometer", Set.of("api"),
+          "integrations/spring-boot", Set.of("api", "exporters", "integrations/micrometer"),
+          "integrations/jmh", Set.of("api", "exporters"));
 
   /** The raw records are made of these public values, which import nothing of ours. */
   private static final Set<String> PLAIN_VALUES = Set.of("Engine", "Frame", "Kind");

@@ -17,6 +17,8 @@ import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Jdk;
 import dev.statmem.tests.harness.MatrixOnly;
 import dev.statmem.tests.harness.Tools;
+import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,6 +27,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,6 +40,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ShopTest {
   /** A run takes up to a minute and a half, so only some are made without this. */
   private static final boolean ALL = Boolean.getBoolean("shop.all");
+
+  private static final Path JAR = Tools.root().resolve("examples/shop/target/shop.jar");
 
   /** At this interval a leak of 20 MB has 150 samples. */
   private static final String OPTIONS =
@@ -71,17 +76,34 @@ class ShopTest {
             "-XX:TieredStopAtLevel=1", "--enable-native-access=ALL-UNNAMED", Agents.flag(OPTIONS));
   }
 
+  /** Starts the shop without its starter, so that the agent is alone. */
   private static Command start(ChildJvm jvm, String setting) {
-    return jvm.start(
-        "-jar", Tools.root().resolve("examples/shop/target/shop.jar"), "--server.port=0", setting);
+    return jvm.start("-jar", JAR, "--server.port=0", "--statmem.enabled=false", setting);
   }
 
-  private static Customers customersOf(Command shop) throws InterruptedException {
+  private static int portOf(Command shop) throws InterruptedException {
     Matcher port =
         Pattern.compile("started on port (\\d+)")
             .matcher(shop.awaitOutput("Started ShopApplication"));
     assertTrue(port.find());
-    return new Customers(Integer.parseInt(port.group(1)));
+    return Integer.parseInt(port.group(1));
+  }
+
+  @Test
+  void theStarterSharesTheAgentsSampler() throws Exception {
+    try (Command shop = jvm(Jdk.JDK21, "G1").start("-jar", JAR, "--server.port=0")) {
+      String base = "http://127.0.0.1:" + portOf(shop);
+      for (String path : List.of("/items/1", "/items/2", "/actuator/statmem/profile.json")) {
+        try (InputStream in = URI.create(base + path).toURL().openStream()) {
+          Files.write(folder.resolve("served.json"), in.readAllBytes());
+        }
+      }
+      shop.process().toHandle().destroy();
+      assertEquals(128 + 15, shop.await().exitCode());
+    }
+    for (String file : List.of("served.json", "app.json", "app.smlog")) {
+      assertEquals(2, Profiles.read(folder.resolve(file)).regionEntries("GET /items/{id}"), file);
+    }
   }
 
   /** Each leak under one collector, or with {@code -Dshop.all} under each. */
@@ -105,7 +127,7 @@ class ShopTest {
   void theFileLeftBehindNamesTheLineAndTheHolder(Leak leak, String collector, Jdk jdk)
       throws Exception {
     try (Command shop = start(jvm(jdk, collector), "--shop.leak=" + leak);
-        Customers unused = customersOf(shop)) {
+        Customers unused = new Customers(portOf(shop))) {
       // A JVM may collect for minutes before it gives up. The files are all there by then.
       String output = shop.awaitOutput("The heap is nearly full");
       if (shop.process().waitFor(20, TimeUnit.SECONDS)) {
@@ -154,7 +176,7 @@ class ShopTest {
     // Parallel's adaptive survivor spaces would move the limit under the cache.
     ChildJvm jvm = jvm(jdk, collector).flags("-XX:-UseAdaptiveSizePolicy", "-XX:SurvivorRatio=8");
     try (Command shop = start(jvm, "--shop.cache=" + cacheMib + "MB");
-        Customers customers = customersOf(shop)) {
+        Customers customers = new Customers(portOf(shop))) {
       while (customers.served() < checkouts && customers.failed() == 0) {
         Thread.sleep(100);
       }

@@ -1,0 +1,2 @@
+/** What the Spring Boot starter costs the example shop. */
+package dev.statmem.jmh.shop;
