@@ -60,6 +60,7 @@ public final class Check {
       checkRoutes(sampler);
       checkManyUrls(sampler, Integer.parseInt(args[1]));
       checkEndpoints();
+      require(get("/thread", 200).contains("VirtualThread") == Boolean.parseBoolean(args[0]), "the sort of thread");
     }
     require(Statmem.current().isEmpty(), "the sampler outlived its service");
     try (var unused = start()) {

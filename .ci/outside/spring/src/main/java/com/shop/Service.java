@@ -55,6 +55,11 @@ public class Service {
       return work();
     }
 
+    @GetMapping("/thread")
+    String thread() {
+      return Thread.currentThread().toString();
+    }
+
     @GetMapping("/filtered/{id}")
     String filtered() {
       return "done";

@@ -85,7 +85,7 @@ final class RunPage {
     return new SiteKey(key.stack(), key.truncated(), key.type(), regions, key.resourceKind());
   }
 
-  /** Writes the page, unless no test was added. */
+  /** Writes the page, unless no test was added since the last time. */
   synchronized void write(Path file) throws IOException {
     if (latestHealth == null) {
       return;
@@ -98,6 +98,7 @@ final class RunPage {
     ProfileData data =
         new ProfileData(
             run, rows, resolutionBytes, lost, health(latestHealth), TimelineData.EMPTY, tests);
+    latestHealth = null;
     Files.createDirectories(file.resolveSibling(""));
     Profiles.write(Model.get().profile(data), file);
   }
