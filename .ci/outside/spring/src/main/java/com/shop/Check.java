@@ -72,9 +72,11 @@ public final class Check {
       require(Statmem.current().isEmpty(), "statmem.enabled=false");
       get("/actuator/statmem", 404);
     }
-    try (var unused = start(exposed, "--statmem.log=missing/folder/a.smlog")) {
-      get("/async/1", 200);
-      get("/actuator/statmem", 503);
+    for (String wrong : List.of("--statmem.log=missing/folder/a.smlog", "--statmem.interval=lots")) {
+      try (var unused = start(exposed, wrong)) {
+        get("/async/1", 200);
+        get("/actuator/statmem", 503);
+      }
     }
     try (Sampler shared = Statmem.start()) {
       start().close();

@@ -6,6 +6,8 @@ import java.util.Optional;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.core.env.Environment;
 
 /** The sampler of one application context: its own, one that runs already, or none. */
 final class Sampling implements AutoCloseable {
@@ -13,30 +15,40 @@ final class Sampling implements AutoCloseable {
 
   private final @Nullable Sampler sampler;
   private final boolean owned;
+  private final boolean findsHolders;
 
-  private Sampling(@Nullable Sampler sampler, boolean owned) {
+  private Sampling(@Nullable Sampler sampler, boolean owned, boolean findsHolders) {
     this.sampler = sampler;
     this.owned = owned;
+    this.findsHolders = findsHolders;
   }
 
-  static Sampling start(StatmemProperties properties) {
+  /** Binds the properties itself, since Spring would stop the service for a wrong one. */
+  static Sampling start(Environment environment) {
     try {
+      StatmemProperties properties =
+          Binder.get(environment).bindOrCreate("statmem", StatmemProperties.class);
       Optional<Sampler> running = Statmem.current();
       if (running.isPresent()) {
         LOG.info("Statmem shares the sampler that is running already, with that one's settings.");
-        return new Sampling(running.get(), false);
+        return new Sampling(running.get(), /* owned= */ false, properties.holders());
       }
-      return new Sampling(Statmem.start(properties.options()), true);
+      return new Sampling(
+          Statmem.start(properties.options()), /* owned= */ true, properties.holders());
     } catch (RuntimeException | LinkageError e) {
       LOG.warn(
           "Statmem did not start, and the service runs without it. statmem.enabled=false silences this.",
           e);
-      return new Sampling(null, false);
+      return new Sampling(null, /* owned= */ false, /* findsHolders= */ false);
     }
   }
 
   Optional<Sampler> sampler() {
     return Optional.ofNullable(sampler);
+  }
+
+  boolean findsHolders() {
+    return findsHolders;
   }
 
   @Override

@@ -13,12 +13,12 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
-import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.Ordered;
+import org.springframework.core.env.Environment;
 import org.springframework.web.bind.annotation.RequestMethod;
 import org.springframework.web.servlet.mvc.method.RequestMappingInfo;
 import org.springframework.web.servlet.mvc.method.RequestMappingInfoHandlerMapping;
@@ -26,12 +26,11 @@ import org.springframework.web.servlet.mvc.method.RequestMappingInfoHandlerMappi
 /** Starts a sampler, and adds the parts that the application's other libraries allow. */
 @AutoConfiguration
 @ConditionalOnProperty(name = "statmem.enabled", havingValue = "true", matchIfMissing = true)
-@EnableConfigurationProperties(StatmemProperties.class)
 public final class StatmemAutoConfiguration {
   @Bean
   @Lazy(false)
-  Sampling statmemSampling(StatmemProperties properties) {
-    return Sampling.start(properties);
+  Sampling statmemSampling(Environment environment) {
+    return Sampling.start(environment);
   }
 
   @Bean
@@ -86,8 +85,8 @@ public final class StatmemAutoConfiguration {
   static final class Actuator {
     @Bean
     @ConditionalOnAvailableEndpoint
-    StatmemEndpoint statmemEndpoint(Sampling sampling, StatmemProperties properties) {
-      return new StatmemEndpoint(sampling, properties.holders());
+    StatmemEndpoint statmemEndpoint(Sampling sampling) {
+      return new StatmemEndpoint(sampling);
     }
   }
 

@@ -23,11 +23,11 @@ public final class StatmemEndpoint {
 
   private final @Nullable ProfileHandler handler;
 
-  StatmemEndpoint(Sampling sampling, boolean holders) {
+  StatmemEndpoint(Sampling sampling) {
     handler =
         sampling
             .sampler()
-            .map(sampler -> ProfileHandler.of(sampler).withHolders(holders))
+            .map(sampler -> ProfileHandler.of(sampler).withHolders(sampling.findsHolders()))
             .orElse(null);
   }
 

@@ -5,12 +5,10 @@ import dev.statmem.SamplerOptions;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.unit.DataSize;
 
 /** The {@code statmem.*} properties, which spring-configuration-metadata.json describes. */
-@ConfigurationProperties("statmem")
 record StatmemProperties(
     @DefaultValue("true") boolean enabled,
     @DefaultValue("512KB") DataSize interval,
