@@ -48,6 +48,7 @@
     <shim.target>host</shim.target>
     <!-- A fixed time for the entries of jars, so that two builds give the same bytes. -->
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <micrometer.version>1.15.12</micrometer.version>
     <jackson.version>2.22.1</jackson.version>
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.options>
   </properties>

@@ -41,6 +41,19 @@
       <artifactId>statmem-examples</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- For the manual's snippets. -->
+    <dependency>
+      <groupId>dev.statmem</groupId>
+      <artifactId>statmem-micrometer</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>${micrometer.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- These three only order the build: tests name their files by path. -->
     <dependency>
       <groupId>dev.statmem</groupId>

@@ -23,7 +23,7 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
-      <version>1.15.12</version>
+      <version>${micrometer.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -34,7 +34,7 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
-      <version>1.15.12</version>
+      <version>${micrometer.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

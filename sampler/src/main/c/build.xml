@@ -45,7 +45,7 @@
     <attribute name="flags" default=""/>
     <sequential>
       <compile with="${shim.zig}" flags="cc -target @{target} -s @{flags}" name="@{name}"/>
-      <fail message="zig did not build statmem-@{name}. -Prelease needs zig on the path; see docs/releasing.md.">
+      <fail message="zig did not build statmem-@{name}. -Prelease needs zig on the path; see docs/internals/releasing.md.">
         <condition><not><available file="${shim.folder}/statmem-@{name}"/></not></condition>
       </fail>
     </sequential>

@@ -89,7 +89,7 @@ int64_t hotspot_short_aim(JNIEnv *jni, int64_t distance_bytes) {
   if (distance_bytes < NEAR_BYTES) {
     return distance_bytes;
   }
-  /* Each of the three is safe alone; docs/estimates.md says why. */
+  /* Each of the three is safe alone; docs/internals/estimates.md says why. */
   int64_t tlab_bytes = (int64_t)(*word(jni, tlab_desired_words) * sizeof(size_t));
   size_t top = *word(jni, tlab_top);
   size_t end = *word(jni, tlab_end);

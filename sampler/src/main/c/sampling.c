@@ -4,7 +4,7 @@
  *
  * When aiming, each thread has a target on its stream of bytes, drawn here, and the JVM's countdown
  * only says when to look. Otherwise the JVM draws the gaps, and each event is a sample.
- * docs/estimates.md has the reasoning.
+ * docs/internals/estimates.md has the reasoning.
  */
 #include <jvmti.h>
 #include <math.h>

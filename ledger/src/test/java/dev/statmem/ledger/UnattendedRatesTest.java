@@ -14,7 +14,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Counts wrong verdicts on services that nobody marks, and prints docs/verdict.md's figures. */
+/**
+ * Counts wrong verdicts on services that nobody marks, and prints docs/internals/growth.md's
+ * figures.
+ */
 @Tag("matrix")
 class UnattendedRatesTest {
   private static final int RUNS = 1000;

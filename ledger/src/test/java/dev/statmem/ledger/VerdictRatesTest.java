@@ -16,7 +16,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Counts wrong verdicts over seeded simulations, and prints the figures of docs/verdict.md. */
+/**
+ * Counts wrong verdicts over seeded simulations, and prints the figures of
+ * docs/internals/growth.md.
+ */
 @Tag("matrix")
 class VerdictRatesTest {
   private static final int RUNS = 1000;

@@ -120,6 +120,7 @@ public final class Check {
     require(get("/actuator/statmem/profile.json?region=GET%20/items/%7Bid%7D", 200).contains("bytesPerEntry"), "the JSON");
     require(get("/actuator/statmem/allocs?virtual=0", 200).startsWith("application/octet-stream"), "pprof");
     require(get("/actuator/statmem/heap?debug=1", 200).contains("Allocated by one entry"), "the text");
+    require(get("/actuator/statmem/heap?debug=1&region=GET%20/items/%7Bid%7D", 200).contains("guessed to be com.shop."), "own code");
     get("/actuator/statmem?holders=1", 403);
     String series = "statmem_region_entries_total{region=\"GET /items/{id}\"} " + (REQUESTS + 10);
     for (int left = 100; !get("/actuator/prometheus", 200).contains(series); Thread.sleep(100)) {

@@ -1,6 +1,6 @@
 package dev.statmem.internal.model;
 
-/** Turns tallies into 95% intervals. The derivation is in docs/estimates.md. */
+/** Turns tallies into 95% intervals. The derivation is in docs/internals/estimates.md. */
 public final class Intervals {
   private static final double Z_95 = 1.959964;
 

@@ -33,7 +33,8 @@ public final class OwnCode {
       names(
           "akka ch.qos com.amazonaws com.fasterxml com.github.benmanes com.google com.intellij"
               + " com.mongodb com.mysql com.zaxxer dev.statmem.agent dev.statmem.export"
-              + " dev.statmem.junit dev.statmem.ledger dev.statmem.shaded"
+              + " dev.statmem.junit dev.statmem.ledger dev.statmem.shaded dev.statmem.spring"
+              + " dev.statmem.micrometer dev.statmem.jmh.profiler"
               + " dev.statmem.PropagatingExecutorService dev.statmem.RegionContext io.grpc"
               + " io.lettuce io.micrometer io.micronaut io.netty io.opentelemetry io.prometheus"
               + " io.quarkus io.reactivex io.undertow io.vertx jakarta kotlinx net.bytebuddy okhttp3"

@@ -1,4 +1,4 @@
-/** A small shop that knows nothing of Statmem. docs/find-a-leak.md runs it under the agent. */
+/** A small shop whose code names nothing of Statmem. The guides in docs/guides run it. */
 @NullMarked
 package com.example.shop;
 

@@ -2,7 +2,10 @@ package dev.statmem.ledger.log;
 
 import java.nio.charset.StandardCharsets;
 
-/** What the event log's writer and reader agree on. The format is in docs/event-log.md. */
+/**
+ * What the event log's writer and reader agree on. The format is in
+ * docs/internals/event-log-format.md.
+ */
 public final class LogFormat {
   /** The first bytes of a log, as Latin-1. The version's byte follows. */
   public static final String MAGIC = "\u0089SMLOG\r\n";

@@ -1,4 +1,4 @@
-/** Decides from a timeline what grows, by the method in docs/verdict.md. */
+/** Decides from a timeline what grows, by the method in docs/internals/growth.md. */
 @NullMarked
 package dev.statmem.internal.model.growth;
 

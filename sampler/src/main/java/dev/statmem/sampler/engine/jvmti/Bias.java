@@ -5,7 +5,7 @@ import java.util.List;
 
 /**
  * Says how far the JVM's sampler may have departed from the Poisson model: as the share by which
- * intervals are widened, and in words. The figures are measured in docs/estimates.md.
+ * intervals are widened, and in words. The figures are measured in docs/internals/estimates.md.
  */
 final class Bias {
   private static final double MAX_LATE_SHARE = 0.02;
