@@ -102,7 +102,7 @@ public final class Profile {
   /**
    * Returns how often a region was entered while it was sampled. The bytes of {@link #inRegion}
    * over this are the bytes of one entry. Entering a region that is open already doesn't count, and
-   * nor does work that is handed on by {@link Statmem#propagate(Runnable)}.
+   * nor does work that is handed on by {@link Statmem#propagate}.
    *
    * <p>It is 0 where the count is not known: in a file of 0.1.0, in a difference between two runs,
    * and in the view of another region.
