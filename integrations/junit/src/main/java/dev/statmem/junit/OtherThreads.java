@@ -1,8 +1,9 @@
 package dev.statmem.junit;
 
 import com.sun.management.ThreadMXBean;
-import dev.statmem.Usage;
+import dev.statmem.Sampler;
 import dev.statmem.internal.model.Units;
+import dev.statmem.internal.spi.Model;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.util.HashMap;
@@ -14,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 final class OtherThreads {
   /** A build tool's own threads allocate this much while a test runs. */
   private static final long LEAST_BYTES = 1 << 20;
-
-  /** About what taking one sample allocates. */
-  private static final int SAMPLE_BYTES = 2 << 10;
 
   private static final int MAX_NAMED = 3;
 
@@ -51,12 +49,9 @@ final class OtherThreads {
     }
   }
 
-  /**
-   * Says what they have allocated since this was made, or returns null if that is little.
-   *
-   * @param seen what the test was charged, some of which may be theirs
-   */
-  @Nullable String unseen(Usage seen) {
+  /** Says what they have allocated since this was made, or returns null if that is little. */
+  @Nullable String unseen(Outcome outcome, Sampler sampler) {
+    long ownThreadBytes = 0;
     long endedBytes = total() - totalBefore;
     Map<String, Long> byName = new HashMap<>();
     for (Map.Entry<Long, Long> now : read().entrySet()) {
@@ -64,18 +59,18 @@ final class OtherThreads {
       ThreadInfo info = threads == null || bytes <= 0 ? null : threads.getThreadInfo(now.getKey());
       if (info != null) {
         endedBytes -= bytes;
-        if (now.getKey() != Thread.currentThread().getId()
-            && !info.getThreadName().startsWith("statmem-")) {
+        if (now.getKey() == Thread.currentThread().getId()) {
+          ownThreadBytes = bytes;
+        } else if (!info.getThreadName().startsWith("statmem-")) {
           byName.merge('"' + info.getThreadName() + '"', bytes, Long::sum);
         }
       }
     }
     byName.put("threads that have ended", Math.max(0, endedBytes));
     long allBytes = byName.values().stream().mapToLong(Long::longValue).sum();
-    if (allBytes
-        < LEAST_BYTES
-            + seen.allocatedBytes().value()
-            + SAMPLE_BYTES * seen.allocatedObjects().value()) {
+    // What the test was charged may be theirs.
+    double spareBytes = allBytes - outcome.profile().heap().allocatedBytes().value() - LEAST_BYTES;
+    if (spareBytes < 0 || spareBytes < samplingBytes(allBytes + ownThreadBytes, outcome, sampler)) {
       return null;
     }
     StringJoiner text = new StringJoiner(", ");
@@ -86,5 +81,11 @@ final class OtherThreads {
         .forEach(
             thread -> text.add(Units.bytes((double) thread.getValue()) + " on " + thread.getKey()));
     return text.toString();
+  }
+
+  /** Returns Statmem's part of some bytes: its samples, and the junk that makes a region exact. */
+  private static long samplingBytes(long bytes, Outcome outcome, Sampler sampler) {
+    long programBytes = Model.get().data(sampler.snapshot()).health().jvmAllocatedBytes();
+    return programBytes == 0 ? 0 : bytes - (programBytes - outcome.programBytesBefore());
   }
 }

@@ -9,6 +9,11 @@ import org.jspecify.annotations.Nullable;
  * @param profile what its body allocated and, as live, kept; stacks start at the test
  * @param doubt why allocations may be missing from a count that was meant to be exact
  * @param samplerSiteCount the size of the sampler's whole table
+ * @param programBytesBefore what the program had allocated, by the JVM's count less Statmem's own
  */
 record Outcome(
-    Profile profile, @Nullable Throwable thrown, @Nullable String doubt, int samplerSiteCount) {}
+    Profile profile,
+    @Nullable Throwable thrown,
+    @Nullable String doubt,
+    int samplerSiteCount,
+    long programBytesBefore) {}

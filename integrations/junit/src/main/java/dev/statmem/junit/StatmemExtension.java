@@ -69,7 +69,7 @@ public final class StatmemExtension implements InvocationInterceptor {
     try (lease) {
       OtherThreads others = plan.hasBudget() ? new OtherThreads() : null;
       outcome = Trial.run(lease.sampler(), lease.region(), body, plan);
-      unseen = others == null ? null : others.unseen(outcome.profile().heap());
+      unseen = others == null ? null : others.unseen(outcome, lease.sampler());
       run.samplers().noteSize(outcome);
     }
     if (plan.reported()) {

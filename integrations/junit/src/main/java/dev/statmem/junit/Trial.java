@@ -75,7 +75,12 @@ final class Trial {
                     .jvmAllocatedBytes(0)
                     .liveBackedByCollection(backed)
                     .build());
-    return new Outcome(model.profile(own), thrown, doubt(before, all, own), before.sites().size());
+    return new Outcome(
+        model.profile(own),
+        thrown,
+        doubt(before, all, own),
+        before.sites().size(),
+        before.health().jvmAllocatedBytes());
   }
 
   private ProfileData record(ProfileData before, boolean betweenCollections) {

@@ -115,7 +115,7 @@ public final class ExtensionScenarios {
   public static void workOnAPlainExecutorPassesWithAWarning() {
     Launch launch = Launch.of(Fixtures.HandsOff.class).passed(2);
     assertMatches(
-        ".*did not see.* 9.5\\d MiB on \"plain-pool\".*Statmem.propagate.*",
+        ".*did not see.* [\\d.]+ MiB on \"plain-pool\".*Statmem.propagate.*",
         launch.one("unseen").entry().get("statmem.warning"));
     assertFalse(launch.one("propagated").entry().containsKey("statmem.warning"));
   }

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
@@ -281,10 +282,16 @@ final class Fixtures {
       POOL.submit(() -> sink = new byte[10_000_000]).get();
     }
 
+    /** Each new thread allocates junk as it enters the test's region. */
     @Test
     @AllocatesAtMost("11 MB")
     void propagated() throws Exception {
-      Statmem.propagate(POOL).submit(() -> sink = new byte[10_000_000]).get();
+      ExecutorService threads = Statmem.propagate(Executors.newFixedThreadPool(20));
+      for (int i = 0; i < 20; i++) {
+        threads.submit(() -> sink = new byte[500_000]).get();
+      }
+      threads.shutdown();
+      assertTrue(threads.awaitTermination(1, TimeUnit.MINUTES));
     }
   }
 
