@@ -59,7 +59,8 @@ public final class Differences {
                 then.count(Counter.FAILED_SNAPSHOTS) + now.count(Counter.FAILED_SNAPSHOTS))
             .build(),
         later.timeline().after(from.timeNanos()),
-        later.measurements().stream().filter(task -> task.timeNanos() > from.timeNanos()).toList());
+        later.measurements().stream().filter(task -> task.timeNanos() > from.timeNanos()).toList(),
+        later.filter().beside(earlier.filter()));
   }
 
   private static List<SiteData> changedSites(

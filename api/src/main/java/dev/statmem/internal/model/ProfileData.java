@@ -22,10 +22,23 @@ public record ProfileData(
     Map<String, Tally> lost,
     HealthData health,
     TimelineData timeline,
-    List<MeasurementData> measurements) {
+    List<MeasurementData> measurements,
+    SiteFilter filter) {
 
   /** Stands for the heap where kinds are keys. No kind is empty. */
   public static final String HEAP = "";
+
+  /** Makes a profile that leaves nothing out. */
+  public ProfileData(
+      Run run,
+      List<SiteData> sites,
+      double resolutionBytes,
+      Map<String, Tally> lost,
+      HealthData health,
+      TimelineData timeline,
+      List<MeasurementData> measurements) {
+    this(run, sites, resolutionBytes, lost, health, timeline, measurements, SiteFilter.NONE);
+  }
 
   /** Returns a new list of the sites of one kind; null means the heap. */
   public List<SiteData> sitesOf(@Nullable String kind) {
@@ -39,7 +52,10 @@ public record ProfileData(
   }
 
   public ProfileData keeping(Predicate<SiteData> keep) {
-    return withSites(sites.stream().filter(keep).toList());
+    List<SiteData> kept = sites.stream().filter(keep).toList();
+    return kept.size() == sites.size()
+        ? this
+        : withSites(kept, filter.then(new SiteFilter(List.of(), true, sites.size())));
   }
 
   public ProfileData inRegion(String name) {
@@ -54,10 +70,15 @@ public record ProfileData(
             .regionEntries(Map.of(name, health.regionEntries().getOrDefault(name, 0L)))
             .build(),
         timeline,
-        measurements.stream().filter(task -> task.name().equals(name)).toList());
+        measurements.stream().filter(task -> task.name().equals(name)).toList(),
+        filter.then(new SiteFilter(List.of(name), false, sites.size())));
   }
 
   public ProfileData withSites(List<SiteData> other) {
+    return withSites(other, filter);
+  }
+
+  ProfileData withSites(List<SiteData> other, SiteFilter otherFilter) {
     return new ProfileData(
         run,
         Collections.unmodifiableList(other),
@@ -65,19 +86,21 @@ public record ProfileData(
         lost,
         health,
         timeline,
-        measurements);
+        measurements,
+        otherFilter);
   }
 
   public ProfileData withMeasurements(List<MeasurementData> other) {
-    return new ProfileData(run, sites, resolutionBytes, lost, health, timeline, other);
+    return new ProfileData(run, sites, resolutionBytes, lost, health, timeline, other, filter);
   }
 
   public ProfileData withHealth(HealthData other) {
-    return new ProfileData(run, sites, resolutionBytes, lost, other, timeline, measurements);
+    return new ProfileData(
+        run, sites, resolutionBytes, lost, other, timeline, measurements, filter);
   }
 
   public ProfileData withTimeline(TimelineData other) {
-    return new ProfileData(run, sites, resolutionBytes, lost, health, other, measurements);
+    return new ProfileData(run, sites, resolutionBytes, lost, health, other, measurements, filter);
   }
 
   public ProfileData withoutTicks() {
@@ -94,7 +117,14 @@ public record ProfileData(
     Run later =
         new Run(run.id(), run.startEpochMillis(), timeNanos, run.timeNanos(), run.derived());
     return new ProfileData(
-        later, sites, resolutionBytes, lost, health, timeline.after(timeNanos), measurements);
+        later,
+        sites,
+        resolutionBytes,
+        lost,
+        health,
+        timeline.after(timeNanos),
+        measurements,
+        filter);
   }
 
   /** Returns this profile with other packages as the user's own, unless none is named. */

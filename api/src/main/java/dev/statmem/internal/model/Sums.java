@@ -34,7 +34,9 @@ public final class Sums {
     for (ProfileData view : List.of(other, one)) {
       view.sites().forEach(site -> sites.put(site.id(), site));
     }
-    return one.withSites(new ArrayList<>(sites.values()));
+    SiteFilter joined = one.filter().beside(other.filter());
+    boolean whole = joined.regions().isEmpty() && sites.size() >= joined.allSites();
+    return one.withSites(new ArrayList<>(sites.values()), whole ? SiteFilter.NONE : joined);
   }
 
   /** Returns the sum of one or more profiles. A sum of several has no timeline. */
@@ -71,7 +73,8 @@ public final class Sums {
     return entries;
   }
 
-  static ProfileData difference(ProfileData earlier, ProfileData later) {
+  /** Returns the change from one profile to another that shares no sample with it. */
+  public static ProfileData difference(ProfileData earlier, ProfileData later) {
     Map<SiteKey, SiteData> sites = new LinkedHashMap<>();
     for (SiteData site : later.sites()) {
       add(sites, site.key(), site.usage(), site.holders());
@@ -144,7 +147,8 @@ public final class Sums {
                 + parts.size()
                 + " profiles. Engine and intervals are those of the first."),
         TimelineData.EMPTY,
-        List.copyOf(measurements));
+        List.copyOf(measurements),
+        parts.stream().map(ProfileData::filter).reduce(SiteFilter::beside).orElseThrow());
   }
 
   private static HealthData health(List<ProfileData> parts, String note) {

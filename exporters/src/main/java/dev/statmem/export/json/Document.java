@@ -7,6 +7,7 @@ import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Run;
 import dev.statmem.internal.model.SiteData;
+import dev.statmem.internal.model.SiteFilter;
 import dev.statmem.internal.model.Tally;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -33,6 +34,7 @@ final class Document {
       case "format",
           "version",
           "run",
+          "filter",
           "health",
           "resolutionBytes",
           "lost",
@@ -55,7 +57,8 @@ final class Document {
         readLost(get("lost")),
         HealthJson.read(get("health")),
         TimelineJson.readHistory(get("history")),
-        get("measurements").listOrEmpty(Document::readMeasurement));
+        get("measurements").listOrEmpty(Document::readMeasurement),
+        readFilter(get("filter")));
   }
 
   private static <T> List<T> stream(String key, JsonParser json, Function<Node, T> element)
@@ -129,6 +132,15 @@ final class Document {
         run.get("fromNanos").count(),
         run.get("timeNanos").count(),
         run.get("derived").flag());
+  }
+
+  private static SiteFilter readFilter(Node filter) {
+    return filter.isMissing()
+        ? SiteFilter.NONE
+        : new SiteFilter(
+            filter.get("regions").list(Node::name),
+            filter.get("bySite").flag(),
+            filter.get("allSites").smallCount());
   }
 
   private static Map<String, Tally> readLost(Node list) {

@@ -11,6 +11,7 @@ import dev.statmem.internal.model.OffHeap;
 import dev.statmem.internal.model.OwnCode;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Run;
+import dev.statmem.internal.model.SiteFilter;
 import dev.statmem.internal.spi.Model;
 import java.io.FilterOutputStream;
 import java.io.IOException;
@@ -47,6 +48,9 @@ public final class JsonWriter {
     out.string("format", JsonFormat.NAME);
     out.integer("version", JsonFormat.VERSION);
     out.object("run", this::writeRun);
+    if (!data.filter().equals(SiteFilter.NONE)) {
+      out.object("filter", this::writeFilter);
+    }
     Verdict verdict = profile.verdict();
     out.object("verdict", () -> VerdictJson.write(out, profile, verdict));
     OwnCode own = Model.get().data(verdict).ownCode();
@@ -82,6 +86,12 @@ public final class JsonWriter {
     out.integer("fromNanos", run.fromNanos());
     out.integer("timeNanos", run.timeNanos());
     out.flag("derived", run.derived());
+  }
+
+  private void writeFilter() throws IOException {
+    out.strings("regions", data.filter().regions());
+    out.flag("bySite", data.filter().bySite());
+    out.integer("allSites", data.filter().allSites());
   }
 
   private void writeTotals() throws IOException {

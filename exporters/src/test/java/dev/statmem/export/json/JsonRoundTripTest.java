@@ -11,6 +11,7 @@ import dev.statmem.Verdict;
 import dev.statmem.export.ShopProfiles;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Resident;
+import dev.statmem.internal.model.SiteFilter;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Sums;
 import dev.statmem.internal.spi.Model;
@@ -48,6 +49,29 @@ class JsonRoundTripTest {
       assertEquals(profile, roundTrip(profile));
     }
     assertEquals(later.since(earlier), roundTrip(later).since(roundTrip(earlier)));
+  }
+
+  @Test
+  void aViewKeepsItsFilterThroughFilesDifferencesAndSums() throws IOException {
+    Profile browse = shop().inRegion("browse");
+    Profile other = new ShopProfiles("run-2").after(2);
+    Profile arrays = shop().filter(site -> site.type().equals("byte[]"));
+    Profile rest = shop().filter(site -> !site.type().equals("byte[]"));
+    assertFilter(browse.inRegion("search"), false, "browse", "search");
+    assertFilter(arrays.inRegion("checkout"), true, "checkout");
+    assertFilter(browse.since(other.inRegion("browse")), false, "browse");
+    assertFilter(Profile.merge(List.of(browse, other)), true);
+    assertFilter(Profile.merge(List.of(browse, arrays)), true);
+    assertEquals(browse, Profile.merge(List.of(browse, browse)));
+    assertEquals(shop(), Profile.merge(List.of(arrays, rest)));
+    assertEquals(shop(), shop().filter(site -> true));
+  }
+
+  private static void assertFilter(Profile view, boolean bySite, String... regions)
+      throws IOException {
+    SiteFilter filter = Model.get().data(roundTrip(view)).filter();
+    assertEquals(List.of(regions), filter.regions());
+    assertEquals(bySite, filter.bySite());
   }
 
   @Property(tries = 100, seed = "7")
