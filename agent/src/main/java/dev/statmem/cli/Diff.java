@@ -4,6 +4,7 @@ import dev.statmem.Profile;
 import dev.statmem.export.Profiles;
 import dev.statmem.export.spi.Reports;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -27,6 +28,7 @@ import picocli.CommandLine.TypeConversionException;
     footer = {
       "  statmem diff before.json after.json",
       "  statmem diff --fail-on-increase 10%% --region checkout main.json branch.json",
+      "  statmem diff --html changes.html before.json after.json",
       "  statmem diff --live monday.json tuesday.json"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
@@ -55,6 +57,12 @@ final class Diff implements Callable<Integer> {
   @Option(names = "--total-only", description = "Let only the total fail that gate.")
   private boolean totalOnly;
 
+  @Option(
+      names = "--html",
+      paramLabel = "FILE",
+      description = "Also write the changes as a report page.")
+  private @Nullable Path pageFile;
+
   @Override
   public Integer call() throws IOException {
     if (totalOnly && limitShare == null) {
@@ -73,7 +81,25 @@ final class Diff implements Callable<Integer> {
     view.checkNames(List.of(before, after));
     Reports.Gate gate = limitShare == null ? null : new Reports.Gate(limitShare, totalOnly);
     Reports reports = view.reports(spec.commandLine().getOut());
+    if (pageFile != null) {
+      requireNoInput(pageFile);
+      reports.diffPage(
+          view.of(before),
+          beforeFile.toString(),
+          view.of(after),
+          afterFile.toString(),
+          live,
+          pageFile);
+    }
     return reports.diff(view.of(before), view.of(after), live, gate) ? 0 : Main.INCREASED;
+  }
+
+  private void requireNoInput(Path file) throws IOException {
+    if (Files.exists(file)
+        && (Files.isSameFile(file, beforeFile) || Files.isSameFile(file, afterFile))) {
+      throw new ParameterException(
+          spec.commandLine(), "--html would overwrite a profile that is compared: " + file);
+    }
   }
 
   private Profile read(Path file) throws IOException {

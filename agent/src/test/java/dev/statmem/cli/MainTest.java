@@ -152,6 +152,18 @@ class MainTest {
     run(0, "diff --own com.shop ~a.json ~a-later.json").shows("new  com.shop.Cart.late");
   }
 
+  @Test
+  void diffWritesThePageEvenWhenTheGateFails() throws IOException {
+    run(3, "diff --html ~d.html --fail-on-increase 10% --region checkout ~a.json ~worse.json")
+        .shows("FAILED");
+    String page = Files.readString(folder.resolve("d.html"));
+    assertTrue(page.contains("\"filter\":{\"regions\":[\"checkout\"]"));
+    assertTrue(page.contains("allocatedRemoved\":["));
+    run(0, "diff --html ~d.html --live --kind direct ~a.json ~a-later.json");
+    page = Files.readString(folder.resolve("d.html"));
+    assertTrue(page.contains("measure=live&amp;scope=resource%3Adirect"));
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"", "report", "convert", "diff", "tail"})
   void helpHasExamples(String command) {
@@ -173,6 +185,8 @@ class MainTest {
           2 | diff ~a.json                             | AFTER
           2 | diff --fail-on-increase 10 ~a.json ~b.json | such as 10%
           2 | diff --total-only ~a.json ~b.json        | without --fail-on-increase
+          2 | diff --html ~b.json ~a.json ~b.json      | would overwrite
+          1 | diff --html ~no/d.html ~a.json ~b.json   | folder does not exist
           1 | report ~missing.json                     | no such file
           1 | report ~                                 | directory
           1 | report ~empty.json                       | empty.json

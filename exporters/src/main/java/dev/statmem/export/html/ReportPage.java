@@ -8,9 +8,13 @@ import java.io.BufferedOutputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.URLEncoder;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -29,6 +33,13 @@ public final class ReportPage {
 
   /** Writes the page in UTF-8. The stream stays open. */
   public static void write(Profile profile, Source source, OutputStream stream) throws IOException {
+    write(profile, source, Map.of(), stream);
+  }
+
+  /** Also tells the page what the profile can't. {@code report.js} lists the keys of the setup. */
+  public static void write(
+      Profile profile, Source source, Map<String, String> setup, OutputStream stream)
+      throws IOException {
     String template = Sources.read("page.html");
     String d3 = "/*\n" + Sources.read("d3/LICENSE") + "*/\n" + Sources.read("d3/d3.min.js");
     String script = Sources.bundle("main.js");
@@ -44,6 +55,7 @@ public final class ReportPage {
         case "data" -> JsonWriter.write(profile, new ScriptSafe(out));
         case "connect" -> print(source == Source.FILE ? "" : "connect-src 'self'; ", out);
         case "source" -> print(source.name(), out);
+        case "setup" -> print(asQuery(setup), out);
         case "d3" -> print(d3, out);
         case "script" -> print(script, out);
         default ->
@@ -56,6 +68,14 @@ public final class ReportPage {
 
   private static void print(String text, OutputStream out) throws IOException {
     out.write(text.getBytes(UTF_8));
+  }
+
+  /** Encodes as in a URL, which leaves nothing that could end an attribute. */
+  private static String asQuery(Map<String, String> values) {
+    StringJoiner query = new StringJoiner("&amp;");
+    new TreeMap<>(values)
+        .forEach((key, value) -> query.add(key + "=" + URLEncoder.encode(value, UTF_8)));
+    return query.toString();
   }
 
   /** Returns the entry by which the page's security policy allows this script and no other. */

@@ -10,6 +10,7 @@ import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.Differences;
 import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.Evictions;
+import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Run;
 import dev.statmem.internal.model.SiteData;
@@ -82,6 +83,30 @@ public final class Comparison {
     return profile.health().counters().containsKey(Counter.TRUNCATED_LOGS.key())
         ? "comes from an event log that is truncated, and so covers only a part of its run"
         : null;
+  }
+
+  /** Returns a sentence on each thing that makes the two profiles hard to compare. */
+  static List<String> caveats(Profile before, Profile after, boolean live) {
+    HealthData then = Model.get().data(before).health();
+    HealthData now = Model.get().data(after).health();
+    List<String> caveats = new ArrayList<>();
+    if (then.engine() != now.engine()) {
+      caveats.add(
+          "The engines differ, and the bytecode engine also counts objects that the JIT removes.");
+    }
+    if (live && !(then.liveBackedByCollection() && now.liveBackedByCollection())) {
+      caveats.add("No full collection stands behind a profile, so its live bytes include garbage.");
+    }
+    if (gapIn(before) != null) {
+      caveats.add("The first file " + gapIn(before) + ".");
+    }
+    if (gapIn(after) != null) {
+      caveats.add("The second file " + gapIn(after) + ".");
+    }
+    if (then.count(Counter.OVERFLOW_SAMPLES) + now.count(Counter.OVERFLOW_SAMPLES) > 0) {
+      caveats.add("A site table was full, so bytes may have moved to or from (other sites).");
+    }
+    return caveats;
   }
 
   public boolean exceedsNoise(Change change) {

@@ -1,14 +1,11 @@
 package dev.statmem.export.report;
 
 import dev.statmem.Frame;
-import dev.statmem.Health;
-import dev.statmem.Profile;
 import dev.statmem.export.common.Names;
 import dev.statmem.export.text.Figures;
 import dev.statmem.export.text.Sheet;
 import dev.statmem.export.text.SiteNames;
 import dev.statmem.export.text.TextOptions;
-import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Units;
 import java.io.IOException;
@@ -56,7 +53,10 @@ public final class DiffText {
     table((comparison.live ? "Live " : "Allocated ") + what, List.of(comparison.total), comparison);
     table("By function", comparison.functions, comparison);
     table("By site", comparison.sites, comparison);
-    writeCaveats(comparison);
+    for (String caveat : Comparison.caveats(comparison.before, comparison.after, comparison.live)) {
+      out.gap();
+      out.line("Note: " + caveat);
+    }
   }
 
   public void writeGate(double limitShare, List<Change> increases) throws IOException {
@@ -141,37 +141,5 @@ public final class DiffText {
     if (rows > options.top()) {
       out.line("  and " + (rows - options.top()) + " more; --top shows them");
     }
-  }
-
-  private void writeCaveats(Comparison comparison) throws IOException {
-    Health before = comparison.before.health();
-    Health after = comparison.after.health();
-    if (before.engine() != after.engine()) {
-      note("The engines differ, and the bytecode engine also counts objects that the JIT removes.");
-    }
-    if (comparison.live && !(before.liveBackedByCollection() && after.liveBackedByCollection())) {
-      note("No full collection stands behind a profile, so its live bytes include garbage.");
-    }
-    noteGap("first", comparison.before);
-    noteGap("second", comparison.after);
-    if (overflowed(comparison.before) || overflowed(comparison.after)) {
-      note("A site table was full, so bytes may have moved to or from (other sites).");
-    }
-  }
-
-  private void noteGap(String which, Profile profile) throws IOException {
-    String gap = Comparison.gapIn(profile);
-    if (gap != null) {
-      note("The " + which + " file " + gap + ".");
-    }
-  }
-
-  private static boolean overflowed(Profile profile) {
-    return profile.health().counters().containsKey(Counter.OVERFLOW_SAMPLES.key());
-  }
-
-  private void note(String text) throws IOException {
-    out.gap();
-    out.line("Note: " + text);
   }
 }

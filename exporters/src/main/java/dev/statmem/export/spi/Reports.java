@@ -2,9 +2,11 @@ package dev.statmem.export.spi;
 
 import dev.statmem.Profile;
 import dev.statmem.Verdict;
+import dev.statmem.export.common.AtomicFile;
 import dev.statmem.export.common.Names;
 import dev.statmem.export.report.Change;
 import dev.statmem.export.report.Comparison;
+import dev.statmem.export.report.DiffPage;
 import dev.statmem.export.report.DiffText;
 import dev.statmem.export.report.TailText;
 import dev.statmem.export.text.Sheet;
@@ -15,6 +17,7 @@ import dev.statmem.internal.model.Sums;
 import dev.statmem.internal.spi.Model;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -88,6 +91,14 @@ public final class Reports {
     }
     text.writeGate(gate.limitShare, increases);
     return increases.isEmpty();
+  }
+
+  /** Writes what changed as the report page, which calls the two profiles by these names. */
+  public void diffPage(
+      Profile before, String beforeName, Profile after, String afterName, boolean live, Path file)
+      throws IOException {
+    DiffPage page = new DiffPage(before, beforeName, after, afterName);
+    AtomicFile.write(file, stream -> page.write(options, live, stream));
   }
 
   /** Returns what prints the news in each of a run's successive profiles. */

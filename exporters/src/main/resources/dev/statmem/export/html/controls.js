@@ -1,8 +1,9 @@
 // The tabs, the switches, the search box, the theme and the page's keys.
 
 import {byId, inputById} from './dom.js';
-import {report} from './report.js';
-import {state, update} from './state.js';
+import {fromEachReport, report} from './report.js';
+import {currentScope} from './scopes.js';
+import {NO_ZOOM, state, update} from './state.js';
 
 const SEARCH_DELAY_MILLIS = 120;
 const CHOICE_KEYS = /** @type {const} */ (['view', 'measure', 'unit']);
@@ -17,6 +18,9 @@ const isDark = () => (state.theme ? state.theme === 'dark' : systemIsDark.matche
 /** @type {number | undefined} Set while typed text has yet to reach the state. */
 let searchTimer;
 
+/** Kept so that a refresh doesn't undo what is being typed. */
+let shownOwn = '';
+
 export function connectControls() {
   for (const key of CHOICE_KEYS) {
     for (const choice of choiceButtons(key)) {
@@ -24,10 +28,11 @@ export function connectControls() {
     }
   }
   const library = inputById('library');
-  library.onchange = () => update({library: library.checked ? 'on' : 'off', zoom: ''});
+  library.onchange = () =>
+    update({library: library.checked ? 'on' : 'off', zoom: '', heldZoom: ''});
   const own = inputById('own');
-  own.placeholder = report.ownCode.packages.join(', ') || 'com.example';
-  own.onchange = () => update({own: own.value.trim(), zoom: ''});
+  fromEachReport(() => (own.placeholder = report.ownCode.packages.join(', ') || 'com.example'));
+  own.onchange = () => update({own: own.value.trim()});
   const search = inputById('search');
   search.oninput = () => {
     clearTimeout(searchTimer);
@@ -46,7 +51,7 @@ export function connectControls() {
 function moveBetweenTabs({key}) {
   const step = {ArrowLeft: -1, ArrowRight: 1}[key];
   if (step) {
-    const tabs = choiceButtons('view');
+    const tabs = choiceButtons('view').filter(({hidden}) => !hidden);
     const index = tabs.findIndex((tab) => tab.dataset.view === state.view);
     const next = tabs[(index + step + tabs.length) % tabs.length];
     next.focus();
@@ -64,7 +69,7 @@ function handlePageKey(event) {
     event.preventDefault();
     byId('search').focus();
   } else if (event.key === 'Escape') {
-    update({zoom: '', focus: '', selected: ''});
+    update(byId('details').hidden ? {...NO_ZOOM, focus: '', selected: ''} : {selected: ''});
   }
 }
 
@@ -79,14 +84,18 @@ export function showControls() {
       choice.tabIndex = key === 'view' && !chosen ? -1 : 0;
     }
   }
-  byId('switches').hidden = state.view === 'timeline';
-  // Growth is always in live bytes.
+  byId('view').setAttribute('aria-labelledby', `${state.view}-tab`);
+  byId('runs-tab').hidden = state.view !== 'runs' && currentScope().runs.length === 0;
+  byId('switches').hidden = state.view === 'timeline' || state.view === 'runs';
+  // Growth and holders are always in live bytes.
   for (const group of byId('switches').querySelectorAll('.segments')) {
-    group.toggleAttribute('hidden', state.view === 'growth');
+    group.toggleAttribute('hidden', state.view === 'growth' || state.view === 'holders');
   }
   inputById('library').checked = state.library === 'on';
   byId('own-label').hidden = state.library === 'on';
-  inputById('own').value = state.own;
+  if (shownOwn !== state.own) {
+    inputById('own').value = shownOwn = state.own;
+  }
   if (searchTimer === undefined) {
     inputById('search').value = state.search;
   }

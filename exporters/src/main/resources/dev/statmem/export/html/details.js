@@ -1,15 +1,17 @@
-// The panel on the right: one function's figures, callers, callees, types and lines.
+// The panel beside or under the view: one function's figures, callers, callees, types and lines.
 
 import {button, byId, el, fill, muted} from './dom.js';
 import {formatCount, formatPercent, formatPlace} from './format.js';
+import {paintOf} from './paint.js';
 import {report} from './report.js';
-import {state, update} from './state.js';
+import {NO_ZOOM, state, update} from './state.js';
 import {Sum, addTo, largestFirst} from './sum.js';
 import {frameFunctions, functionIds, symbols} from './symbols.js';
 
 /** @import {Slice} from './selection.js' */
 
 const MAX_DETAIL_ROWS = 12;
+const VIEWS_WITH_DETAILS = ['flame', 'graph', 'functions', 'types', 'holders'];
 
 /**
  * Sums what surrounds a function. Each neighbour counts once in a stack, however it recurses.
@@ -44,7 +46,7 @@ function surroundingsOf(slice, id) {
 export function drawDetails(slice) {
   const id = functionIds.get(state.selected);
   const panel = byId('details');
-  panel.hidden = id === undefined || state.view === 'timeline' || state.view === 'growth';
+  panel.hidden = id === undefined || !VIEWS_WITH_DETAILS.includes(state.view);
   if (id === undefined || panel.hidden) {
     return;
   }
@@ -58,9 +60,14 @@ export function drawDetails(slice) {
       .map(([key, sum]) =>
         el(
           'li',
-          {class: 'share', style: `--share:${formatPercent(sum.size / total.size)}`},
+          {class: 'share', style: `--share:${formatPercent(sum.size / (total.size || 1))}`},
           label(key),
-          el('span', {title: slice.describe(sum)}, slice.format(sum.value)),
+          el(
+            'span',
+            {title: slice.describe(sum)},
+            paintOf(id, slice.trendOf(sum)).mark,
+            slice.format(sum.value),
+          ),
         ),
       );
     const rest =
@@ -86,13 +93,14 @@ export function drawDetails(slice) {
     panel,
     el(
       'div',
-      {class: 'bar'},
+      {class: 'bar title'},
       el('h2', {}, shortName),
       button('close-details', '×', () => update({selected: ''}), {
         'aria-label': 'Close the details',
       }),
     ),
     name !== shortName && el('p', {class: 'muted'}, name),
+    el('p', {class: 'muted'}, slice.caption),
     el(
       'dl',
       {},
@@ -102,7 +110,15 @@ export function drawDetails(slice) {
       el('dd', {}, slice.describe(total)),
     ),
     total.size > 0 &&
-      button('focus', 'Focus the call graph', () => update({view: 'graph', focus: name})),
+      el(
+        'div',
+        {class: 'bar'},
+        button('focus', 'Focus the call graph', () => update({view: 'graph', focus: name})),
+        report.sites.some(({holders}) => holders) &&
+          button('holders', 'See its holders', () =>
+            update({...NO_ZOOM, view: 'holders', focus: name, selected: ''}),
+          ),
+      ),
     list('Callers', callers, link('caller')),
     list('Callees', callees, link('callee')),
     list('Allocates', types, (type) =>

@@ -44,8 +44,39 @@ export const inputById = (id) => /** @type {HTMLInputElement} */ (byId(id));
 /** @param {string} text */
 export const muted = (text) => el('span', {class: 'muted'}, text);
 
-/** @param {string} text */
-export const emptyNotice = (text) => el('p', {class: 'empty'}, text);
+/** @param {...(Child | Child[])} content why there is nothing to show, and what to do */
+export const emptyNotice = (...content) => el('p', {class: 'empty'}, ...content);
+
+/** @param {[classes: string, label: string][]} entries */
+export const legend = (entries) =>
+  el(
+    'div',
+    {class: 'legend'},
+    entries.map(([classes, label]) => el('span', {}, el('i', {class: `swatch ${classes}`}), label)),
+  );
+
+/**
+ * Makes a table whose first column names the row.
+ * @param {string[]} headings
+ * @param {string[][]} rows
+ */
+export function plainTable(headings, rows) {
+  /** @type {(tag: string, cells: string[]) => HTMLElement} */
+  const row = (tag, cells) =>
+    el(
+      'tr',
+      {},
+      cells.map((cell) =>
+        el(
+          tag,
+          {},
+          cell.split(/ (?=±)/).flatMap((part, i) => [i > 0 && ' ', el('span', {}, part)]),
+        ),
+      ),
+    );
+  const body = rows.map((cells) => row('td', cells));
+  return el('table', {class: 'plain'}, el('thead', {}, row('th', headings)), el('tbody', {}, body));
+}
 
 /**
  * Makes a button. Its key lets the keyboard focus find it again after a redraw.
@@ -57,6 +88,13 @@ export const emptyNotice = (text) => el('p', {class: 'empty'}, text);
 export function button(key, label, click, attributes = {}) {
   return el('button', {type: 'button', 'data-key': key, click, ...attributes}, label);
 }
+
+/**
+ * Makes a button that stands in a sentence.
+ * @param {string} label
+ * @param {() => void} click
+ */
+export const action = (label, click) => button(label, label, click, {class: 'link action'});
 
 /**
  * Shows lines of text while the pointer or the keyboard focus is on an element.

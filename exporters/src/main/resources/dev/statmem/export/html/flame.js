@@ -1,128 +1,106 @@
-// The flame graph, root on top. Only boxes that are wide enough to see are ever built.
+// Draws a flame graph, of stacks or of holders, for the pointer and the keyboard.
 
 import {attachTooltip, button, el, muted} from './dom.js';
+import {explainEmpty} from './empty.js';
+import {layOutFlame, zoomOf} from './flame-layout.js';
+import {colourLegend, paintOf} from './paint.js';
+import {currentSearch, explainNoMatch} from './search.js';
 import {sumOfRows} from './selection.js';
-import {matchesSearch, state, update} from './state.js';
-import {ROOT, colourLegend, paintOf, symbols} from './symbols.js';
+import {state, update} from './state.js';
+import {symbols} from './symbols.js';
 
+/** @import {Child} from './dom.js' */
+/** @import {Box} from './flame-layout.js' */
 /** @import {Row, Slice} from './selection.js' */
-/** @import {Sum} from './sum.js' */
 
 /**
- * @typedef {object} Box
- * @property {number} id of its symbol
- * @property {number} depth
- * @property {Row[]} rows the sites whose paths run through it
- * @property {Sum} sum
- * @property {number} left as a share of the graph's width, as is width
- * @property {number} width
- * @property {Box} [parent]
- * @property {Box} [widestChild]
+ * @typedef {object} Flame
+ * @property {string} id of its element
+ * @property {string} label
+ * @property {'zoom' | 'held' | 'heldZoom'} zoomKey
+ * @property {string} reset the label of the button that undoes the zoom
+ * @property {string} hint
+ * @property {Child[]} extras what else its bar shows
+ * @property {Row[]} rows
+ * @property {Slice} slice which words the figures
  */
 
 const ROW_PIXELS = 20;
-const MIN_BOX_PIXELS = 2;
 const MIN_LABEL_PIXELS = 30;
-const MAX_BOXES = 6000;
+const MIN_FIGURE_PIXELS = 260;
 
-/** @type {Box | undefined} The box that Tab reaches. Arrow keys lead to the others. */
-let rovingBox;
-
-/** @param {Box} parent */
-function childBoxes(parent) {
-  const {rows, depth} = parent;
-  let left = parent.left;
-  return d3
-    .groups(
-      rows.filter(({path}) => depth < path.length),
-      ({path}) => path[depth],
-    )
-    .map(([id, own]) => ({id, rows: own, sum: sumOfRows(own)}))
-    .sort((a, b) => b.sum.size - a.sum.size)
-    .map((child) => {
-      const width = (parent.width * child.sum.size) / parent.sum.size;
-      left += width;
-      return {...child, depth: depth + 1, left: left - width, width, parent};
-    });
-}
+/** @type {Map<string, {id: number, zoom: string}>} In each graph, the box that Tab reaches. */
+const rovingBoxes = new Map();
 
 /**
- * Returns the boxes level by level: those above the zoomed one, that one, and those below.
- * @param {Slice} slice
- * @param {number} widthPixels
+ * Returns the boxes that match the search, and those over a match that is too narrow to draw.
+ * @param {Box[]} boxes
  */
-function layOutFlame(slice, widthPixels) {
-  /** @type {Box[]} */
-  const boxes = [{id: ROOT, depth: 0, rows: slice.rows, sum: slice.total, left: 0, width: 1}];
-  for (const step of state.zoom.split('.').filter(Boolean)) {
-    const parent = boxes[boxes.length - 1];
-    const child = childBoxes(parent).find(({id}) => id === Number(step));
-    if (!child) {
-      break;
-    }
-    boxes.push((parent.widestChild = {...child, left: 0, width: 1}));
+function markMatches(boxes) {
+  const search = currentSearch();
+  if (!search) {
+    return {matching: new Set(), hiding: new Set()};
   }
-  const zoomDepth = boxes.length - 1;
-  let next = zoomDepth;
-  for (; next < boxes.length && boxes.length < MAX_BOXES; next++) {
-    const visible = childBoxes(boxes[next]).filter(
-      ({width}) => width * widthPixels >= MIN_BOX_PIXELS,
-    );
-    boxes[next].widestChild = visible[0];
-    boxes.push(...visible);
-  }
-  return {boxes, zoomDepth, cut: next < boxes.length};
-}
-
-/** @param {Box} box */
-const zoomPath = ({rows, depth}) => rows[0].path.slice(0, depth).join('.');
-
-/** @param {Box} box */
-function zoomTo(box) {
-  const {name, owner} = symbols[box.id];
-  rovingBox = box;
-  update({
-    zoom: zoomPath(box),
-    selected: box.id === ROOT ? '' : owner === 'type' ? state.selected : name,
-  });
-}
-
-/**
- * @param {Box} box
- * @param {Slice} slice
- * @param {boolean} isAncestor
- * @param {number} widthPixels
- */
-function flameCell(box, slice, isAncestor, widthPixels) {
-  const {name, shortName} = symbols[box.id];
-  const {classes, style} = paintOf(box.id);
-  const pixels = box.width * widthPixels;
-  const label = pixels > 260 ? `${shortName} · ${slice.format(box.sum.value)}` : shortName;
-  const cell = el(
-    'div',
-    {
-      class: `cell ${classes}${isAncestor ? ' ancestor' : ''}${box.sum.value < 0 ? ' fell' : ''}`,
-      style: `${style}left:${100 * box.left}%;width:${100 * box.width}%;top:${ROW_PIXELS * box.depth}px`,
-      role: 'button',
-      tabindex: -1,
-      'aria-label': `${name}, ${slice.format(box.sum.value)}`,
-      click: () => zoomTo(box),
-    },
-    pixels >= MIN_LABEL_PIXELS && label,
+  const matching = new Set(
+    boxes.filter(
+      ({id, rows}) => search.hasSymbol(id) && rows.some(({site}) => search.hasSymbolIn(id, site)),
+    ),
   );
-  attachTooltip(cell, () => [name, slice.describe(box.sum)]);
-  return cell;
+  const shown = new Set([...matching].flatMap(({rows}) => rows));
+  const unseen = new Set(boxes[0].rows.filter((row) => !shown.has(row) && search.hasRow(row)));
+  const hiding = new Set(
+    boxes.toReversed().filter(({rows}) => rows.filter((row) => unseen.delete(row)).length > 0),
+  );
+  return {matching, hiding};
 }
 
 /**
- * Lets the arrow keys walk the boxes, and Enter zoom.
+ * Adds up the matches: those in sight apart from those that the zoom leaves out.
+ * @param {Flame} flame
+ * @param {Box} zoomed
+ * @param {boolean} someAreHidden
+ */
+function searchResult({rows, slice, zoomKey}, zoomed, someAreHidden) {
+  const within = new Set(zoomed.rows);
+  const matches = rows.filter((row) => currentSearch()?.hasRow(row));
+  if (matches.length === 0) {
+    return explainNoMatch('box', zoomKey === 'held' ? undefined : slice);
+  }
+  const [inside, outside] = [true, false].map((wanted) =>
+    sumOfRows(matches.filter((row) => within.has(row) === wanted)),
+  );
+  return [
+    inside.isEmpty ? 'No match in the zoomed box.' : `Matches: ${slice.describe(inside)}.`,
+    !outside.isEmpty && ` Outside the zoomed box: ${slice.describe(outside)}.`,
+    someAreHidden && ' An underlined box has a match that is too narrow to draw.',
+  ];
+}
+
+/**
+ * @param {Flame} flame
+ * @param {Box} box
+ * @param {boolean} opensDetails
+ */
+function zoomTo({id, zoomKey}, box, opensDetails) {
+  const {name, className} = symbols[box.id];
+  const zoom = zoomOf(box);
+  rovingBoxes.set(id, {id: box.id, zoom});
+  const selected = box.depth === 0 ? '' : className && opensDetails ? name : state.selected;
+  update(
+    zoomKey === 'held' ? {held: zoom, heldZoom: '', selected: ''} : {[zoomKey]: zoom, selected},
+  );
+}
+
+/**
+ * Lets a click zoom, the arrow keys walk the boxes, and Enter or Space zoom too.
+ * @param {Flame} flame
  * @param {Box[]} boxes
  * @param {HTMLElement[]} cells in the same order
  * @param {Box} zoomed
  */
-function flameKeys(boxes, cells, zoomed) {
-  const remembered = rovingBox && zoomPath(rovingBox);
-  let at = boxes.findIndex((box) => box.id === rovingBox?.id && zoomPath(box) === remembered);
+function flameListeners(flame, boxes, cells, zoomed) {
+  const {id, zoom} = rovingBoxes.get(flame.id) ?? {};
+  let at = boxes.findIndex((box) => box.id === id && zoomOf(box) === zoom);
   at = at < 0 ? boxes.indexOf(zoomed) : at;
   /** @param {number} index */
   const rove = (index) => {
@@ -130,10 +108,17 @@ function flameKeys(boxes, cells, zoomed) {
     delete cells[at].dataset.key;
     at = index;
     cells[at].tabIndex = 0;
-    cells[at].dataset.key = 'flame';
+    cells[at].dataset.key = flame.id;
   };
   rove(at);
-  return (/** @type {KeyboardEvent} */ event) => {
+  const click = (/** @type {MouseEvent} */ {target}) => {
+    const index = cells.findIndex((cell) => cell === target);
+    if (index >= 0) {
+      rove(index);
+      zoomTo(flame, boxes[index], true);
+    }
+  };
+  const keydown = (/** @type {KeyboardEvent} */ event) => {
     const box = boxes[at];
     const beside = (/** @type {number} */ step) =>
       boxes[at + step]?.depth === box.depth ? boxes[at + step] : box;
@@ -143,27 +128,75 @@ function flameKeys(boxes, cells, zoomed) {
       ArrowLeft: beside(-1),
       ArrowRight: beside(1),
     }[event.key];
-    if (target) {
+    if (target && !event.altKey) {
       event.preventDefault();
-      rovingBox = target;
+      rovingBoxes.set(flame.id, {id: target.id, zoom: zoomOf(target)});
       rove(boxes.indexOf(target));
       cells[at].focus();
     } else if (event.key === 'Enter' || event.key === ' ') {
       event.preventDefault();
-      zoomTo(box);
+      zoomTo(flame, box, event.key === 'Enter');
     }
   };
+  return {click, keydown};
 }
 
-/** @param {Slice} slice */
-function searchResult(slice) {
-  const matching = symbols.map(({name}) => matchesSearch(name));
-  const rows = slice.rows.filter(({path}) => path.some((id) => matching[id]));
-  return el(
-    'span',
-    {role: 'status'},
-    rows.length > 0 ? `Matches: ${slice.describe(sumOfRows(rows))}` : 'No match',
-  );
+/**
+ * @param {Flame} flame
+ * @param {number} widthPixels
+ */
+export function flameGraph(flame, widthPixels) {
+  const {id, label, rows, slice, zoomKey} = flame;
+  const {boxes, zoomed, cut} = layOutFlame(rows, state[zoomKey], widthPixels);
+  const {matching, hiding} = markMatches(boxes);
+  const cells = boxes.map((box) => {
+    const {name, shortName} = symbols[box.id];
+    const trend = slice.trendOf(box.sum);
+    const {classes, style, mark} = paintOf(box.id, trend, matching.has(box));
+    const role = box.depth < zoomed.depth ? ' ancestor' : hiding.has(box) ? ' hides-match' : '';
+    const figure = slice.format(box.sum.value);
+    const pixels = box.width * widthPixels;
+    const cell = el(
+      'div',
+      {
+        class: `cell ${classes}${role}`,
+        style: `${style}left:${100 * box.left}%;width:${100 * box.width}%;top:${ROW_PIXELS * box.depth}px`,
+        role: 'button',
+        tabindex: -1,
+        'aria-label': `${name}, ${figure}${trend ? `, ${trend}` : ''}`,
+      },
+      pixels >= MIN_LABEL_PIXELS &&
+        mark + shortName + (pixels > MIN_FIGURE_PIXELS ? ` · ${figure}` : ''),
+    );
+    attachTooltip(cell, () => [name, slice.describe(box.sum)]);
+    return cell;
+  });
+  const someAreHidden = [...hiding].some(({depth}) => depth >= zoomed.depth);
+  const height = ROW_PIXELS * (boxes[boxes.length - 1].depth + 1);
+  return [
+    el(
+      'div',
+      {class: 'bar'},
+      zoomed.depth > 0 && button(`reset-${id}`, flame.reset, () => zoomTo(flame, boxes[0], true)),
+      currentSearch()
+        ? el('span', {role: 'status'}, searchResult(flame, zoomed, someAreHidden))
+        : muted(flame.hint),
+      flame.extras,
+    ),
+    el(
+      'div',
+      {
+        id,
+        class: 'flame',
+        role: 'group',
+        'aria-label': label,
+        style: `height:${height}px`,
+        ...flameListeners(flame, boxes, cells, zoomed),
+      },
+      cells,
+    ),
+    cut && muted('Deeper boxes are left out. Zoom in to see them.'),
+  ];
 }
 
 /**
@@ -171,31 +204,22 @@ function searchResult(slice) {
  * @param {number} widthPixels
  */
 export function flameView(slice, widthPixels) {
-  if (slice.rows.length === 0) {
-    return [slice.explainEmpty()];
+  if (slice.total.size === 0) {
+    return [explainEmpty(slice)];
   }
-  const {boxes, zoomDepth, cut} = layOutFlame(slice, widthPixels);
-  const cells = boxes.map((box) => flameCell(box, slice, box.depth < zoomDepth, widthPixels));
-  const height = ROW_PIXELS * (boxes[boxes.length - 1].depth + 1);
-  const signed = slice.total.size > slice.total.value;
-  const hint = signed ? 'Width is the size of a change, up or down.' : 'Click a box to zoom in.';
-  return [
-    el(
-      'div',
-      {class: 'bar'},
-      zoomDepth > 0 && button('reset-zoom', 'Reset zoom', () => update({zoom: ''})),
-      state.search ? searchResult(slice) : muted(hint),
-      colourLegend(true),
-    ),
-    el(
-      'div',
-      {
-        id: 'flame',
-        style: `height:${height}px`,
-        keydown: flameKeys(boxes, cells, boxes[zoomDepth]),
-      },
-      cells,
-    ),
-    cut && muted('Deeper boxes are left out. Zoom in to see them.'),
-  ];
+  return flameGraph(
+    {
+      id: 'flame',
+      label: slice.caption,
+      zoomKey: 'zoom',
+      reset: 'Reset zoom',
+      hint: slice.isChange
+        ? 'A box is as wide as the rises and falls under it. Its figure is their balance.'
+        : 'Click a box to zoom in.',
+      extras: [colourLegend(slice, ['own', 'library', 'runtime', 'type'])],
+      rows: slice.rows,
+      slice,
+    },
+    widthPixels,
+  );
 }

@@ -29,6 +29,13 @@ export function formatCount(count) {
   return `${scaled.toPrecision(3)} ${'MGT'[unit]}`;
 }
 
+/**
+ * Returns a format that gives a rise its plus sign.
+ * @param {(figure: number) => string} format
+ */
+export const withSign = (format) => (/** @type {number} */ change) =>
+  (change >= 0.5 ? '+' : '') + format(change);
+
 /** @param {number} share */
 export const formatPercent = (share) => `${(100 * share).toFixed(1)}%`;
 
@@ -42,6 +49,9 @@ export function formatSeconds(seconds) {
     ? `${minutes} min ${Math.floor(seconds % 60)} s`
     : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
+
+/** @param {number} nanos shown to a hundredth of a second */
+export const formatNanos = (nanos) => formatSeconds(Math.round(nanos / 1e7) / 100);
 
 /**
  * Returns the distance to the farther end of the interval, such as "± 3 MiB", or "exact".
@@ -73,6 +83,8 @@ export const formatFrame = (frame) =>
 
 /**
  * @param {number} count
- * @param {string} noun in the singular
+ * @param {string} one
+ * @param {string} many
  */
-export const plural = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+export const plural = (count, one, many = `${one}s`) =>
+  `${formatCount(count)} ${count === 1 ? one : many}`;

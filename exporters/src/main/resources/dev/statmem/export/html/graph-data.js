@@ -13,6 +13,8 @@ import {symbols} from './symbols.js';
 const LEAST_DIRECT_SHARE = 0.1;
 const LEAST_INDIRECT_SHARE = 0.33;
 
+const MAX_SOUGHT = 5;
+
 /**
  * Takes functions by self and by total in turn. By total alone, the chain of callers that all
  * stacks share would fill the graph, so a function that only passes its caller's total on waits.
@@ -77,13 +79,15 @@ function callsBetween(rows, shown) {
  * @param {Slice} slice
  * @param {number} count of functions to show
  * @param {number | undefined} focus a function whose stacks alone count
+ * @param {(id: number) => boolean} isSought the first few such functions are added to the rest
  */
-export function callGraphOf(slice, count, focus) {
+export function callGraphOf(slice, count, focus, isSought) {
   const rows =
     focus === undefined ? slice.rows : slice.rows.filter(({path}) => path.includes(focus));
   const sums = focus === undefined ? slice.functions : sumByFunction(rows);
   const ranked = new Set([...(focus === undefined ? [] : [focus]), ...rankFunctions(rows, sums)]);
-  const ids = [...ranked].slice(0, count);
+  const sought = [...ranked].filter(isSought).slice(0, MAX_SOUGHT);
+  const ids = [...new Set([...[...ranked].slice(0, count), ...sought])];
   const called = new Set();
   const calls = callsBetween(rows, new Set(ids)).filter(({to, sum, indirect}) => {
     const isHeaviest = !called.has(to);

@@ -1,11 +1,15 @@
 // The call graph, with pan, zoom and focus.
 
 import {attachTooltip, button, el, muted} from './dom.js';
-import {formatCount} from './format.js';
+import {explainEmpty} from './empty.js';
+import {focusButton, focusedFunction} from './focus.js';
+import {formatCount, plural} from './format.js';
 import {callGraphOf} from './graph-data.js';
 import {layOutGraph} from './graph-layout.js';
+import {colourLegend, paintOf} from './paint.js';
+import {currentSearch, explainNoMatch} from './search.js';
 import {state, update} from './state.js';
-import {colourLegend, functionIds, paintOf, symbols} from './symbols.js';
+import {symbols} from './symbols.js';
 
 /** @import {Place} from './graph-layout.js' */
 /** @import {Slice} from './selection.js' */
@@ -14,6 +18,7 @@ import {colourLegend, functionIds, paintOf, symbols} from './symbols.js';
 
 const NODE_HEIGHT = 54;
 const MIN_NODE_WIDTH = 140;
+const SIGNS_WIDTH = 24;
 const LAYER_HEIGHT = 78;
 /** Not the window's width, or nodes would move when the details panel opens. */
 const LAYER_WIDTH = 1150;
@@ -24,7 +29,7 @@ const PAN_PIXELS = 60;
 /** Below this scale labels can't be read, so the graph opens on its top rather than whole. */
 const MIN_OPENING_SCALE = 0.65;
 
-/** @type {{slice: Slice, key: string, transform: d3.ZoomTransform} | undefined} */
+/** @type {{key: string, transform: d3.ZoomTransform} | undefined} */
 let lastViewpoint;
 
 const textRuler = /** @type {CanvasRenderingContext2D} */ (
@@ -44,12 +49,9 @@ function nodeLabels(id) {
 }
 
 /** @param {number} id */
-function nodeWidth(id) {
+function labelWidth(id) {
   textRuler.font = `600 13px ${getComputedStyle(document.body).fontFamily}`;
-  return Math.max(
-    MIN_NODE_WIDTH,
-    16 + Math.max(...nodeLabels(id).map((text) => textRuler.measureText(text).width)),
-  );
+  return 28 + Math.max(...nodeLabels(id).map((text) => textRuler.measureText(text).width));
 }
 
 /** @param {Place[]} route */
@@ -98,7 +100,7 @@ function drawEdges(canvas, {calls}, routes, slice) {
       .attr('class', indirect ? 'edge indirect' : 'edge')
       .attr('d', edgePath(routes[i]))
       .attr('marker-end', 'url(#arrow)')
-      .attr('stroke-width', 1 + 5 * Math.sqrt(sum.size / calls[0].sum.size));
+      .attr('stroke-width', 1 + 5 * Math.sqrt(sum.size / (calls[0].sum.size || 1)));
     attachTooltip(/** @type {Element} */ (edge.node()), () => [
       `${symbols[from].shortName} → ${symbols[to].shortName}`,
       slice.describe(sum) + (indirect ? ', through functions that are not shown' : ''),
@@ -115,8 +117,8 @@ function drawEdges(canvas, {calls}, routes, slice) {
  */
 function drawNode(canvas, graph, id, {x, y, width}, slice) {
   const {name} = symbols[id];
-  const {classes, style} = paintOf(id);
   const [self, total] = [graph.self.get(id), graph.total.get(id)];
+  const {classes, style, mark} = paintOf(id, slice.trendOf(total), currentSearch()?.hasSymbol(id));
   const node = canvas
     .append('g')
     .attr('transform', `translate(${x},${y})`)
@@ -124,11 +126,11 @@ function drawNode(canvas, graph, id, {x, y, width}, slice) {
     .attr('class', `node ${classes}${name === state.selected ? ' selected' : ''}`)
     .attr('tabindex', 0)
     .attr('role', 'button')
-    .attr('aria-label', name)
+    .attr('aria-description', name)
     .attr('data-key', `node:${id}`)
     .on('click', () => update({selected: name}))
-    .on('keydown', (/** @type {KeyboardEvent} */ {key}) => {
-      if (key === 'Enter' || key === 'f') {
+    .on('keydown', (/** @type {KeyboardEvent} */ {key, ctrlKey, metaKey}) => {
+      if (key === 'Enter' || (key === 'f' && !ctrlKey && !metaKey)) {
         update(key === 'f' ? {selected: name, focus: name} : {selected: name});
       }
     });
@@ -149,7 +151,11 @@ function drawNode(canvas, graph, id, {x, y, width}, slice) {
     .attr('height', 3);
   const [className, methodName] = nodeLabels(id);
   node.append('text').attr('y', -12).text(className);
-  node.append('text').attr('class', 'name').attr('y', 3).text(methodName);
+  node
+    .append('text')
+    .attr('class', 'name')
+    .attr('y', 3)
+    .text(mark + methodName);
   node
     .append('text')
     .attr('y', 18)
@@ -172,8 +178,11 @@ function fitTransform(places, [width, height], minScale) {
   const right = (d3.max(places, (place) => place.x + place.width / 2) ?? 0) + 16;
   const graphHeight = (d3.max(places, ({y}) => y) ?? 0) + NODE_HEIGHT + 24;
   const scale = Math.max(minScale, Math.min(1.1, width / (right - left), height / graphHeight));
+  // A graph that is far too wide opens on its first caller, since its middle may be empty.
+  const top = d3.least(places, ({y}) => y);
+  const middle = top && scale * (right - left) > 2 * width ? top.x : (left + right) / 2;
   return d3.zoomIdentity
-    .translate(width / 2 - (scale * (left + right)) / 2, 0)
+    .translate(width / 2 - scale * middle, 0)
     .scale(scale)
     .translate(0, NODE_HEIGHT / 2 + 12);
 }
@@ -187,17 +196,25 @@ function fitTransform(places, [width, height], minScale) {
  * @param {Slice} slice
  */
 function makeNavigable(svg, canvas, places, viewport, slice) {
-  const key = `${state.top} ${state.focus}`;
-  const kept =
-    lastViewpoint?.slice === slice && lastViewpoint.key === key && lastViewpoint.transform;
+  const key = JSON.stringify([slice.key, state.top, state.focus, state.search, innerWidth]);
+  const kept = lastViewpoint?.key === key && lastViewpoint.transform;
   const zoom = /** @type {d3.ZoomBehavior<SVGSVGElement, undefined>} */ (d3.zoom())
     .extent([[0, 0], viewport])
     .scaleExtent([0.05, 4])
     .on('zoom', ({transform}) => {
       canvas.attr('transform', transform);
-      lastViewpoint = {slice, key, transform};
+      lastViewpoint = {key, transform};
     });
   svg.call(zoom).call(zoom.transform, kept || fitTransform(places, viewport, MIN_OPENING_SCALE));
+  /** @param {SVGGElement} node */
+  const centre = (node) => {
+    const {e: x, f: y} = node.transform.baseVal[0].matrix;
+    svg.call(zoom.translateTo, x, y);
+  };
+  const match = canvas.select('.match').node();
+  if (!kept && match instanceof SVGGElement) {
+    centre(match);
+  }
   const scaleBy = (/** @type {number} */ factor) => () => svg.call(zoom.scaleBy, factor);
   const panBy = (/** @type {number} */ x, /** @type {number} */ y) => () =>
     svg.call(zoom.translateBy, x, y);
@@ -215,8 +232,7 @@ function makeNavigable(svg, canvas, places, viewport, slice) {
   canvas.on('keyup', (/** @type {KeyboardEvent} */ event) => {
     // Tab may have led to a node that is out of sight.
     if (event.key === 'Tab' && event.target instanceof SVGGElement) {
-      const {e: x, f: y} = event.target.transform.baseVal[0].matrix;
-      svg.call(zoom.translateTo, x, y);
+      centre(event.target);
     }
   });
   svg.on('keydown', (/** @type {KeyboardEvent} */ event) => {
@@ -239,14 +255,21 @@ function makeNavigable(svg, canvas, places, viewport, slice) {
  * @param {number} widthPixels
  */
 export function graphView(slice, widthPixels) {
-  if (slice.rows.length === 0) {
-    return [slice.explainEmpty()];
+  if (slice.total.size === 0) {
+    return [explainEmpty(slice)];
   }
   const count = Math.max(1, Math.min(MAX_GRAPH_FUNCTIONS, Math.floor(Number(state.top)) || 30));
-  const wanted = functionIds.get(state.focus);
-  const focus = wanted !== undefined && slice.functions.total.has(wanted) ? wanted : undefined;
-  const graph = callGraphOf(slice, count, focus);
-  const widths = new Map(graph.ids.map((id) => [id, nodeWidth(id)]));
+  const focus = focusedFunction(slice);
+  const isSought = (/** @type {number} */ id) => currentSearch()?.hasSymbol(id) ?? false;
+  const graph = callGraphOf(slice, count, focus, isSought);
+  const matches = [...graph.total.keys()].filter(isSought).length;
+  const drawn = graph.ids.filter(isSought).length;
+  const found =
+    matches > 0
+      ? `Matches: ${plural(matches, 'function')}, ${drawn} of them drawn`
+      : explainNoMatch('function', slice);
+  const minWidth = MIN_NODE_WIDTH + (slice.isChange ? SIGNS_WIDTH : 0);
+  const widths = new Map(graph.ids.map((id) => [id, Math.max(minWidth, labelWidth(id))]));
   const {placeOf, routes, all} = layOutGraph(widths, graph.calls, LAYER_HEIGHT, LAYER_WIDTH);
 
   const heightPixels = Math.max(520, innerHeight - 200);
@@ -256,6 +279,7 @@ export function graphView(slice, widthPixels) {
     .attr('height', heightPixels)
     .attr('tabindex', 0)
     .attr('data-key', 'graph')
+    .attr('role', 'group')
     .attr('aria-label', 'Call graph. Arrow keys pan; plus and minus zoom.');
   const canvas = svg.append('g');
   drawEdges(canvas, graph, routes, slice);
@@ -279,12 +303,9 @@ export function graphView(slice, widthPixels) {
       {class: 'bar'},
       el('label', {}, 'Top', topInput, `of ${formatCount(graph.total.size)} functions`),
       makeNavigable(svg, canvas, all, [widthPixels, heightPixels], slice),
-      focus === undefined
-        ? muted('Boxes: self of total')
-        : button('unfocus', `Focus: ${symbols[focus].shortName} ×`, () => update({focus: ''}), {
-            title: 'Show all stacks',
-          }),
-      colourLegend(false),
+      focus !== undefined && focusButton(focus),
+      currentSearch() ? el('span', {role: 'status'}, found) : muted('Boxes: self of total'),
+      colourLegend(slice, ['own', 'library', 'runtime']),
     ),
     svg.node() ?? undefined,
   ];

@@ -1,6 +1,9 @@
 // The sites that grow, and what holds live memory.
 
-import {el, muted} from './dom.js';
+import {drawCurve, secondsOf} from './chart.js';
+import {action, el, muted} from './dom.js';
+import {explainNoSites} from './empty.js';
+import {extent, isChange} from './extent.js';
 import {
   formatBytes,
   formatCount,
@@ -8,15 +11,19 @@ import {
   formatFrame,
   formatMargin,
   plural,
+  withSign,
 } from './format.js';
+import {adviseOnHolders} from './live.js';
 import {report} from './report.js';
+import {chooseScope} from './scope-list.js';
+import {clearSearchButton, currentSearch, explainNoMatch} from './search.js';
 import {liveSeries} from './series.js';
-import {matchesSearch, state} from './state.js';
-import {frameFunctions, namingFrame, symbols} from './symbols.js';
-import {drawCurve, secondsOf} from './timeline.js';
+import {state} from './state.js';
+import {namingFrame} from './symbols.js';
 
 /** @import {Child} from './dom.js' */
 /** @import {Estimate, Holder, Site} from './report.js' */
+/** @import {Scope} from './scopes.js' */
 /** @import {Slice} from './selection.js' */
 
 const MAX_FINDINGS = 30;
@@ -72,10 +79,14 @@ function finding(site, growthBytes) {
   const stack = report.stacks[site.stack].map((index) =>
     el('code', {}, formatFrame(report.frames[index])),
   );
+  const [formatLive, liveLabel] = isChange('live')
+    ? [withSign(formatBytes), 'change in live']
+    : [formatBytes, 'live'];
   const facts = [
     site.resourceKind ? `resource ${site.resourceKind}` : site.type,
     site.resourceKind && site.remark,
-    growthBytes && `${formatEstimate(site.liveBytes)} live`,
+    growthBytes &&
+      `${formatLive(site.liveBytes.value)} ${formatMargin(site.liveBytes)} ${liveLabel}`,
     site.regions.length > 0 && `in ${site.regions.join(' › ')}`,
   ];
   const figure = growthBytes ?? site.liveBytes;
@@ -85,9 +96,13 @@ function finding(site, growthBytes) {
     el(
       'div',
       {},
-      el('strong', {class: 'figure'}, (growthBytes ? '+' : '') + formatBytes(figure.value)),
+      el(
+        'strong',
+        {class: 'figure'},
+        (growthBytes ? withSign(formatBytes) : formatLive)(figure.value),
+      ),
       muted(
-        `${formatMargin(figure)} ${growthBytes ? `per ${report.verdict.unit.toLowerCase()}` : 'live'}`,
+        `${formatMargin(figure)} ${growthBytes ? `per ${report.verdict.unit.toLowerCase()}` : liveLabel}`,
       ),
       sparkline(site),
     ),
@@ -101,7 +116,7 @@ function finding(site, growthBytes) {
         el(
           'details',
           {},
-          el('summary', {}, 'Stack'),
+          el('summary', {'data-key': `stack:${site.id}`}, 'Stack'),
           stack,
           site.truncated && el('code', {}, '(truncated)'),
         ),
@@ -111,29 +126,35 @@ function finding(site, growthBytes) {
 
 /** @param {Site} site */
 function siteMatchesSearch(site) {
-  return (
-    matchesSearch(site.type) ||
-    report.stacks[site.stack].some((frame) => matchesSearch(symbols[frameFunctions[frame]].name)) ||
-    site.holders?.some(({path}) => path.some(matchesSearch))
-  );
+  const search = currentSearch();
+  const links = site.holders?.flatMap(({path}) => path) ?? [];
+  const names = [
+    site.type,
+    site.resourceKind ? `resource ${site.resourceKind}` : '',
+    ...site.regions,
+    ...links,
+  ];
+  return !search || names.some((name) => search.matches(name)) || search.hasStack(site);
 }
 
 /**
  * Draws what some sites have in common: a line, or a holder.
- * @param {Estimate} figure
+ * @param {Estimate | number} figure a bare number has no interval
  * @param {string} caption
  * @param {boolean} grows
  * @param {Child[]} content
  */
 function sharedFinding(figure, caption, grows, ...content) {
+  const [value, margin] =
+    typeof figure === 'number' ? [figure, 'or so'] : [figure.value, formatMargin(figure)];
   return el(
     'article',
     {class: grows ? 'shared finding growing' : 'shared finding'},
     el(
       'div',
       {},
-      el('strong', {class: 'figure'}, (grows ? '+' : '') + formatBytes(figure.value)),
-      muted(`${formatMargin(figure)} ${caption}`),
+      el('strong', {class: 'figure'}, (grows ? '+' : '') + formatBytes(value)),
+      muted(`${margin} ${caption}`),
     ),
     el('div', {}, ...content),
   );
@@ -160,7 +181,7 @@ function sharedFindings(shown) {
   /** @type {[string, Child[]][]} */
   const sections = [
     [
-      'Growing lines, each with all its stacks and types',
+      'Growing lines, each with all its stacks and types in the whole profile',
       relevant(growingLines).map(({frame, siteIds, growthBytes}) =>
         sharedFinding(
           growthBytes,
@@ -172,20 +193,24 @@ function sharedFindings(shown) {
       ),
     ],
     [
-      'Promoted bytes that rise, and may be garbage',
-      relevant(suspects).map(({siteIds, promotedBytes: value}) =>
-        sharedFinding({value, low: value, high: value}, 'promoted', true, lineOf(siteIds)),
+      'Promoted bytes that rise in the whole profile, and may be garbage',
+      relevant(suspects).map(({siteIds, promotedBytes}) =>
+        sharedFinding(promotedBytes, 'promoted', true, lineOf(siteIds)),
       ),
     ],
     [
-      'Largest holders, over the whole profile',
+      `Largest holders in the whole ${isChange('live') ? 'later ' : ''}profile`,
       relevant(report.holderGroups).map((group) =>
         sharedFinding(
           group.liveBytes,
           'live',
           false,
           holderPath(group),
-          el('p', {class: 'muted'}, `Allocated at ${plural(group.siteIds.length, 'site')}, most at`),
+          el(
+            'p',
+            {class: 'muted'},
+            `Allocated at ${plural(group.siteIds.length, 'site')}, most at`,
+          ),
           lineOf(group.siteIds),
         ),
       ),
@@ -194,42 +219,82 @@ function sharedFindings(shown) {
   return sections.map(([title, list]) => (list.length > 0 ? [el('h2', {}, title), ...list] : []));
 }
 
+/**
+ * @param {Scope} scope
+ * @param {boolean} hasLines whether lines are shown that grow over several sites
+ * @returns {Child[]}
+ */
+function explainNoGrowth({kind, phrase}, hasLines) {
+  const {verdict} = report;
+  if (extent === 'comparison' || extent === 'sum') {
+    return ['Growth is judged within one run, and this profile is of several.'];
+  }
+  if (hasLines) {
+    return ['No single site stands out. The lines above grow over all their sites.'];
+  }
+  if (verdict.growingSites.length + (verdict.growingLines?.length ?? 0) > 0) {
+    return [`What grows is outside ${phrase}. `, action('See all growth', () => chooseScope(''))];
+  }
+  const reason = {
+    INCONCLUSIVE: 'Too little is known to judge growth; the verdict says what to do.',
+    GROWING: 'No single site stands out; the verdict says what grows.',
+  }[verdict.kind];
+  const where = kind === 'heap' ? '' : ` in ${phrase}`;
+  return [explainNoSites() ?? reason ?? `No site${where} was found to grow.`];
+}
+
 /** @param {Slice} slice */
-export function growthView(slice) {
+export function growthView({scope}) {
   const growth = new Map(report.verdict.growingSites.map(({id, growthBytes}) => [id, growthBytes]));
-  // Nothing is added up here, so Everything can list resources beside the heap.
-  const shown = (slice.scope.kind === 'heap' ? report.sites : slice.sites).filter(
-    (site) => !state.search || siteMatchesSearch(site),
+  // Nothing is added up here, so resources can be listed beside the heap.
+  const inScope = report.sites.filter(
+    (site) =>
+      scope.kind === 'heap' ||
+      (scope.kind === 'resource' ? scope.holds(site) : site.regions.includes(scope.name)),
   );
-  const sites = shown.filter((site) => growth.has(site.id) || site.holders);
-  const [lines, suspects, holders] = sharedFindings(shown);
+  const [lines, suspects, holders] = sharedFindings(inScope.filter(siteMatchesSearch));
   const growing = d3.sort(
-    sites.filter(({id}) => growth.has(id)),
+    inScope.filter(({id}) => growth.has(id)),
     ({id}) => -(growth.get(id)?.value ?? 0),
   );
   const held = d3.sort(
-    sites.filter(({id}) => !growth.has(id)),
+    inScope.filter((site) => site.holders && !growth.has(site.id)),
     ({liveBytes}) => -liveBytes.value,
   );
-  const findings = (/** @type {Site[]} */ list) => [
-    ...list.slice(0, MAX_FINDINGS).map((site) => finding(site, growth.get(site.id))),
-    list.length > MAX_FINDINGS &&
-      muted(`${formatCount(list.length - MAX_FINDINGS)} more left out. Search to find them.`),
-  ];
+  /** @type {(all: Site[], what: string, ifNone: Child[]) => Child[]} */
+  const findings = (all, what, ifNone) => {
+    const list = all.filter(siteMatchesSearch);
+    const note = (/** @type {Child[]} */ ...content) => el('p', {class: 'muted remark'}, content);
+    if (list.length === 0) {
+      return [note(...(all.length > 0 ? explainNoMatch(what) : ifNone))];
+    }
+    return [
+      ...list.slice(0, MAX_FINDINGS).map((site) => finding(site, growth.get(site.id))),
+      list.length > MAX_FINDINGS &&
+        note(`${formatCount(list.length - MAX_FINDINGS)} more left out. Search to find them.`),
+      list.length < all.length &&
+        note(
+          `The search hides ${formatCount(all.length - list.length)} more. `,
+          clearSearchButton(),
+        ),
+    ];
+  };
+  const noHolders = report.sites.some((site) => site.holders)
+    ? [`No other site in ${scope.phrase} has a known holder.`]
+    : adviseOnHolders();
+  const hasLines =
+    lines.length > 0 || (state.search !== '' && sharedFindings(inScope)[0].length > 0);
   const noGrowth =
-    report.verdict.kind === 'INCONCLUSIVE'
-      ? 'Too little is known to judge growth; the verdict says what to do.'
-      : 'No site here was found to grow.';
-  const noHolders = report.sites.some(({holders}) => holders)
-    ? 'No other site here has a known holder.'
-    : 'This profile has no holders. Take it with snapshotWithHolders(), or give the agent holders=true.';
+    hasLines && lines.length === 0
+      ? explainNoMatch('growing line')
+      : explainNoGrowth(scope, hasLines);
   return [
     ...lines,
     ...suspects,
     el('h2', {}, 'Growing sites'),
-    ...(growing.length > 0 ? findings(growing) : [el('p', {class: 'muted finding'}, noGrowth)]),
+    ...findings(growing, 'growing site', noGrowth),
     ...holders,
     el('h2', {}, growing.length > 0 ? 'Holders of other live memory' : 'Holders of live memory'),
-    ...(held.length > 0 ? findings(held) : [el('p', {class: 'muted finding'}, noHolders)]),
+    ...findings(held, 'site with a holder', noHolders),
   ];
 }

@@ -1,44 +1,151 @@
-// What only a page from the running program can do.
+// What only a page from the running program can do: refresh, collect and find holders.
 
-import {byId} from './dom.js';
+import {action, byId, inputById} from './dom.js';
+import {formatSeconds} from './format.js';
+import {readReport, report} from './report.js';
+import {state, update} from './state.js';
 
-/** @param {string} text */
-function showStatus(text) {
-  byId('live-status').hidden = false;
-  byId('live-status').textContent = text;
+const AUTO_REFRESH_SECONDS = 10;
+const PATIENCE_SECONDS = 120;
+const MAX_ERROR_CHARS = 400;
+
+/** About the most that docs/holders.md measured. */
+const SEARCH_SECONDS_PER_OBJECT = 0.5e-6;
+
+const HOLDERS_ARE_OFF =
+  "The holder search is off. Allow it with the agent's http-holders=true, or in Spring Boot with " +
+  'statmem.holders=true.';
+
+/** A live page that was saved to disk is a file like any other. */
+const isLive = document.body.dataset.source !== 'FILE' && location.protocol.startsWith('http');
+const findsHolders = document.body.dataset.source === 'LIVE_WITH_HOLDERS';
+
+/** By this browser's clock, since the program's may differ. */
+let receivedMillis = Date.now();
+let isAsking = false;
+
+/** The page's own address, wherever it is mounted, without what pauses the program. */
+function calmAddress() {
+  const address = new URL(location.href);
+  address.searchParams.delete('gc');
+  address.searchParams.delete('holders');
+  return address;
 }
 
-/** Replaces the page without a new address, so that a reload doesn't pause the program again. */
-async function findHolders() {
-  const address = new URL(location.href);
-  address.searchParams.delete('seconds');
-  address.searchParams.set('holders', '1');
-  address.username = address.password = '';
-  showStatus('Searching. The program is paused meanwhile.');
-  try {
-    const answer = await fetch(address);
-    const text = await answer.text();
-    if (!answer.ok) {
-      showStatus(text);
-      return;
-    }
-    const fragment = new URLSearchParams(location.hash.slice(1));
-    fragment.set('view', 'growth');
-    history.replaceState(null, '', `#${fragment}`);
-    document.open();
-    document.write(text);
-    document.close();
-  } catch {
-    showStatus('The program did not answer.');
+/**
+ * @param {string} text
+ * @param {'busy' | 'done' | 'failed'} outcome
+ */
+function showStatus(text, outcome) {
+  byId('live-status').textContent = text;
+  byId('live').dataset.outcome = outcome;
+  for (const control of byId('live').querySelectorAll('button')) {
+    // Unlike disabled, it leaves the focus where it is.
+    control.setAttribute('aria-disabled', String(outcome === 'busy'));
   }
 }
 
+/**
+ * Returns the newer page. It is asked for in place of the JSON, whose live figures differ.
+ * @param {URL} address
+ */
+async function fetchPage(address) {
+  address.username = address.password = '';
+  const seconds = PATIENCE_SECONDS + Number(address.searchParams.get('seconds'));
+  let answer, text;
+  try {
+    answer = await fetch(address, {cache: 'no-store', signal: AbortSignal.timeout(1000 * seconds)});
+    text = await answer.text();
+  } catch {
+    throw new Error('The program did not answer.');
+  }
+  if (!answer.ok) {
+    const isOurs = answer.headers.get('Content-Type')?.startsWith('text/plain');
+    const reason = isOurs ? ` ${text.trim().slice(0, MAX_ERROR_CHARS)}` : '';
+    throw new Error(`The answer was ${answer.status}.${reason}`);
+  }
+  const page = new DOMParser().parseFromString(text, 'text/html');
+  if (!page.getElementById('report-data')) {
+    throw new Error('The answer was not a profile. You may have to sign in again.');
+  }
+  return page;
+}
+
+/** @param {'gc' | 'holders'} [pause] */
+async function refresh(pause) {
+  if (isAsking) {
+    return;
+  }
+  const address = calmAddress();
+  if (pause) {
+    address.searchParams.set(pause, '1');
+  }
+  if (pause === 'holders') {
+    address.searchParams.delete('seconds');
+    // The next refresh would drop them.
+    inputById('auto-refresh').checked = false;
+  }
+  const seconds = address.searchParams.get('seconds');
+  const job = pause ? {gc: 'The collection', holders: 'The holder search'}[pause] : 'The refresh';
+  showStatus(`${job} is under way${seconds ? `, and watches for ${seconds} s` : ''}.`, 'busy');
+  isAsking = true;
+  const startMillis = Date.now();
+  try {
+    const page = await fetchPage(address);
+    readReport(page);
+    byId('report-data').textContent = page.getElementById('report-data')?.textContent ?? '';
+    receivedMillis = Date.now();
+    update(pause === 'holders' && state.view !== 'growth' ? {view: 'holders'} : {});
+    const took = formatSeconds((receivedMillis - startMillis) / 1000);
+    showStatus(pause ? `${job} and its answer took ${took}.` : '', 'done');
+  } catch (error) {
+    inputById('auto-refresh').checked = false;
+    const reason = /** @type {Error} */ (error).message;
+    showStatus(`${job} failed, so these are the earlier figures. ${reason}`, 'failed');
+  } finally {
+    isAsking = false;
+    showLive();
+  }
+}
+
+function showLive() {
+  const seconds = Math.max(0, Math.floor((Date.now() - receivedMillis) / 1000));
+  byId('age').textContent = `Taken ${formatSeconds(seconds)} ago`;
+  const pauseSeconds = Math.ceil(SEARCH_SECONDS_PER_OBJECT * report.totals.heap.liveObjects.value);
+  const isWhole = !report.filter && report.run.fromNanos === 0;
+  byId('holders-cost').textContent = findsHolders
+    ? 'Pauses for a collection, and about 0.5 s more per million live objects' +
+      (isWhole && pauseSeconds > 1 ? `: ${formatSeconds(pauseSeconds)} here` : '')
+    : 'Off, because it pauses the program';
+  if (seconds >= AUTO_REFRESH_SECONDS && inputById('auto-refresh').checked && !document.hidden) {
+    refresh();
+  }
+}
+
+const findHolders = () =>
+  findsHolders ? refresh('holders') : showStatus(HOLDERS_ARE_OFF, 'failed');
+
+/** Returns how to get holders into a profile that has none. */
+export function adviseOnHolders() {
+  const advice = !isLive
+    ? ['Take it with snapshotWithHolders(), or give the agent holders=true.']
+    : findsHolders
+      ? [action('Pause the program and find them', findHolders)]
+      : [HOLDERS_ARE_OFF];
+  return ['This profile has no holders. ', ...advice];
+}
+
 export function connectLive() {
-  const {source} = document.body.dataset;
-  const button = byId('find-holders');
-  button.hidden = source === 'FILE';
-  button.onclick =
-    source === 'LIVE_WITH_HOLDERS'
-      ? findHolders
-      : () => showStatus('The holder search is off. Start the agent with http-holders=true.');
+  if (!isLive) {
+    return;
+  }
+  // A reload must not pause the program again, or be refused for it.
+  history.replaceState(null, '', calmAddress());
+  byId('live').hidden = false;
+  byId('unfiltered').hidden = !report.filter;
+  byId('refresh').onclick = () => refresh();
+  byId('collect').onclick = () => refresh('gc');
+  byId('find-holders').onclick = findHolders;
+  showLive();
+  setInterval(showLive, 1000);
 }

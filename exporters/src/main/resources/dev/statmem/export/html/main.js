@@ -6,14 +6,19 @@ import {byId, fill, hideTooltip} from './dom.js';
 import {flameView} from './flame.js';
 import {graphView} from './graph.js';
 import {growthView} from './growth.js';
+import {holdersView, selectHolders} from './holders.js';
 import {connectLive} from './live.js';
-import {drawScopes} from './scopes.js';
+import {carefully} from './redraw.js';
+import {fromEachReport} from './report.js';
+import {runsView} from './runs.js';
+import {drawScopes} from './scope-list.js';
 import {currentSlice} from './selection.js';
 import {state, watchState} from './state.js';
-import {drawHeading, drawTotals} from './summary.js';
+import {drawHeading, drawVerdict} from './summary.js';
 import {assignOwners} from './symbols.js';
 import {functionsView, typesView} from './tables.js';
 import {timelineView} from './timeline.js';
+import {drawTotals} from './totals.js';
 
 /** @import {Child} from './dom.js' */
 /** @import {Slice} from './selection.js' */
@@ -26,30 +31,34 @@ const VIEWS = {
   types: typesView,
   timeline: timelineView,
   growth: growthView,
+  runs: runsView,
 };
 
 const VIEW_PADDING_PIXELS = 28;
 const RESIZE_DELAY_MILLIS = 150;
 
+let drawnHeld = '';
+
 function drawPage() {
-  const focused = document.activeElement;
-  const focusKey =
-    focused?.getAttribute('data-key') ?? (focused?.closest('#flame') ? 'flame' : undefined);
   hideTooltip();
   showControls();
   assignOwners();
   const slice = currentSlice();
+  const holders = state.view === 'holders' ? selectHolders() : undefined;
   drawScopes();
+  drawVerdict(slice);
   drawTotals(slice);
-  drawDetails(slice);
+  drawDetails(holders?.held ?? slice);
   const view = byId('view');
-  fill(view, VIEWS[state.view](slice, view.clientWidth - VIEW_PADDING_PIXELS));
-  if (focusKey && !focused?.isConnected) {
-    /** @type {HTMLElement[]} */
-    const keyed = Array.from(document.querySelectorAll('[data-key]'));
-    (keyed.find(({dataset}) => dataset.key === focusKey) ?? view).focus({preventScroll: true});
+  const widthPixels = view.clientWidth - VIEW_PADDING_PIXELS;
+  fill(view, holders ? holdersView(holders, widthPixels) : VIEWS[state.view](slice, widthPixels));
+  if (drawnHeld !== state.held) {
+    drawnHeld = state.held;
+    document.getElementById('held-heading')?.scrollIntoView({block: 'nearest'});
   }
 }
+
+const redraw = carefully(drawPage);
 
 /** @type {number | undefined} */
 let resizeTimer;
@@ -58,12 +67,12 @@ addEventListener('resize', () => {
   if (innerWidth !== drawnWidthPixels) {
     drawnWidthPixels = innerWidth;
     clearTimeout(resizeTimer);
-    resizeTimer = setTimeout(drawPage, RESIZE_DELAY_MILLIS);
+    resizeTimer = setTimeout(redraw, RESIZE_DELAY_MILLIS);
   }
 });
 
 connectControls();
 connectLive();
-drawHeading();
-watchState(drawPage);
+fromEachReport(drawHeading);
+watchState(redraw);
 performance.mark('statmem-drawn');

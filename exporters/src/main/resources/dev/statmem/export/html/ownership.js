@@ -12,9 +12,6 @@ function isUnder(className, packages) {
   );
 }
 
-/** What the profile's writer made of each class, by its guess or by the packages that it was given. */
-const writtenOwners = new Map(report.frames.map(({className, owner}) => [className, owner]));
-
 /**
  * Returns a function that says whose a class is.
  * @param {string} own packages as the reader typed them, or empty for the guess
@@ -25,6 +22,8 @@ export function ownerOf(own) {
     .split(/[\s,]+/)
     .map((name) => name.replace(/[.*]+$/, ''))
     .filter(Boolean);
+  // What the profile's writer made of each class, by its guess or by the packages it was given.
+  const writtenOwners = new Map(report.frames.map(({className, owner}) => [className, owner]));
   return (className) => {
     const written = writtenOwners.get(className) ?? 'library';
     if (typed.length === 0) {

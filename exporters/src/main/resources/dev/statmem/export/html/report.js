@@ -10,46 +10,75 @@
  *     bytes: number, bytesVariance: number]} Span
  * @typedef {{className: string, methodName: string, fileName?: string, lineNumber: number,
  *     owner: 'own' | 'library' | 'runtime'}} Frame
- * @typedef {{path: string[], softlyHeld: boolean, liveBytes: Estimate}} Holder
+ * @typedef {{path: string[], softlyHeld: boolean, liveBytes: Estimate, live?: Tally}} Holder
  * @typedef {Usage & {id: number, stack: number, truncated?: boolean, type: string,
- *     regions: string[], resourceKind?: string, sums: Record<string, Tally | undefined>,
- *     remark?: string, holders?: Holder[]}} Site
- * @typedef {{heap: Usage, resources: (Usage & {kind: string, remark?: string})[]}} Totals
+ *     regions: string[], resourceKind?: string, remark?: string, holders?: Holder[],
+ *     sums: Record<string, Tally | undefined> & {thinnedBytes?: number}}} Site
+ * @typedef {Usage & {kind: string, remark?: string}} ResourceUsage
+ * @typedef {{heap: Usage, resources: ResourceUsage[]}} Totals
+ * @typedef {Usage & {name: string, timeNanos: number}} Measurement
  * @typedef {{timeNanos: number, label?: string, showsLiveness: boolean, tick?: boolean}} Moment
  * @typedef {Moment & {liveBytes: Estimate, allocatedBytes?: Estimate,
  *     highWaterBytes: number}} Point
  * @typedef {{name: string, growing: boolean, growthBytes?: Estimate}} PartGrowth
  *
  * @typedef {object} Report
- * @property {{startEpochMillis: number, fromNanos: number, timeNanos: number}} run
+ * @property {{id: string, startEpochMillis: number, fromNanos: number, timeNanos: number,
+ *     derived: boolean}} run
+ * @property {{regions: string[], bySite: boolean}} [filter]
  * @property {{kind: string, text: string, unit: string, growthBytes?: Estimate,
+ *     evidenceAgeNanos?: number,
  *     growingSites: {id: number, growthBytes: Estimate}[], regions: PartGrowth[],
  *     resources: PartGrowth[], suspects?: {siteIds: number[], promotedBytes: number}[],
  *     growingLines?: {frame: string, siteIds: number[], growthBytes: Estimate}[]}} verdict
  * @property {{packages: string[], guessed: boolean}} ownCode
  * @property {(Holder & {siteIds: number[]})[]} holderGroups
- * @property {Totals & {regions: (Totals & {name: string})[]}} totals
+ * @property {Totals & {regions: (Totals & {name: string, entries?: number,
+ *     bytesPerEntry?: Estimate})[]}} totals
  * @property {{engine: string, jvm: string, intervalBytes: number, coverage?: number,
  *     liveTracking: boolean, liveBackedByCollection: boolean, biasAllowance: number,
+ *     regionIntervals: {name: string, intervalBytes: number}[],
  *     resourceIntervals: {name: string, intervalBytes: number}[],
  *     counters: Record<string, number>, losses: string[], notes: string[]}} health
- * @property {(Usage & {name: string})[]} measurements
+ * @property {Measurement[]} measurements
  * @property {{resourceKind?: string, allocated?: Tally}[]} lost
  * @property {number} resolutionBytes
  * @property {Point[]} timeline
- * @property {{points: (Moment & {bySite: boolean, resident?: {totalBytes: number}})[],
- *     spans: Span[]}} history
+ * @property {{points: (Moment & {bySite: boolean, resident?: {totalBytes: number},
+ *     heap?: {usedBytes: number, limitBytes: number}})[], spans: Span[]}} history
  * @property {Site[]} sites
  * @property {number[][]} stacks
  * @property {Frame[]} frames
  */
 
-/** @type {Report} */
-export const report = JSON.parse(document.getElementById('report-data')?.textContent ?? '');
+/** @type {Report} Replaced when a live page refreshes. */
+export let report;
 
-// Every view names a site by its type, so that is where a pool's chunk is marked as one.
-for (const site of report.sites) {
-  if (site.remark !== undefined) {
-    site.type += ` (${site.remark})`;
-  }
+/**
+ * What the writer knows beyond the profile. A comparison has the names before and after, their
+ * beforeMillis and afterMillis, its caveats, and the measure and scope to open on.
+ */
+export const setup = new URLSearchParams(document.body.dataset.setup);
+
+/** @type {(() => void)[]} */
+const reportListeners = [];
+
+/** @param {() => void} derive works something out from the report, now and after each refresh */
+export function fromEachReport(derive) {
+  reportListeners.push(derive);
+  derive();
 }
+
+/** @param {Document} page this one, or a newer one from the same address */
+export function readReport(page) {
+  report = JSON.parse(page.getElementById('report-data')?.textContent ?? '');
+  // Every view names a site by its type, so that is where a pool's chunk is marked as one.
+  for (const site of report.sites) {
+    if (site.remark !== undefined) {
+      site.type += ` (${site.remark})`;
+    }
+  }
+  reportListeners.forEach((derive) => derive());
+}
+
+readReport(document);

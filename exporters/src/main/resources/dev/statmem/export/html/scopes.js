@@ -1,127 +1,119 @@
-// The list on the left: everything, each region, each measured task and each resource kind.
+// The parts of the profile: the heap, each region, each measured task and each resource kind.
 
-import {button, byId, el, fill, inputById, muted} from './dom.js';
-import {formatBytes, formatCount} from './format.js';
-import {report} from './report.js';
-import {state, update} from './state.js';
+import {describeFilter} from './extent.js';
+import {fromEachReport, report} from './report.js';
+import {state} from './state.js';
 
-/** @import {Estimate, Site, Usage} from './report.js' */
+/** @import {Estimate, Measurement, ResourceUsage, Site, Usage} from './report.js' */
 
 /**
  * @typedef {object} Scope
  * @property {string} id as in the URL fragment
  * @property {'heap' | 'region' | 'task' | 'resource'} kind
  * @property {string} name
+ * @property {string} phrase names it within a sentence
  * @property {Usage & {remark?: string}} usage
- * @property {Estimate} [growthBytes]
  * @property {(site: Site) => boolean} holds
+ * @property {Measurement[]} runs of a task
+ * @property {ResourceUsage[]} resources those taken in a region
+ * @property {Estimate} [growthBytes]
+ * @property {number} [entries]
+ * @property {Estimate} [bytesPerEntry]
  */
 
-const MAX_LISTED_SCOPES = 200;
-const SCOPES_WITHOUT_FILTER = 15;
+/** The kinds that the agent tracks, with a word for the list where their figures need one. */
+export const OFF_HEAP_KINDS = new Map([
+  ['direct', {phrase: 'direct byte buffers', aside: ''}],
+  ['bytebuf', {phrase: "Netty's buffers", aside: 'lies inside the others'}],
+  ['segment', {phrase: 'memory segments', aside: ''}],
+  ['unsafe', {phrase: 'memory from Unsafe', aside: ''}],
+  ['zlib', {phrase: 'inflaters and deflaters', aside: 'estimated sizes'}],
+]);
 
-/** @type {(name: string) => (site: Site) => boolean} */
-const inRegion = (name) => (site) => !site.resourceKind && site.regions.includes(name);
+/** @returns {Scope} */
+function heapScope() {
+  const {totals, verdict, filter} = report;
+  const only = totals.regions.find(({name}) => name === filter?.regions.at(-1));
+  return {
+    id: '',
+    kind: 'heap',
+    name: filter ? `Only ${describeFilter()}` : 'Whole heap',
+    phrase: describeFilter() || 'the whole heap',
+    usage: totals.heap,
+    holds: (site) => !site.resourceKind,
+    runs: [],
+    resources: [],
+    growthBytes: verdict.growthBytes,
+    entries: only?.entries,
+    bytesPerEntry: only?.bytesPerEntry,
+  };
+}
+
+/** Every task is a region too. Its figures are the region's, since the views are. */
+function regionScopes() {
+  const {totals, verdict, measurements} = report;
+  const regions = d3.index(totals.regions, ({name}) => name);
+  const growth = d3.index(verdict.regions, ({name}) => name);
+  const tasks = d3.group(measurements, ({name}) => name);
+  return [...new Set([...regions.keys(), ...tasks.keys()])].flatMap((name) => {
+    const [region, runs] = [regions.get(name), tasks.get(name) ?? []];
+    // With no site, it either allocated nothing or was filtered out.
+    if (!region && runs.some(({allocatedBytes}) => allocatedBytes.value > 0)) {
+      return [];
+    }
+    const kind = runs.length > 0 ? 'task' : 'region';
+    /** @type {Scope} */
+    const scope = {
+      id: `region:${name}`,
+      kind,
+      name,
+      phrase: `${kind} “${name}”`,
+      usage: region?.heap ?? runs[0],
+      holds: (site) => !site.resourceKind && site.regions.includes(name),
+      runs,
+      resources: region?.resources ?? [],
+      growthBytes: growth.get(name)?.growthBytes,
+      entries: region?.entries,
+      bytesPerEntry: region?.bytesPerEntry,
+    };
+    return [scope];
+  });
+}
 
 /** @returns {Scope[]} */
-function listScopes() {
-  const {totals, verdict, measurements} = report;
-  const regionGrowth = new Map(verdict.regions.map((part) => [part.name, part.growthBytes]));
-  const kindGrowth = new Map(verdict.resources.map((part) => [part.name, part.growthBytes]));
-  /** @type {Scope[]} */
-  const parts = [];
-  for (const {name, heap} of totals.regions) {
-    const growthBytes = regionGrowth.get(name);
-    parts.push({
-      id: `region:${name}`,
-      kind: 'region',
-      name,
-      usage: heap,
-      growthBytes,
-      holds: inRegion(name),
-    });
-  }
-  measurements.forEach((usage, index) => {
-    parts.push({
-      id: `task:${index}`,
-      kind: 'task',
-      name: usage.name,
-      usage,
-      holds: inRegion(usage.name),
-    });
-  });
-  for (const usage of totals.resources) {
+function resourceScopes() {
+  const growth = d3.index(report.verdict.resources, ({name}) => name);
+  return report.totals.resources.map((usage) => {
     const name = usage.kind;
-    const holds = (/** @type {Site} */ site) => site.resourceKind === name;
-    parts.push({
+    const known = OFF_HEAP_KINDS.get(name);
+    return {
       id: `resource:${name}`,
       kind: 'resource',
       name,
+      phrase: known ? `${known.phrase} (${name})` : `resource “${name}”`,
       usage,
-      growthBytes: kindGrowth.get(name),
-      holds,
-    });
-  }
-  parts.sort((a, b) => b.usage.allocatedBytes.value - a.usage.allocatedBytes.value);
-  const holds = (/** @type {Site} */ site) => !site.resourceKind;
-  return [
-    {
-      id: '',
-      kind: 'heap',
-      name: 'Everything',
-      usage: totals.heap,
-      growthBytes: verdict.growthBytes,
-      holds,
-    },
-    ...parts,
-  ];
+      holds: (site) => site.resourceKind === name,
+      runs: [],
+      resources: [],
+      growthBytes: growth.get(name)?.growthBytes,
+    };
+  });
 }
 
-const allScopes = listScopes();
-const taskNames = new Set(report.measurements.map(({name}) => name));
+/** @type {Scope[]} The heap, and then the rest by size. */
+export let allScopes;
+
+fromEachReport(() => {
+  const parts = [...regionScopes(), ...resourceScopes()];
+  allScopes = [heapScope(), ...d3.sort(parts, ({usage}) => -Math.abs(usage.allocatedBytes.value))];
+});
 
 export const currentScope = () => allScopes.find(({id}) => id === state.scope) ?? allScopes[0];
 
-/** @param {Scope} scope */
-function scopeButton({id, kind, name, usage}) {
-  const live = `${formatBytes(usage.liveBytes.value)} ${kind === 'task' ? 'kept' : 'live'}`;
-  const figures =
-    formatBytes(usage.allocatedBytes.value) + (report.health.liveTracking ? ` · ${live}` : '');
-  return button(
-    `scope:${id}`,
-    [el('span', {}, name), muted(figures)],
-    () => update({scope: id, zoom: ''}),
-    {
-      title: name,
-      'aria-current': String(id === currentScope().id),
-    },
-  );
-}
-
-export function drawScopes() {
-  const filter = inputById('scope-filter');
-  filter.hidden = allScopes.length <= SCOPES_WITHOUT_FILTER;
-  filter.oninput = drawScopes;
-  const wanted = filter.value.toLowerCase();
-  const groups = Object.entries({
-    region: 'Regions',
-    task: 'Tasks and tests',
-    resource: 'Resources',
-  });
-  fill(
-    byId('scopes'),
-    scopeButton(allScopes[0]),
-    groups.flatMap(([kind, heading]) => {
-      const members = allScopes
-        .filter((scope) => scope.kind === kind && scope.name.toLowerCase().includes(wanted))
-        // Every task is a region too, and is listed once.
-        .filter((scope) => kind !== 'region' || !taskNames.has(scope.name));
-      const rest = members.length - MAX_LISTED_SCOPES;
-      return [
-        members.length > 0 && el('h3', {}, heading),
-        ...members.slice(0, MAX_LISTED_SCOPES).map(scopeButton),
-        rest > 0 && el('p', {class: 'muted'}, `${formatCount(rest)} more: filter to find them`),
-      ];
-    }),
-  );
-}
+/**
+ * Returns whether a task's live bytes are just what its runs had left when they ended.
+ * @param {Scope} scope
+ */
+export const isAsKept = ({runs, usage}) =>
+  runs.length > 0 &&
+  Math.abs(d3.sum(runs, ({liveBytes}) => liveBytes.value) - usage.liveBytes.value) < 1;

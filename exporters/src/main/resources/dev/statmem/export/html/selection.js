@@ -1,12 +1,14 @@
 // The sites that the scope and the switches select, and their sums by function.
 
-import {emptyNotice} from './dom.js';
-import {formatBytes, formatCount, formatEstimate, formatMargin, formatPercent} from './format.js';
-import {report} from './report.js';
+import {extent, isChange} from './extent.js';
+import {formatBytes, formatCount, formatMargin, formatPercent, withSign} from './format.js';
+import {judgeChange} from './noise.js';
+import {TREND_LABELS} from './paint.js';
+import {fromEachReport, report} from './report.js';
 import {currentScope} from './scopes.js';
 import {state} from './state.js';
 import {Sum, addTo, doubtOf} from './sum.js';
-import {pathOf, symbols} from './symbols.js';
+import {frameFunctions, pathOf, symbols} from './symbols.js';
 
 /** @import {Site} from './report.js' */
 
@@ -37,26 +39,91 @@ export function sumByFunction(rows) {
   return {self, total};
 }
 
+/**
+ * An edit moves lines, so that one site seems to vanish and another to appear. Returns the change
+ * along each path of functions, and scales the rows' sizes to add up to that.
+ * @param {Row[]} rows
+ */
+function cancelMovedLines(rows) {
+  return d3
+    .groups(rows, ({path}) => path.join())
+    .map(([, alike]) => {
+      const change = sumOfRows(alike);
+      const scale = Math.abs(change.value) < 0.5 ? 0 : Math.abs(change.value) / change.size;
+      alike.forEach(({sum}) => (sum.size *= scale));
+      return change;
+    });
+}
+
+/**
+ * Counts what the diff command tests: the total, each site, and each function that names one.
+ * @param {Row[]} rows
+ */
+function countTests(rows) {
+  const naming = rows.map(({site}) => {
+    const stack = report.stacks[site.stack];
+    const frame = stack.find((each) => report.frames[each].owner !== 'runtime') ?? stack[0];
+    return frameFunctions[frame] ?? site.type;
+  });
+  return 1 + rows.length + new Set(naming).size;
+}
+
 export class Slice {
   /** @type {ReturnType<typeof sumByFunction> | undefined} */
   #functions;
+  #tests = 1;
 
-  constructor() {
-    const {measure, unit} = state;
+  /** @type {Sum[]} In a difference, the change along each path. */
+  changes = [];
+
+  /**
+   * @param {string} measure
+   * @param {string} unit
+   * @param {Row[]} [rows] in place of the scope's sites; they are amounts, and never changes
+   */
+  constructor(measure, unit, rows) {
+    this.key = sliceKey();
+    this.measure = measure;
+    this.unit = unit;
     this.scope = currentScope();
     this.sites = report.sites.filter(this.scope.holds);
     this.resourceKind = this.scope.kind === 'resource' ? this.scope.name : undefined;
     this.doubt = doubtOf(this.resourceKind, unit === 'objects');
-    this.format = unit === 'objects' ? formatCount : formatBytes;
-    /** @type {Row[]} */
-    this.rows = [];
-    for (const site of this.sites) {
-      const sum = Sum.of(site.sums[measure], site.sums[`${measure}Removed`], unit === 'objects');
-      if (sum.size > 0) {
-        this.rows.push({site, path: pathOf(site), sum});
-      }
+    this.isChange = !rows && isChange(measure);
+    this.formatAmount = unit === 'objects' ? formatCount : formatBytes;
+    this.format = this.isChange ? withSign(this.formatAmount) : this.formatAmount;
+    const what = `${this.isChange ? `Change in ${measure}` : measure} ${unit}`;
+    /** Says what the figures are. */
+    this.caption = `${what[0].toUpperCase()}${what.slice(1)} of ${this.scope.phrase}`;
+    this.rows = rows ?? this.#rowsOfSites();
+    if (this.isChange) {
+      this.rows.forEach(({site, sum}) => (sum.resolutionBytes = this.#resolutionBytes(site)));
+      this.changes = cancelMovedLines(this.rows);
+      this.#tests = countTests(this.rows);
     }
     this.total = sumOfRows(this.rows);
+  }
+
+  #rowsOfSites() {
+    const [added, removed] = [this.measure, `${this.measure}Removed`];
+    /** @type {Row[]} */
+    const rows = [];
+    for (const site of this.sites) {
+      const sum = Sum.of(site.sums[added], site.sums[removed], this.unit === 'objects');
+      if (!sum.isEmpty) {
+        rows.push({site, path: pathOf(site), sum});
+      }
+    }
+    return rows;
+  }
+
+  /** @param {Site} site */
+  #resolutionBytes({regions, resourceKind, sums}) {
+    const own = (resourceKind ? [] : regions)
+      .flatMap((region) => report.health.regionIntervals.filter(({name}) => name === region))
+      .at(-1);
+    const thinnedBytes = this.measure === 'live' ? (sums.thinnedBytes ?? 0) : 0;
+    return Math.max(own?.intervalBytes ?? this.doubt.intervalBytes, thinnedBytes);
   }
 
   get functions() {
@@ -70,39 +137,41 @@ export class Slice {
 
   /** @param {Sum} sum */
   margin(sum) {
-    return sum.size > 0 ? formatMargin(sum.estimate(this.doubt), this.format) : '';
+    return formatMargin(sum.estimate(this.doubt), this.formatAmount);
+  }
+
+  /** @param {Sum | undefined} sum has a trend only in a difference */
+  trendOf(sum) {
+    return this.isChange && sum ? judgeChange(sum, this.doubt, this.#tests) : undefined;
   }
 
   /**
-   * Returns a figure with its margin and its share.
+   * Returns a figure with its margin, and its share or its trend.
    * @param {Sum | undefined} sum
    */
   describe(sum) {
-    if (!sum?.size) {
+    if (!sum || sum.isEmpty) {
       return 'no sample';
     }
-    const figure = formatEstimate(sum.estimate(this.doubt), this.format);
-    return `${figure}${state.unit === 'objects' ? ' objects' : ''} (${formatPercent(this.share(sum))})`;
-  }
-
-  /** Returns what to show in the place of a view that has no rows. */
-  explainEmpty() {
-    if (state.measure === 'allocated') {
-      return emptyNotice('No allocation was sampled here. A finer interval sees smaller amounts.');
-    }
-    return emptyNotice(
-      report.health.liveTracking ? 'No sample is live here.' : 'Live tracking was off in this run.',
-    );
+    const trend = this.trendOf(sum);
+    const [before, after] = [sum.removed?.added ?? 0, sum.added].map(this.formatAmount);
+    const sides = extent === 'comparison' ? `, from ${before} to ${after}` : '';
+    const aside = trend ? TREND_LABELS[trend] + sides : formatPercent(this.share(sum));
+    const noun = this.unit === 'objects' ? ' objects' : '';
+    return `${this.format(sum.value)} ${this.margin(sum)}${noun} (${aside})`;
   }
 }
 
-/** @type {{key: string, slice: Slice} | undefined} */
+const sliceKey = () =>
+  JSON.stringify([state.scope, state.measure, state.unit, state.library, state.own]);
+
+/** @type {Slice | undefined} */
 let latestSlice;
+fromEachReport(() => (latestSlice = undefined));
 
 export function currentSlice() {
-  const key = JSON.stringify([state.scope, state.measure, state.unit, state.library, state.own]);
-  if (latestSlice?.key !== key) {
-    latestSlice = {key, slice: new Slice()};
+  if (latestSlice?.key !== sliceKey()) {
+    latestSlice = new Slice(state.measure, state.unit);
   }
-  return latestSlice.slice;
+  return latestSlice;
 }

@@ -1,20 +1,25 @@
 // What the reader has chosen. It lives in the URL fragment, so that a link opens the same view.
 
+import {setup} from './report.js';
+
 const DEFAULT_STATE = {
   view: 'flame',
-  /** Empty for everything, or region:NAME, task:INDEX or resource:KIND. */
-  scope: '',
-  measure: 'allocated',
+  /** Empty for everything, or region:NAME or resource:KIND. A task is a region. */
+  scope: setup.get('scope') ?? '',
+  measure: setup.get('measure') ?? 'allocated',
   unit: 'bytes',
   library: 'on',
   /** The packages of the reader's own code; empty to guess them. */
   own: '',
   search: '',
-  /** The flame graph's path, as numbers of functions joined by dots. */
+  /** The flame graph's path, as hashes of names joined by dots. */
   zoom: '',
+  /** The same for the holder graph, and for the stacks under it. */
+  held: '',
+  heldZoom: '',
   /** The function in the details panel. */
   selected: '',
-  /** The function whose stacks alone are in the call graph. */
+  /** The function whose stacks alone are in the call graph and the holder graph. */
   focus: '',
   top: '30',
   /** A table's column, after a minus if the order is reversed. */
@@ -29,7 +34,7 @@ const STATE_KEYS = /** @type {(keyof State)[]} */ (Object.keys(DEFAULT_STATE));
 
 /** @type {Partial<Record<keyof State, string[]>>} */
 const STATE_CHOICES = {
-  view: ['flame', 'graph', 'functions', 'types', 'timeline', 'growth'],
+  view: ['flame', 'graph', 'functions', 'types', 'timeline', 'holders', 'growth', 'runs'],
   measure: ['allocated', 'live'],
   unit: ['bytes', 'objects'],
   library: ['on', 'off'],
@@ -39,13 +44,21 @@ const STATE_CHOICES = {
 /** @type {State} Changed only in this file. */
 export const state = {...DEFAULT_STATE};
 
+export const NO_ZOOM = {zoom: '', held: '', heldZoom: ''};
+
 let onStateChange = () => {};
 
 /** @param {() => void} listener called now, and after every change */
 export function watchState(listener) {
   onStateChange = listener;
-  addEventListener('hashchange', readFragment);
+  addEventListener('hashchange', () => {
+    // The theme is no step in the history, so going back keeps it.
+    const {theme} = state;
+    readFragment();
+    update({theme: theme || state.theme}, {replace: true});
+  });
   readFragment();
+  listener();
 }
 
 /**
@@ -73,13 +86,4 @@ function readFragment() {
     const valid = value !== null && (STATE_CHOICES[key]?.includes(value) ?? true);
     state[key] = valid ? value : DEFAULT_STATE[key];
   }
-  onStateChange();
-}
-
-/**
- * Returns whether a name holds the search text, in either case. With no search, none does.
- * @param {string} name
- */
-export function matchesSearch(name) {
-  return state.search !== '' && name.toLowerCase().includes(state.search.toLowerCase());
 }

@@ -44,13 +44,20 @@ export function doubtOf(kind, objects = false) {
 export class Sum {
   /** The figure itself, which in a difference may be negative. */
   value = 0;
-  /** The sites' figures without their signs, which is what widths and shares are drawn from. */
+  /** The parts' figures without their signs, which is what widths and shares are drawn from. */
   size = 0;
-  /** What was added plus what was removed: the amount that sampling noise comes from. */
-  gross = 0;
+
+  // The samples that are added.
+  added = 0;
   variance = 0;
   bytes = 0;
+  objects = 0;
   intervalMoment = 0;
+
+  /** @type {Sum | undefined} The samples that a difference subtracts. */
+  removed = undefined;
+  /** In a difference, the interval to assume for a side that has no sample. */
+  resolutionBytes = 0;
 
   /**
    * Returns the figure of one site.
@@ -60,29 +67,57 @@ export class Sum {
    */
   static of(added, removed, objects) {
     const sum = new Sum();
-    const column = objects ? 2 : 1;
-    for (const tally of [added, removed]) {
-      if (tally) {
-        sum.gross += tally[column];
-        sum.variance += tally[column + 2];
-        sum.bytes += tally[1];
-        sum.intervalMoment += tally[5];
-      }
+    if (added) {
+      sum.added = added[objects ? 2 : 1];
+      sum.variance = added[objects ? 4 : 3];
+      sum.bytes = added[1];
+      sum.objects = added[2];
+      sum.intervalMoment = added[5];
     }
-    sum.value = (added?.[column] ?? 0) - (removed?.[column] ?? 0);
+    sum.removed = removed && Sum.of(removed, undefined, objects);
+    sum.value = sum.added - (sum.removed?.added ?? 0);
     sum.size = Math.abs(sum.value);
     return sum;
+  }
+
+  get isEmpty() {
+    return this.added <= 0 && !this.removed;
+  }
+
+  get meanIntervalBytes() {
+    return this.bytes > 0 ? this.intervalMoment / this.bytes : 0;
   }
 
   /** @param {Sum} other */
   add(other) {
     this.value += other.value;
     this.size += other.size;
-    this.gross += other.gross;
+    this.added += other.added;
     this.variance += other.variance;
     this.bytes += other.bytes;
+    this.objects += other.objects;
     this.intervalMoment += other.intervalMoment;
+    this.resolutionBytes = Math.max(this.resolutionBytes, other.resolutionBytes);
+    if (other.removed) {
+      (this.removed ??= new Sum()).add(other.removed);
+    }
     return this;
+  }
+
+  /**
+   * Returns how far the truth may lie below and above what was added.
+   * @param {number} unit what one sample that was missed would have stood for
+   */
+  #reach(unit) {
+    const {added, variance} = this;
+    if (added <= 0) {
+      return {below: 0, above: UNSEEN_INTERVALS * unit};
+    }
+    const missed = Math.max(variance / added, unit);
+    return {
+      below: added - gammaQuantile(added, variance, -Z_95),
+      above: gammaQuantile(added + missed, variance + missed * missed, Z_95) - added,
+    };
   }
 
   /**
@@ -90,19 +125,22 @@ export class Sum {
    * @returns {Estimate}
    */
   estimate({biasAllowance, lost, intervalBytes}) {
-    const {value, gross, variance, bytes} = this;
-    if (gross <= 0 || bytes <= 0) {
-      return {value, low: value, high: gross > 0 ? value : UNSEEN_INTERVALS * intervalBytes + lost};
-    }
-    const missed = Math.max(variance / gross, (this.intervalMoment / bytes) * (gross / bytes));
-    const bias = variance > 0 ? biasAllowance * gross : 0;
-    const below = gross - gammaQuantile(gross, variance, -Z_95);
-    const above = gammaQuantile(gross + missed, variance + missed * missed, Z_95) - gross;
-    const low = value - Math.hypot(below, bias);
+    const {value, removed} = this;
+    const less = removed ?? new Sum();
+    const bytes = this.bytes + less.bytes;
+    const unit =
+      bytes > 0
+        ? (Math.max(this.meanIntervalBytes, less.meanIntervalBytes) * (this.added + less.added)) /
+          bytes
+        : intervalBytes;
+    const [plus, minus] = [this.#reach(unit), less.#reach(removed ? unit : 0)];
+    const bias =
+      this.variance + less.variance > 0 ? biasAllowance * Math.max(this.added, less.added) : 0;
+    const low = value - Math.hypot(plus.below, minus.above, bias);
     return {
       value,
-      low: value === gross ? Math.max(0, low) : low,
-      high: value + Math.hypot(above, bias) + lost,
+      low: removed ? low : Math.max(0, low),
+      high: value + Math.hypot(plus.above, minus.below, bias) + lost,
     };
   }
 }

@@ -1,180 +1,146 @@
-// The top of the page: the run, the verdict, the totals and the profile's health.
+// The top of the page: the run, the verdict and the profile's health.
 
-import {button, byId, el, fill, muted} from './dom.js';
-import {
-  formatBytes,
-  formatCount,
-  formatEstimate,
-  formatMargin,
-  formatPercent,
-  formatSeconds,
-  plural,
-} from './format.js';
-import {report} from './report.js';
-import {timelineOf} from './series.js';
-import {update} from './state.js';
+import {action, byId, el, fill} from './dom.js';
+import {explainNoSites} from './empty.js';
+import {describeFilter, describeTime, extent} from './extent.js';
+import {formatBytes, formatCount, formatNanos, formatPercent, plural} from './format.js';
+import {report, setup} from './report.js';
+import {NO_ZOOM, update} from './state.js';
+import {symbols} from './symbols.js';
 
-/** @import {Estimate} from './report.js' */
+/** @import {Child} from './dom.js' */
 /** @import {Slice} from './selection.js' */
 
 /** Draws what no choice changes. */
 export function drawHeading() {
-  const {run, health, verdict} = report;
+  const {run, health} = report;
   const time = new Date(run.startEpochMillis + run.timeNanos / 1e6);
-  const interval =
-    health.intervalBytes > 0
-      ? `a sample every ${formatBytes(health.intervalBytes)}`
-      : 'every allocation';
+  const [before, after] = ['before', 'after'].map(
+    (side) => `${setup.get(side)} (${formatNanos(1e6 * Number(setup.get(`${side}Millis`)))})`,
+  );
+  const origin = {comparison: 'Two runs', sum: 'Several runs'}[String(extent)];
   byId('run').textContent = [
-    `${formatSeconds(Math.round((run.timeNanos - run.fromNanos) / 1e7) / 100)} up to ${time.toLocaleString()}`,
+    setup.has('before') ? `From ${before} to ${after}` : (origin ?? time.toLocaleString()),
     health.jvm,
     `${health.engine} engine`,
-    interval,
+    health.intervalBytes > 0
+      ? `a sample every ${formatBytes(health.intervalBytes)}`
+      : 'every allocation',
   ].join(' · ');
-
-  byId('verdict').dataset.kind = verdict.kind;
-  fill(
-    byId('verdict'),
-    el('strong', {}, verdict.kind),
-    verdict.text.slice(verdict.kind.length),
-    verdict.growingSites.length + (verdict.growingLines?.length ?? 0) > 0 &&
-      button('verdict', 'See what grows', () => update({view: 'growth', scope: ''}), {
-        class: 'link',
-      }),
-  );
   drawHealth();
 }
 
+/**
+ * @param {string} kind
+ * @param {Child[]} sentence what follows the kind
+ * @param {(string | false | null)[]} basis what it covers and rests on
+ */
+function showVerdict(kind, sentence, basis) {
+  byId('verdict').dataset.kind = kind;
+  fill(
+    byId('verdict'),
+    el('p', {}, el('strong', {}, kind), sentence),
+    el('p', {class: 'muted'}, [...basis, setup.get('caveats')].filter(Boolean).join(' ')),
+  );
+}
+
+/**
+ * @param {Slice} slice
+ * @param {'rose' | 'fell'} trend
+ */
+function largestChange(slice, trend) {
+  const largest = d3.greatest(
+    [...slice.functions.self].filter(([, sum]) => slice.trendOf(sum) === trend),
+    ([, sum]) => Math.abs(sum.value),
+  );
+  return (
+    largest && ` ${symbols[largest[0]].shortName} ${trend} most: ${slice.format(largest[1].value)}.`
+  );
+}
+
+/** @param {Slice} slice of a comparison */
+function showChange(slice) {
+  const trends = d3.rollup(
+    slice.changes,
+    ({length}) => length,
+    (change) => slice.trendOf(change),
+  );
+  const [rises, falls] = [trends.get('rose') ?? 0, trends.get('fell') ?? 0];
+  const functions = [...slice.functions.total.values()];
+  const changed = functions.filter((sum) => slice.trendOf(sum) !== 'noise').length;
+  const isChanged = rises + falls + changed > 0 || slice.trendOf(slice.total) !== 'noise';
+  const parts = `${formatCount(changed)} of ${plural(functions.length, 'function')}`;
+  showVerdict(
+    isChanged ? 'CHANGED' : 'UNCHANGED',
+    [
+      isChanged
+        ? `: ${parts} changed beyond the noise. Of the stacks, ${formatCount(rises)} rose and ${formatCount(falls)} fell.`
+        : ': no change exceeds the noise.',
+      largestChange(slice, 'rose'),
+      largestChange(slice, 'fell'),
+    ],
+    [
+      `${slice.caption}: ${slice.describe(slice.total)}.`,
+      'So many figures are compared that a change must pass its ± by a good deal to count.',
+    ],
+  );
+}
+
+/** @param {Slice} slice */
+export function drawVerdict(slice) {
+  const {kind, text, growingSites, growingLines = [], evidenceAgeNanos} = report.verdict;
+  const emptiness = explainNoSites();
+  if (emptiness) {
+    showVerdict('NO SAMPLES', [`: ${emptiness}`], []);
+  } else if (extent === 'comparison') {
+    showChange(slice);
+  } else {
+    const seeGrowth = () => update({...NO_ZOOM, view: 'growth', scope: '', search: ''});
+    const age = (evidenceAgeNanos ?? 0) < 1e8 ? 'just' : formatNanos(evidenceAgeNanos ?? 0);
+    showVerdict(
+      kind,
+      [
+        `${text.slice(kind.length)} `,
+        growingSites.length + growingLines.length > 0 && action('See what grows', seeGrowth),
+      ],
+      [
+        `The verdict covers ${report.filter ? `only ${describeFilter()}` : 'the whole program'}${extent === 'span' ? `, ${describeTime()}` : ''}.`,
+        evidenceAgeNanos !== undefined &&
+          `The last collection that showed what is live came ${age} before this profile.`,
+      ],
+    );
+  }
+}
+
 function drawHealth() {
-  const {counters, losses, notes, biasAllowance} = report.health;
+  const {counters, coverage, losses, notes, biasAllowance} = report.health;
   const lost = losses.map(
     (key) =>
       `${key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)} ${formatCount(counters[key])}`,
   );
   const bias =
     biasAllowance > 0 ? `, which allows ${formatPercent(biasAllowance)} for the JVM's bias` : '';
+  const whole = {comparison: 'Both runs together', sum: 'All runs together'}[String(extent)];
   fill(
-    byId('health'),
-    el(
-      'summary',
-      {},
-      lost.length > 0 ? el('span', {class: 'loss'}, `Losses: ${lost.join(', ')}`) : 'No losses',
-      notes.length > 0 && ` · ${plural(notes.length, 'note')} on this profile`,
-    ),
-    el(
-      'ul',
-      {},
-      notes.map((note) => el('li', {}, note)),
-      el('li', {}, `The figure after ± reaches the farther end of the 95% interval${bias}.`),
-    ),
+    byId('health-summary'),
+    `${whole ?? 'The whole program, since its start'}: `,
+    `${plural(counters.collections ?? 0, 'collection')} · `,
+    coverage !== undefined &&
+      report.run.fromNanos === 0 &&
+      `coverage ${formatPercent(coverage)} · `,
+    lost.length > 0 ? el('span', {class: 'loss'}, `losses: ${lost.join(', ')}`) : 'no losses',
+    notes.length > 0 && ` · ${plural(notes.length, 'note')}`,
   );
-  byId('health').toggleAttribute(
-    'open',
-    notes.some((note) => /truncated/i.test(note)),
-  );
-}
-
-/**
- * Draws a bar from 0 to the value, with a whisker over the interval.
- * @param {Estimate} estimate
- */
-function errorBar({value, low, high}) {
-  const x = d3.scaleLinear([Math.min(0, low), Math.max(0, high) * 1.1 || 1], [0, 100]);
-  const svg = d3.create('svg').attr('class', 'error-bar').attr('role', 'img');
-  svg.append('title').text(`95% interval: ${formatBytes(low)} to ${formatBytes(high)}`);
-  svg
-    .append('rect')
-    .attr('y', 2)
-    .attr('height', 5)
-    .attr('x', `${x(Math.min(0, value))}%`)
-    .attr('width', `${Math.abs(x(value) - x(0))}%`);
-  for (const [x1, y1, x2, y2] of [
-    [low, 4.5, high, 4.5],
-    [low, 0, low, 9],
-    [high, 0, high, 9],
-  ]) {
-    svg
-      .append('line')
-      .attr('x1', `${x(x1)}%`)
-      .attr('y1', y1)
-      .attr('x2', `${x(x2)}%`)
-      .attr('y2', y2);
-  }
-  return svg.node() ?? undefined;
-}
-
-/**
- * @param {string} label
- * @param {Estimate | string} figure bytes, or text
- * @param {string} note
- */
-function totalCard(label, figure, note) {
-  const content =
-    typeof figure === 'string'
-      ? [el('strong', {}, figure)]
-      : [
-          el('strong', {}, formatBytes(figure.value)),
-          ' ',
-          muted(formatMargin(figure)),
-          errorBar(figure),
-        ];
-  return el('div', {}, el('dt', {}, label), el('dd', {}, content), el('dd', {class: 'note'}, note));
-}
-
-/** @param {Slice} slice */
-function liveCard({scope: {kind, usage}}) {
-  const {liveTracking, liveBackedByCollection} = report.health;
-  if (!liveTracking) {
-    return totalCard('Live', 'unknown', 'live tracking was off');
-  }
-  const label =
-    kind === 'task' ? 'Kept after' : report.run.fromNanos > 0 ? 'Change in live' : 'Live';
-  const backed = liveBackedByCollection || kind === 'task' || kind === 'resource';
-  return totalCard(
-    label,
-    usage.liveBytes,
-    (backed ? countNote(usage.liveObjects, kind) : 'with garbage not yet collected') +
-      (usage.remark === undefined ? '' : `. ${usage.remark}`),
-  );
-}
-
-/**
- * @param {Estimate} count
- * @param {string} scopeKind
- */
-const countNote = (count, scopeKind) =>
-  `${formatEstimate(count, formatCount)} ${scopeKind === 'resource' ? 'resources' : 'objects'}`;
-
-/** @param {Slice} slice */
-export function drawTotals(slice) {
-  const {kind, usage, growthBytes} = slice.scope;
-  const {counters, coverage} = report.health;
-  const points = timelineOf(slice);
-  const marks = points.filter(({label}) => label !== undefined).length;
-  const highWaterBytes = points.at(-1)?.highWaterBytes;
-  const peak = points.find(({liveBytes}) => Math.abs(liveBytes.value - (highWaterBytes ?? 0)) < 1);
   fill(
-    byId('totals'),
-    totalCard('Allocated', usage.allocatedBytes, countNote(usage.allocatedObjects, kind)),
-    liveCard(slice),
-    growthBytes &&
-      totalCard('Growth', growthBytes, `live bytes per ${report.verdict.unit.toLowerCase()}`),
-    highWaterBytes === undefined
-      ? totalCard('High-water', 'unknown', 'no collection was seen')
-      : totalCard(
-          'High-water',
-          peak?.liveBytes ?? formatBytes(highWaterBytes),
-          'most live after a collection',
-        ),
-    totalCard(
-      'Collections',
-      formatCount(counters.collections ?? 0),
-      `${plural(marks, 'mark')} on the timeline`,
-    ),
-    totalCard(
-      'Coverage',
-      coverage === undefined ? 'unknown' : formatPercent(coverage),
-      'of what the JVM counted',
-    ),
+    byId('notes'),
+    [
+      ...notes,
+      coverage !== undefined &&
+        `The samples of the whole program in this time add up to ${formatPercent(coverage)} of the bytes that the JVM counted.`,
+      `The figure after ± reaches the farther end of the 95% interval${bias}.`,
+    ].map((note) => note && el('li', {}, note)),
   );
+  if (notes.some((note) => /truncated/i.test(note))) {
+    byId('health').toggleAttribute('open', true);
+  }
 }

@@ -1,22 +1,21 @@
-// Numbers the functions and types of the profile, and gives each site's path through them.
+// Numbers the functions, types and holders of the profile, and gives each site's path through them.
 
-import {el} from './dom.js';
 import {ownerOf} from './ownership.js';
-import {report} from './report.js';
-import {matchesSearch, state} from './state.js';
+import {fromEachReport, report} from './report.js';
+import {state} from './state.js';
 
 /** @import {Frame, Site} from './report.js' */
 
 /**
- * A function, an allocated type, or a placeholder for frames that are missing or hidden.
+ * A function, an allocated type, a link of a holder, or a placeholder for what is missing.
  * @typedef {object} Sym
  * @property {string} name
  * @property {string} shortName without the package
  * @property {string} className empty except for a function
- * @property {'own' | 'library' | 'runtime' | 'type'} owner
+ * @property {'own' | 'library' | 'runtime' | 'type' | 'holding'} owner
  */
 
-/** @type {Sym[]} The same file always numbers them the same way, so links may hold numbers. */
+/** @type {Sym[]} A refresh adds to them, and changes no number. */
 export const symbols = [];
 
 /** @type {Map<string, number>} */
@@ -24,6 +23,9 @@ export const functionIds = new Map();
 
 /** @type {Map<string, number>} */
 const typeIds = new Map();
+
+/** @type {Map<string, number>} */
+const linkIds = new Map();
 
 /**
  * @param {Map<string, number>} ids
@@ -33,9 +35,9 @@ const typeIds = new Map();
 function intern(ids, name, className = '') {
   let id = ids.get(name);
   if (id === undefined) {
-    const shortName = name.slice((className || name).lastIndexOf('.') + 1) || name;
-    id =
-      symbols.push({name, shortName, className, owner: ids === typeIds ? 'type' : 'runtime'}) - 1;
+    const owner = ids === typeIds ? 'type' : ids === linkIds ? 'holding' : 'runtime';
+    const start = owner === 'holding' ? 0 : (className || name).lastIndexOf('.') + 1;
+    id = symbols.push({name, shortName: name.slice(start) || name, className, owner}) - 1;
     ids.set(name, id);
   }
   return id;
@@ -45,18 +47,26 @@ export const ROOT = intern(functionIds, 'all');
 const TRUNCATED = intern(functionIds, '(truncated)');
 const NO_OWN_CODE = intern(functionIds, '(library and runtime)');
 const NO_STACK = intern(functionIds, '(no stack)');
+export const NO_PATH = intern(functionIds, '(no path found)');
 
-/** The function of each of the report's frames. */
-export const frameFunctions = report.frames.map(({className, methodName}) =>
-  intern(functionIds, `${className}.${methodName}`, className),
-);
+/** @type {number[]} The function of each of the report's frames. */
+export let frameFunctions;
 
 /** @param {Site} site */
 export const typeOf = (site) => intern(typeIds, site.type);
-report.sites.forEach(typeOf);
+
+/** @param {string} link */
+export const linkOf = (link) => intern(linkIds, link);
 
 /** @type {string | undefined} */
 let appliedOwn;
+
+fromEachReport(() => {
+  frameFunctions = report.frames.map(({className, methodName}) =>
+    intern(functionIds, `${className}.${methodName}`, className),
+  );
+  appliedOwn = undefined;
+});
 
 /** Sets each function's owner from the reader's choice of own packages. */
 export function assignOwners() {
@@ -73,7 +83,7 @@ export function assignOwners() {
 const frameOwner = (frame) => symbols[frameFunctions[frame]].owner;
 
 /** @param {number} frame */
-export const isShown = (frame) => state.library === 'on' || frameOwner(frame) === 'own';
+const isShown = (frame) => state.library === 'on' || frameOwner(frame) === 'own';
 
 /**
  * Returns a site's functions, outermost first, and then its type. There is always a function.
@@ -107,32 +117,13 @@ export function namingFrame(site) {
 }
 
 /**
- * Returns the classes and style that colour a symbol.
- * @param {number} id
+ * Returns a number that stands for a name in every profile.
+ * @param {string} name
  */
-export function paintOf(id) {
-  const {name, className, owner} = symbols[id];
+export function hashOf(name) {
   let hash = 0;
-  for (let i = 0; i < className.length; i++) {
-    hash = (hash * 31 + className.charCodeAt(i)) % 101;
+  for (let i = 0; i < name.length; i++) {
+    hash = (Math.imul(hash, 1_000_003) + name.charCodeAt(i)) | 0;
   }
-  const match = id !== ROOT && matchesSearch(name);
-  return {classes: match ? `${owner} match` : owner, style: `--shade:${hash / 100};`};
-}
-
-/** @param {boolean} withTypes */
-export function colourLegend(withTypes) {
-  const entries = Object.entries({
-    own: 'own code',
-    library: 'library',
-    runtime: 'runtime',
-    type: 'allocated type',
-  });
-  return el(
-    'div',
-    {class: 'legend'},
-    entries
-      .filter(([owner]) => withTypes || owner !== 'type')
-      .map(([owner, label]) => el('span', {}, el('i', {class: `swatch ${owner}`}), label)),
-  );
+  return hash >>> 0;
 }

@@ -1,30 +1,33 @@
 // The sortable tables of functions and of types.
 
 import {button, el, emptyNotice, muted} from './dom.js';
+import {explainEmpty} from './empty.js';
+import {extent} from './extent.js';
 import {formatCount, formatPercent} from './format.js';
-import {matchesSearch, state, update} from './state.js';
-import {Sum, addTo} from './sum.js';
+import {TREND_LABELS} from './paint.js';
+import {currentSearch, explainNoMatch} from './search.js';
+import {state, update} from './state.js';
+import {addTo} from './sum.js';
 import {symbols} from './symbols.js';
 
 /** @import {Slice} from './selection.js' */
+/** @import {Sum} from './sum.js' */
 
 /**
  * @typedef {object} Column
  * @property {string} key as in the URL fragment
  * @property {string} title
- * @property {number} span how many cells it has
  * @property {(id: number) => number | string} order the rank of a row: least comes first
- * @property {(id: number) => HTMLElement[]} cells
+ * @property {(id: number) => HTMLElement} cell
  */
 
 const PAGE_ROWS = 100;
-const NO_SUM = new Sum();
 
 /** How many rows the reader has asked to see. */
 let shownRows = PAGE_ROWS;
 
 /**
- * Returns a column with a figure, its margin and its share.
+ * Returns a column with a figure, its margin, and its share or its trend.
  * @param {string} title
  * @param {Map<number, Sum>} sums
  * @param {Slice} slice
@@ -34,16 +37,30 @@ function figureColumn(title, sums, slice) {
   return {
     key: title.toLowerCase(),
     title,
-    span: 3,
-    order: (id) => -Math.abs(sums.get(id)?.value ?? 0),
-    cells: (id) => {
-      const sum = sums.get(id) ?? NO_SUM;
-      const share = formatPercent(slice.share(sum));
-      return [
-        el('td', {}, sum.size > 0 ? slice.format(sum.value) : muted('–')),
-        el('td', {class: 'margin'}, slice.margin(sum)),
-        el('td', {class: 'share', style: `--share:${share}`}, sum.size > 0 && share),
-      ];
+    order: (id) => -(sums.get(id)?.value ?? 0),
+    cell: (id) => {
+      const sum = sums.get(id);
+      if (!sum) {
+        return el('td', {}, muted('–'));
+      }
+      const [trend, share] = [slice.trendOf(sum), formatPercent(slice.share(sum))];
+      return el(
+        'td',
+        {title: slice.describe(sum)},
+        el(
+          'div',
+          {class: 'figures'},
+          el('span', {}, slice.format(sum.value)),
+          el('span', {class: 'margin'}, slice.margin(sum)),
+          trend
+            ? el(
+                'span',
+                {class: `trend ${trend}`},
+                trend === 'noise' ? '≈ noise' : TREND_LABELS[trend],
+              )
+            : el('span', {class: 'share', style: `--share:${share}`}, share),
+        ),
+      );
     },
   };
 }
@@ -56,18 +73,15 @@ function nameColumn(title) {
   return {
     key: 'name',
     title,
-    span: 1,
     order: (id) => symbols[id].name,
-    cells: (id) => {
+    cell: (id) => {
       const {name, shortName, owner} = symbols[id];
       const label = el('span', {}, muted(name.slice(0, -shortName.length)), el('wbr'), shortName);
       const content =
         owner === 'type'
           ? label
           : button(`function:${id}`, label, () => update({selected: name}), {class: 'link'});
-      return [
-        el('td', {class: 'name'}, el('div', {}, el('i', {class: `swatch ${owner}`}), content)),
-      ];
+      return el('td', {class: 'name'}, el('div', {}, el('i', {class: `swatch ${owner}`}), content));
     },
   };
 }
@@ -75,17 +89,19 @@ function nameColumn(title) {
 /**
  * @param {Column[]} columns the first is the name, and the second the default order
  * @param {number[]} allIds
+ * @param {Slice} slice
  */
-function sortableTable(columns, allIds) {
+function sortableTable(columns, allIds, slice) {
   const named = columns.find(({key}) => key === state.sort.replace('-', ''));
   const sorted = named ?? columns[1];
   const reversed = named !== undefined && state.sort.startsWith('-');
   const ids = d3.sort(
-    allIds.filter((id) => !state.search || matchesSearch(symbols[id].name)),
+    allIds.filter((id) => currentSearch()?.hasSymbol(id) ?? true),
     sorted.order,
   );
   if (ids.length === 0) {
-    return [emptyNotice('No name matches the search.')];
+    const what = columns[0].title.toLowerCase();
+    return [emptyNotice(explainNoMatch(what, what === 'type' ? undefined : slice))];
   }
   if (reversed) {
     ids.reverse();
@@ -98,7 +114,6 @@ function sortableTable(columns, allIds) {
       'th',
       {
         scope: 'col',
-        colspan: column.span,
         class: isName && 'name',
         'aria-sort': column === sorted && direction,
       },
@@ -111,7 +126,7 @@ function sortableTable(columns, allIds) {
     el(
       'tr',
       {class: symbols[id].name === state.selected && 'selected'},
-      columns.flatMap(({cells}) => cells(id)),
+      columns.map(({cell}) => cell(id)),
     ),
   );
   const showMore = () => {
@@ -121,8 +136,15 @@ function sortableTable(columns, allIds) {
   return [
     el(
       'div',
-      {class: 'scroller'},
-      el('table', {}, el('thead', {}, el('tr', {}, headings)), el('tbody', {}, rows)),
+      {class: 'bar'},
+      muted(slice.caption + (currentSearch() ? ', for the names that match the search.' : '.')),
+      slice.isChange && muted('Rises come first. Click a heading again for the falls.'),
+    ),
+    el(
+      'table',
+      {class: 'sortable'},
+      el('thead', {}, el('tr', {}, headings)),
+      el('tbody', {}, rows),
     ),
     ids.length > rows.length &&
       button('more', `Show more (${formatCount(ids.length - rows.length)} left out)`, showMore, {
@@ -134,7 +156,7 @@ function sortableTable(columns, allIds) {
 /** @param {Slice} slice */
 export function functionsView(slice) {
   if (slice.rows.length === 0) {
-    return [slice.explainEmpty()];
+    return [explainEmpty(slice)];
   }
   const {self, total} = slice.functions;
   return sortableTable(
@@ -144,6 +166,7 @@ export function functionsView(slice) {
       figureColumn('Total', total, slice),
     ],
     [...total.keys()],
+    slice,
   );
 }
 
@@ -168,23 +191,22 @@ function survivedColumn(slice) {
   return {
     key: 'survived',
     title: 'Survived a collection',
-    span: 1,
     order: (id) => -shareOf(id),
-    cells: (id) => [el('td', {}, shareOf(id) < 0 ? muted('–') : formatPercent(shareOf(id)))],
+    cell: (id) => el('td', {}, shareOf(id) < 0 ? muted('–') : formatPercent(shareOf(id))),
   };
 }
 
 /** @param {Slice} slice */
 export function typesView(slice) {
   if (slice.rows.length === 0) {
-    return [slice.explainEmpty()];
+    return [explainEmpty(slice)];
   }
   /** @type {Map<number, Sum>} */
   const sums = new Map();
   slice.rows.forEach(({path, sum}) => addTo(sums, path[path.length - 1], sum));
-  const title = state.measure === 'live' ? 'Live' : 'Allocated';
-  return sortableTable(
-    [nameColumn('Type'), figureColumn(title, sums, slice), survivedColumn(slice)],
-    [...sums.keys()],
-  );
+  const title = slice.isChange ? 'Change' : slice.measure === 'live' ? 'Live' : 'Allocated';
+  const columns = [nameColumn('Type'), figureColumn(title, sums, slice)];
+  // A share of two changes means nothing.
+  const all = extent === 'comparison' ? columns : [...columns, survivedColumn(slice)];
+  return sortableTable(all, [...sums.keys()], slice);
 }

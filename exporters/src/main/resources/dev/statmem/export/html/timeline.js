@@ -1,84 +1,21 @@
-// Live and allocated bytes over time, with the marks.
+// Live and allocated bytes over time, with the marks, and the memory of the whole process.
 
-import {attachTooltip, el, emptyNotice, muted} from './dom.js';
-import {BYTE_UNITS, formatBytes, formatEstimate, formatSeconds} from './format.js';
+import {CHART_MARGIN, chartWithAxes, drawCurve, secondsOf} from './chart.js';
+import {attachTooltip, el, emptyNotice, legend, muted, plainTable} from './dom.js';
+import {explainNoSites} from './empty.js';
+import {extent} from './extent.js';
+import {formatBytes, formatEstimate, formatSeconds} from './format.js';
 import {report} from './report.js';
 import {timelineOf} from './series.js';
 
+/** @import {Chart, Scale} from './chart.js' */
 /** @import {Estimate, Point} from './report.js' */
 /** @import {Slice} from './selection.js' */
-/** @typedef {d3.Selection<SVGSVGElement, undefined, null, undefined>} Chart */
-/** @typedef {d3.ScaleLinear<number, number>} Scale */
 
-const CHART_MARGIN = {top: 22, right: 24, bottom: 24, left: 68};
 const MAX_MARK_CHARS = 18;
 
-/** @param {Point} point */
-export const secondsOf = (point) => point.timeNanos / 1e9;
-
-/**
- * Draws a figure over time as a line, inside the band of its interval.
- * @param {Chart} svg
- * @param {Point[]} points
- * @param {(point: Point) => Estimate} figure
- * @param {Scale} x
- * @param {Scale} y
- */
-export function drawCurve(svg, points, figure, x, y) {
-  /** @type {(end: keyof Estimate) => (point: Point) => number} */
-  const heightOf = (end) => (point) => y(figure(point)[end]);
-  const xOf = (/** @type {Point} */ point) => x(secondsOf(point));
-  svg
-    .append('path')
-    .attr('class', 'band')
-    .attr('d', d3.area(xOf, heightOf('low'), heightOf('high'))(points));
-  svg
-    .append('path')
-    .attr('class', 'curve')
-    .attr('d', d3.line(xOf, heightOf('value'))(points));
-}
-
-/**
- * Returns an empty chart with its axes. Ticks fall on round figures in binary units.
- * @param {string} label
- * @param {Scale} x
- * @param {number} maxBytes
- * @param {number} heightPixels
- */
-function chartWithAxes(label, x, maxBytes, heightPixels) {
-  const {top, bottom, left} = CHART_MARGIN;
-  const power = Math.floor(Math.log2(Math.max(1, maxBytes)) / 10);
-  const unit = 1024 ** power;
-  const inUnits = d3.scaleLinear([0, Math.max(1, maxBytes) / unit], [0, 1]).nice(5);
-  const y = d3.scaleLinear([0, inUnits.domain()[1] * unit], [heightPixels - bottom, top]);
-  const svg = d3
-    .create('svg')
-    .attr('class', 'chart')
-    .attr('height', heightPixels)
-    .attr('role', 'img')
-    .attr('aria-label', label);
-  svg
-    .append('g')
-    .attr('transform', `translate(${left},0)`)
-    .call(
-      d3
-        .axisLeft(y)
-        .tickValues(inUnits.ticks(heightPixels / 55).map((tick) => tick * unit))
-        .tickSize(left - x.range()[1])
-        .tickPadding(8)
-        .tickFormat((bytes) => `${Number(bytes) / unit} ${BYTE_UNITS[power]}`),
-    );
-  svg
-    .append('g')
-    .attr('transform', `translate(0,${heightPixels - bottom})`)
-    .call(
-      d3
-        .axisBottom(x)
-        .ticks(x.range()[1] / 130)
-        .tickFormat((seconds) => formatSeconds(Number(seconds))),
-    );
-  return {svg, y};
-}
+/** A limit that is more than this many times the figures would flatten them, and is only named. */
+const MAX_LIMIT_RATIO = 4;
 
 /**
  * Draws a line at each mark, and its label where there is room.
@@ -163,53 +100,89 @@ function allocatedChart(x) {
 }
 
 /** @param {Scale} x */
-function residentSection(x) {
-  const sizes = report.history.points.flatMap(({timeNanos, resident}) =>
-    resident?.totalBytes ? [{seconds: timeNanos / 1e9, bytes: resident.totalBytes}] : [],
-  );
-  if (sizes.length < 2) {
+function processSection(x) {
+  const {points} = report.history;
+  /** @type {(bytesOf: (point: typeof points[0]) => number | undefined) => [number, number][]} */
+  const seriesOf = (bytesOf) =>
+    points.flatMap((point) => {
+      const bytes = bytesOf(point);
+      return bytes ? [[secondsOf(point), bytes]] : [];
+    });
+  const curves = [
+    {
+      style: 'resident',
+      name: 'resident size',
+      series: seriesOf(({resident}) => resident?.totalBytes),
+    },
+    {
+      style: 'in-use',
+      name: 'heap in use after a collection',
+      series: seriesOf(({heap}) => heap?.usedBytes),
+    },
+  ].filter(({series}) => series.length > 0);
+  if (curves.length === 0) {
     return [];
   }
-  const maxBytes = d3.max(sizes, ({bytes}) => bytes) ?? 0;
-  const {svg, y} = chartWithAxes('Resident size of the process', x, maxBytes, 170);
-  svg
-    .append('path')
-    .attr('class', 'curve')
-    .attr('d', d3.line()(sizes.map(({seconds, bytes}) => [x(seconds), y(bytes)])));
+  const maxBytes =
+    d3.max(
+      curves.flatMap(({series}) => series),
+      ([, bytes]) => bytes,
+    ) ?? 0;
+  const limitBytes = points.findLast(({heap}) => heap)?.heap?.limitBytes ?? 0;
+  const drawsLimit = limitBytes > 0 && limitBytes <= MAX_LIMIT_RATIO * maxBytes;
+  const topBytes = Math.max(maxBytes, drawsLimit ? limitBytes : 0);
+  const {svg, y} = chartWithAxes('Memory of the whole process over time', x, topBytes, 220);
+  /** @type {(style: string, series: [number, number][]) => void} */
+  const drawLine = (style, series) => {
+    const path = d3.line()(series.map(([seconds, bytes]) => [x(seconds), y(bytes)]));
+    svg.append('path').attr('class', `line ${style}`).attr('d', path);
+  };
+  /** @type {[string, string][]} */
+  const entries = curves.map(({style, name, series}) => {
+    drawLine(style, series);
+    return [`line ${style}`, `${name}, last ${formatBytes(series[series.length - 1][1])}`];
+  });
+  if (drawsLimit) {
+    drawLine(
+      'limit',
+      x.domain().map((seconds) => [seconds, limitBytes]),
+    );
+  }
+  if (limitBytes > 0) {
+    const place = drawsLimit ? '' : ', far above the chart';
+    entries.push(['line limit', `the heap's limit, ${formatBytes(limitBytes)}${place}`]);
+  }
   return [
-    el('h2', {}, 'Resident size ', muted('of the whole process, in the heap and outside it')),
+    el('h2', {}, 'The whole process ', muted('as the system and the JVM count it')),
+    legend(entries),
     svg.node() ?? undefined,
   ];
 }
 
 /** @param {Point[]} points */
-function pointTable(points) {
-  /** @type {(tag: string, cells: string[]) => HTMLElement} */
-  const row = (tag, cells) =>
-    el(
-      'tr',
-      {},
-      cells.map((cell, i) => el(tag, {class: i === 0 && 'name'}, cell)),
-    );
-  const rows = points.map((point) =>
-    row('td', [
-      eventOf(point),
-      formatSeconds(secondsOf(point)),
-      formatEstimate(point.liveBytes),
-      formatBytes(point.highWaterBytes),
-    ]),
-  );
-  return el(
+const pointTable = (points) =>
+  el(
     'details',
     {},
-    el('summary', {}, 'The points as a table'),
-    el(
-      'table',
-      {},
-      el('thead', {}, row('th', ['Event', 'After', 'Live', 'High-water'])),
-      el('tbody', {}, rows),
+    el('summary', {'data-key': 'points'}, 'The live bytes as a table'),
+    plainTable(
+      ['Event', 'After', 'Live', 'High-water'],
+      points.map((point) => [
+        eventOf(point),
+        formatSeconds(secondsOf(point)),
+        formatEstimate(point.liveBytes),
+        formatBytes(point.highWaterBytes),
+      ]),
     ),
   );
+
+function explainNoPoints() {
+  if (report.run.derived && report.run.fromNanos === 0) {
+    return 'A timeline is of one run, and this profile was put together from several.';
+  }
+  return report.timeline.length > 0
+    ? 'Too many sites turned over for the timeline to keep its parts. See the whole heap.'
+    : 'No collection or Statmem.mark came in this time, so the heap has no timeline.';
 }
 
 /**
@@ -223,30 +196,31 @@ export function timelineView(slice, widthPixels) {
     [fromNanos / 1e9, timeNanos / 1e9],
     [CHART_MARGIN.left, widthPixels - CHART_MARGIN.right],
   );
-  if (points.length === 0) {
-    return [
-      emptyNotice(
-        'The timeline has no point. It gains one at each collection and at each Statmem.mark.',
-      ),
-      ...residentSection(x),
-    ];
+  if (points.length === 0 || explainNoSites()) {
+    return [emptyNotice(explainNoSites() ?? explainNoPoints()), ...processSection(x)];
   }
   const partial = points.some(({showsLiveness}) => !showsLiveness) && !slice.resourceKind;
+  const title = slice.resourceKind ? 'Live over time ' : 'Live after each collection ';
   return [
-    el('h2', {}, slice.resourceKind ? 'Live over time' : 'Live after each collection'),
+    el('h2', {}, title, muted(`in ${slice.scope.phrase}`)),
     muted(
       'The band is the 95% interval, and the dashed curve the high-water mark.' +
-        (partial ? ' Hollow points follow partial collections, and include old garbage.' : ''),
+        (partial ? ' Hollow points follow partial collections, and include old garbage.' : '') +
+        (extent === 'run' ? '' : ' These are amounts, not changes, and that mark may be older.'),
     ),
     liveChart(points, x),
-    el(
-      'h2',
-      {},
-      'Allocated so far ',
-      slice.scope.kind !== 'heap' && muted('on the heap, by the whole program'),
-    ),
-    allocatedChart(x),
-    ...residentSection(x),
     pointTable(points),
+    ...processSection(x),
+    ...(report.timeline.length > 0
+      ? [
+          el(
+            'h2',
+            {},
+            'Allocated so far ',
+            muted('on the heap, by the whole program since its start'),
+          ),
+          allocatedChart(x),
+        ]
+      : []),
   ];
 }

@@ -1,6 +1,7 @@
 package dev.statmem.tests.export;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.fail;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -16,11 +17,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** Headless Chromium, driven through the few WebDriver commands that the tests need. */
+/** A headless browser, driven through the few WebDriver commands that the tests need. */
 final class Browser implements AutoCloseable {
   static final String BACKSPACE = "\uE003";
+  static final String TAB = "\uE004";
   static final String END = "\uE010";
   static final String ENTER = "\uE007";
   static final String ESCAPE = "\uE00C";
@@ -35,34 +40,70 @@ final class Browser implements AutoCloseable {
   private final Command driver;
   private final String session;
 
-  Browser() throws Exception {
-    String chromium = Tools.program("chromium", "chromium-browser", "google-chrome").toString();
-    driver =
-        Command.start(new ProcessBuilder(Tools.program("chromedriver").toString(), "--port=0"));
+  private Browser(Command driver, String listening, Map<String, ?> options) {
+    this.driver = driver;
     try {
-      String output = driver.awaitOutput("started successfully on port");
-      String port =
-          Pattern.compile("successfully on port (\\d+)")
-              .matcher(output)
-              .results()
-              .findFirst()
-              .orElseThrow()
-              .group(1);
-      String sessions = "http://127.0.0.1:" + port + "/session";
-      Map<String, ?> wanted =
-          Map.of(
-              "goog:chromeOptions", Map.of("binary", chromium, "args", flags()),
-              "goog:loggingPrefs", Map.of("browser", "ALL", "performance", "ALL"),
-              "timeouts", Map.of("implicit", HANG.toMillis() / 2));
+      String sessions = "http://127.0.0.1:" + awaitPort(listening) + "/session";
       session =
           sessions
               + "/"
-              + send("POST", sessions, Map.of("capabilities", Map.of("alwaysMatch", wanted)))
+              + send("POST", sessions, Map.of("capabilities", Map.of("alwaysMatch", options)))
                   .get("sessionId")
                   .asText();
+      post("/timeouts", Map.of("implicit", HANG.toMillis() / 2, "script", HANG.toMillis() / 2));
     } catch (Throwable e) {
       driver.close();
       throw e;
+    }
+  }
+
+  static Browser chromium() {
+    String chromium = Tools.program("chromium", "chromium-browser", "google-chrome").toString();
+    return new Browser(
+        Command.start(new ProcessBuilder(Tools.program("chromedriver").toString(), "--port=0")),
+        "started successfully on port ",
+        Map.of(
+            "goog:chromeOptions", Map.of("binary", chromium, "args", flags()),
+            "goog:loggingPrefs", Map.of("browser", "ALL", "performance", "ALL")));
+  }
+
+  /** Returns a browser that has no logs and can't be resized. */
+  static Browser firefox() throws IOException {
+    String firefox = Tools.program("firefox-esr", "firefox").toRealPath().toString();
+    String driver = Tools.program("geckodriver").toString();
+    List<String> flags = List.of("-headless", "--width=1400", "--height=1200");
+    return new Browser(
+        Command.start(new ProcessBuilder(driver, "--port=0", "--websocket-port=0")),
+        "Listening on 127.0.0.1:",
+        Map.of("moz:firefoxOptions", Map.of("binary", firefox, "args", flags)));
+  }
+
+  private String awaitPort(String listening) {
+    // The port is whole only once its line has ended.
+    Pattern line = Pattern.compile(Pattern.quote(listening) + "(\\d+)\\D");
+    return await(
+            () -> line.matcher(driver.awaitOutput(listening)).results().findFirst(),
+            Optional::isPresent,
+            "the driver's port")
+        .orElseThrow()
+        .group(1);
+  }
+
+  /** Reads a value until it passes the test, and returns it. */
+  static <T> T await(Callable<T> read, Predicate<T> test, String what) {
+    long deadlineNanos = System.nanoTime() + HANG.toNanos() / 2;
+    try {
+      for (T value = read.call(); ; value = read.call()) {
+        if (test.test(value)) {
+          return value;
+        }
+        if (System.nanoTime() > deadlineNanos) {
+          return fail("Waited in vain for " + what + ", and last saw " + value);
+        }
+        Thread.sleep(20);
+      }
+    } catch (Exception e) {
+      return fail("Could not read " + what, e);
     }
   }
 
@@ -85,16 +126,27 @@ final class Browser implements AutoCloseable {
     return flags;
   }
 
-  /** Loads a page afresh, and forgets the logs of earlier ones. */
+  /** Loads a page afresh. */
   void open(String url) {
     post("/url", Map.of("url", "about:blank"));
-    consoleMessages();
-    requestedUrls();
     post("/url", Map.of("url", url));
   }
 
   void back() {
     post("/back", Map.of());
+  }
+
+  void reload() {
+    post("/refresh", Map.of());
+  }
+
+  /** Sets the size of the page's window, which may be smaller than a real one can be. */
+  void resize(int widthPixels, int heightPixels) {
+    Map<String, ?> size =
+        Map.of(
+            "width", widthPixels, "height", heightPixels, "deviceScaleFactor", 1, "mobile", false);
+    post("/goog/cdp/execute", Map.of("cmd", "Emulation.setDeviceMetricsOverride", "params", size));
+    awaitTrue("innerWidth === " + widthPixels);
   }
 
   String url() {
@@ -156,6 +208,36 @@ final class Browser implements AutoCloseable {
     return post("/execute/sync", Map.of("script", "return " + expression, "args", arguments));
   }
 
+  void awaitTrue(String expression) {
+    await(() -> script("Boolean(" + expression + ")"), JsonNode::asBoolean, expression);
+  }
+
+  /** Waits until some match of a CSS selector holds each text. */
+  void shows(String selector, String... parts) {
+    for (String part : parts) {
+      await(
+          () -> texts(selector),
+          texts -> texts.stream().anyMatch(text -> text.contains(part)),
+          "'" + part + "' in " + selector);
+    }
+  }
+
+  /** Fails unless the selector has a match, and none holds one of the texts. */
+  void lacks(String selector, String... parts) {
+    List<String> texts = texts(selector);
+    assertFalse(texts.isEmpty(), selector + " is not there");
+    for (String part : parts) {
+      assertFalse(
+          texts.toString().contains(part), () -> selector + " has '" + part + "': " + texts);
+    }
+  }
+
+  /** Opens one of the page's tabs. */
+  void view(String name) {
+    click("[data-view=" + name + "]");
+    find("[data-view=" + name + "][aria-selected=true]");
+  }
+
   /** Returns what the console has shown since the last call. */
   List<String> consoleMessages() {
     return post("/se/log", Map.of("type", "browser")).findValuesAsText("message");
@@ -193,7 +275,7 @@ final class Browser implements AutoCloseable {
       assertEquals(200, response.statusCode(), () -> body + " gave " + response.body());
       return JSON.readTree(response.body()).get("value");
     } catch (IOException | InterruptedException e) {
-      return fail("chromedriver did not answer " + url, e);
+      return fail("The driver did not answer " + url, e);
     }
   }
 

@@ -43,7 +43,7 @@ class FlameViewersTest {
             .toRealPath()
             .resolveSibling("../dist/release/index.html")
             .normalize();
-    try (Browser browser = new Browser()) {
+    try (Browser browser = Browser.chromium()) {
       assertEquals("6,000,000 (25%)", totalOfCartAdd(browser, page, "shop.collapsed"));
       assertEquals("5.72 MB (25%)", totalOfCartAdd(browser, page, "shop.pb.gz"));
     }

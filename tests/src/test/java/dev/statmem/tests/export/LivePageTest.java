@@ -1,56 +1,146 @@
 package dev.statmem.tests.export;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.statmem.tests.agent.Agents;
 import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Jdk;
 import dev.statmem.tests.harness.MatrixOnly;
 import dev.statmem.tests.unattended.Hoarder;
-import java.nio.file.Path;
+import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** The page as a running program serves it. */
-class LivePageTest {
-  @TempDir Path folder;
+@MatrixOnly
+class LivePageTest extends PageFixture {
+  private static final String PASS_A_MINUTE =
+      "((now) => void (Date.now = () => now() + 60_000))(Date.now)";
 
-  private Command serve(String options) {
+  private ServedBookshop shop;
+
+  @BeforeEach
+  void serve() throws IOException {
+    shop = new ServedBookshop();
+  }
+
+  @AfterEach
+  void stopServing() {
+    shop.close();
+  }
+
+  /** Clicks, and waits until the page has taken the answer. */
+  private void ask(String button, String outcome) {
+    browser.click(button);
+    browser.find("#live[data-outcome=" + outcome + "]");
+  }
+
+  @Test
+  void aRefreshKeepsTheViewAndResetsTheAge() {
+    browser.open(shop.url() + "#scope=region:checkout&search=int[]");
+    browser.click("#flame [aria-label^='com.shop.Basket']");
+    browser.shows("#details", "Total40.0 MiB");
+    String address = browser.url();
+    browser.script(PASS_A_MINUTE);
+    browser.awaitTrue("document.getElementById('age').textContent.includes('min')");
+    ask("#refresh", "done");
+    browser.shows("#details", "Total44.0 MiB");
+    browser.shows("#totals", "Allocated66.0 MiB");
+    browser.shows(".cell.match", "int[] · 44.0 MiB");
+    browser.lacks("#flame", "char[]");
+    browser.lacks("#age", "min");
+    browser.find("#refresh:focus");
+    assertEquals(address, browser.url());
+    assertEquals(List.of("/actuator/statmem", "/actuator/statmem"), shop.requests);
+    browser.reload();
+    browser.shows(".cell.match", "int[] · 48.0 MiB");
+    browser.lacks("#flame", "char[]");
+  }
+
+  @Test
+  void itRefreshesByItselfWhenAsked() {
+    browser.open(shop.url() + "#view=growth");
+    browser.click(".growing summary");
+    browser.click("#auto-refresh");
+    browser.script(PASS_A_MINUTE);
+    browser.find("#live[data-outcome=done]");
+    browser.lacks("#totals", "Live48.0 MiB");
+    browser.shows("#view details[open]", "Basket.java:9");
+  }
+
+  @Test
+  void pausesStateTheirCostKeepTheFilterAndAreNotRepeated() {
+    browser.open(shop.url() + "?region=checkout&gc=1");
+    browser.shows("#collect-cost", "Pauses the program");
+    browser.shows("#holders-cost", "0.5 s more per million live objects");
+    ask("#collect", "done");
+    ask("#find-holders", "done");
+    browser.shows("#holders", "static Shop.orders · 48.0 MiB");
+    browser.reload();
+    browser.shows(".empty", "Pause the program and find them");
+    assertEquals(
+        Stream.of("&gc=1", "&gc=1", "&holders=1", "")
+            .map(pause -> "/actuator/statmem?region=checkout" + pause)
+            .toList(),
+        shop.requests);
+  }
+
+  @Test
+  void errorsAreShownInPlace() {
+    browser.open(shop.url());
+    shop.answerNextWith(429, "text/plain");
+    ask("#collect", "failed");
+    browser.shows("#live-status", "The collection failed", "429. Try again in <b>7 s</b>.");
+    shop.answerNextWith(200, "text/html");
+    ask("#refresh", "failed");
+    browser.shows("#live-status", "not a profile");
+    ask("#refresh", "done");
+    assertEquals(List.of(""), browser.texts("#live-status"));
+    shop.close();
+    ask("#refresh", "failed");
+    browser.shows("#live-status", "these are the earlier figures", "did not answer");
+    browser.view("types");
+    browser.shows("tbody", "int[]44.0 MiB");
+  }
+
+  @Test
+  void aMistypedRegionIsNamed() {
+    browser.open(shop.url() + "?region=typo");
+    browser.shows("#verdict", "NO SAMPLES", "region “typo”");
+    browser.click("#unfiltered");
+    browser.shows("#verdict", "GROWING");
+    browser.open(shop.url() + "?virtual=0");
+    browser.shows("#covers", "virtual=0");
+  }
+
+  @Test
+  void theAgentsOwnEndpointCollectsAndFindsHolders() throws InterruptedException {
+    try (Command allowed = hoard("http=0,http-holders=true");
+        Command refused = hoard("http=0")) {
+      browser.open(addressOf(allowed) + "debug/pprof/");
+      ask("#collect", "done");
+      browser.lacks("#totals", "garbage");
+      ask("#find-holders", "done");
+      browser.click("#holders [aria-label^='static Hoarder.HOARD']");
+      browser.shows("#held-stacks", "Hoarder.leakChunks");
+
+      browser.open(addressOf(refused));
+      ask("#refresh", "done");
+      ask("#find-holders", "failed");
+      browser.shows("#live-status", "http-holders=true");
+    }
+  }
+
+  private Command hoard(String options) {
     return Agents.jvm(Jdk.AT_HAND, folder)
         .flags(Agents.flag(options))
         .start(Hoarder.class.getName(), "wait");
   }
 
-  private static String urlOf(Command program) throws InterruptedException {
-    return program.awaitOutput("waiting").replaceFirst("(?s).*(http://\\S+).*", "$1");
-  }
-
-  @MatrixOnly
-  @Test
-  void theButtonFindsHoldersAndShowsARefusalInPlace() throws Exception {
-    try (Command allowed = serve("http=0,http-holders=true");
-        Command refused = serve("http=0");
-        Browser browser = new Browser()) {
-      browser.open(urlOf(allowed));
-      for (int search = 0; search < 2; search++) {
-        browser.script("document.body.dataset.old = 'yes'");
-        browser.click("#find-holders");
-        browser.find("body:not([data-old]) .shared .holder");
-        assertTrue(browser.texts(".shared .holder").get(0).contains("static Hoarder.HOARD"));
-      }
-      assertFalse(browser.url().contains("holders=1"), "a reload would search again");
-      assertEquals(List.of(), browser.consoleMessages());
-      browser.click("#find-holders");
-      browser.find("//p[@id='live-status' and contains(., 'used too often')]");
-      browser.click("[data-view=types]");
-      browser.find("#view table");
-
-      browser.open(urlOf(refused));
-      browser.click("#find-holders");
-      browser.find("//p[@id='live-status' and contains(., 'http-holders=true')]");
-    }
+  private static String addressOf(Command program) throws InterruptedException {
+    return program.awaitOutput("waiting").replaceFirst("(?s).*(http://[^/\\s]+).*", "$1/");
   }
 }

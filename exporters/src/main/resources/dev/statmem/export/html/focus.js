@@ -1,0 +1,19 @@
+// The function whose stacks alone are in the call graph and the holder graph.
+
+import {button} from './dom.js';
+import {state, update} from './state.js';
+import {functionIds, symbols} from './symbols.js';
+
+/** @import {Slice} from './selection.js' */
+
+/** @param {Slice} slice */
+export function focusedFunction(slice) {
+  const id = functionIds.get(state.focus);
+  return id !== undefined && slice.functions.total.has(id) ? id : undefined;
+}
+
+/** @param {number} id */
+export const focusButton = (id) =>
+  button('unfocus', `Only stacks through ${symbols[id].shortName} ×`, () => update({focus: ''}), {
+    title: 'Show all stacks',
+  });

@@ -1,0 +1,143 @@
+package dev.statmem.tests.export;
+
+import static dev.statmem.tests.export.Bookshop.afterTenRounds;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.statmem.tests.harness.MatrixOnly;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Every figure on the page says what it covers, and an empty view says why it is empty. */
+@MatrixOnly
+class PageFiguresTest extends PageFixture {
+  @Test
+  void aTaskMeasuredTenTimesIsOneEntryWhoseCardsAndViewsAgree() throws IOException {
+    open(afterTenRounds(), "");
+    assertEquals(List.of("import30.0 MiB · 0 B kept10 runs"), browser.texts("nav [title=import]"));
+    browser.click("nav [title=import]");
+    browser.shows("#covers", "Task “import” on the heap, all 10 runs together");
+    browser.shows("#totals", "Allocated30.0 MiB", "Allocated per run3.00 MiB");
+    browser.shows("#flame", "all · 30.0 MiB");
+    browser.view("runs");
+    assertEquals(10, browser.texts("#view tbody tr").size());
+    browser.shows("#view tbody tr:last-child", "101 min 40 s3.00 MiB exact0 B exact");
+    browser.click("nav [title=checkout]");
+    browser.find("#runs-tab[hidden]");
+    browser.shows("#flame", "all · 60.0 MiB");
+  }
+
+  @Test
+  void growthTellsASearchOrAScopeFromNoGrowth() throws IOException {
+    open(afterTenRounds(), "#view=growth&search=Catalog");
+    browser.shows("#view", "No growing site matches “Catalog”");
+    browser.lacks("#view", "found to grow");
+    browser.click("//button[.='Clear the search']");
+    browser.shows(".growing .site", "Basket.java:9", "Files.java:8");
+    browser.type("#search", "Basket");
+    browser.shows("#view", "The search hides 1 more");
+    browser.click("nav [title=import]");
+    browser.shows("#view", "What grows is outside task “import”");
+    browser.click("//button[.='See what grows']");
+    assertEquals(2, browser.texts(".growing:not(.shared)").size());
+  }
+
+  @Test
+  void aRegionWhoseResourceLeaksShowsThat() throws IOException {
+    open(afterTenRounds(), "#view=growth&scope=region:upload");
+    assertEquals(List.of("com.shop.Files.put(Files.java:8)"), browser.texts(".growing .site"));
+    browser.shows("#totals", "Live direct10.0 MiB");
+    browser.view("flame");
+    browser.shows(".empty", "only resources were sampled");
+    browser.click("//button[.='See direct']");
+    browser.shows("#flame", "Files.put · 10.0 MiB");
+  }
+
+  @Test
+  void aFilterIsNamedAndOneThatKeepsNothingHasNoVerdict() throws IOException {
+    open(afterTenRounds().inRegion("checkout"), "");
+    browser.shows("nav [aria-current=true]", "Only region “checkout”");
+    browser.shows("#verdict", "GROWING", "covers only region “checkout”");
+    browser.lacks("nav, main", "hole heap");
+    open(afterTenRounds().filter(site -> site.type().equals("char[]")), "");
+    browser.shows("#covers", "The sites that a filter kept");
+    browser.lacks("nav", "import");
+    open(afterTenRounds().inRegion("typo"), "");
+    browser.lacks("#verdict", "STEADY");
+    for (String view : VIEWS) {
+      browser.view(view);
+      browser.shows("#view", "No sample was taken in region “typo”");
+    }
+  }
+
+  @Test
+  void otherEmptyViewsSayWhy() throws IOException {
+    open(new Bookshop().run(10), "#scope=region:gone&view=holders");
+    browser.shows("#covers", "This profile has no region “gone”. The whole heap");
+    browser.shows(".empty", "no holders", "holders=true");
+    browser.view("types");
+    browser.click("nav [title=import]");
+    browser.click("[data-measure=live]");
+    browser.shows(".empty", "Nothing that was sampled in task “import” is still live");
+  }
+
+  @Test
+  void aRegionHasItsBytesPerRequestAndTheVerdictItsAge() throws IOException {
+    open(afterTenRounds(), "#scope=region:checkout");
+    browser.shows("nav [title=checkout]", "61.4 KiB per entry");
+    browser.shows("#totals", "Allocated per entry61.4 KiB", "1,000 entries");
+    browser.shows("#verdict", "covers the whole program", "came 2.5 s before this profile");
+  }
+
+  @Test
+  void theTimelineHasTheResidentSizeAndTheHeapsLimit() throws IOException {
+    open(afterTenRounds(), "#view=timeline");
+    browser.shows(".legend", "resident size, last 150 MiB", "last 50.0 MiB", "limit, 256 MiB");
+    String top = "document.querySelector('path.' + arguments[0]).getBBox().y";
+    double limit = browser.script(top, "limit").asDouble();
+    double resident = browser.script(top, "resident").asDouble();
+    double used = browser.script(top, "in-use").asDouble();
+    assertEquals((256 - 150) / (150 - 50.0), (resident - limit) / (used - resident), 0.01);
+  }
+
+  @Test
+  void offHeapKindsStandApartAndSayHowTheyRelate() throws IOException {
+    open(afterTenRounds(), "#scope=resource:zlib");
+    browser.shows("nav h2", "Outside the heap");
+    browser.shows("nav [title=zlib]", "estimated sizes");
+    browser.shows("#covers", "Inflaters and deflaters", "These sizes are estimates");
+    open(LeakyPool.profile(), "#view=growth");
+    browser.shows(".finding.growing", "a chunk of Netty's pool; see bytebuf");
+    browser.shows("nav [aria-current=true]", "Whole heap0 B");
+    browser.view("timeline");
+    browser.shows("#view", "the heap has no timeline", "resident size");
+    browser.click("nav [title=bytebuf]");
+    browser.shows("#covers", "Don't add them");
+    browser.shows("#view h2", "Live over time");
+  }
+
+  @Test
+  void theHolderGraphLeadsToStacksAndBack() throws IOException {
+    open(afterTenRounds(), "#view=holders");
+    browser.shows("#holders", "all · 48.0 MiB", "static Shop.orders · 42.0 MiB");
+    browser.find("#holders [aria-label='(no path found), 1.00 MiB']");
+    String orders = "#holders [aria-label^='static Shop.orders']";
+    String width = "document.querySelector(arguments[0]).getBoundingClientRect().width";
+    double share =
+        browser.script(width, orders).asDouble() / browser.script(width, "#holders").asDouble();
+    assertEquals(42 / 48.0, share, 0.001);
+    browser.click(orders);
+    browser.shows("#held-heading", "Where these 42.0 MiB were allocated");
+    browser.find("#held-stacks [aria-label='com.shop.Basket.<init>, 40.0 MiB']");
+    browser.click("#held-stacks [aria-label='com.shop.Catalog.load, 2.00 MiB']");
+    browser.shows("#details", "under static Shop.orders", "Catalog.java:212.00 MiB");
+    browser.click("//button[.='Back to all holders']");
+    browser.find("#holders [aria-label^='static Catalog.titles']");
+    assertEquals(List.of(), browser.texts("#held-stacks"));
+
+    browser.view("functions");
+    browser.click("//td//button[.='com.shop.Catalog.load']");
+    browser.click("//button[.='See its holders']");
+    browser.shows("#holders", "all · 8.00 MiB", "static Catalog.titles · 5.00 MiB");
+  }
+}
