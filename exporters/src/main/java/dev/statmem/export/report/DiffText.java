@@ -18,7 +18,6 @@ import java.util.stream.Stream;
 
 /** Prints a comparison. */
 public final class DiffText {
-  private static final String ROW = "%1s %9s %9s  %-23s %7s  %s";
   private static final int CALLERS_SHOWN = 3;
 
   private final TextOptions options;
@@ -94,7 +93,7 @@ public final class DiffText {
       out.table("lrrlrl", head, rows);
     } else {
       for (List<String> cells : Stream.concat(Stream.of(head), rows.stream()).toList()) {
-        out.line(String.format(Locale.ROOT, ROW, cells.toArray()));
+        out.line(String.format(Locale.ROOT, "%1s %9s %9s  %-23s %7s  %s", cells.toArray()));
       }
     }
     leftOut(changes.size());

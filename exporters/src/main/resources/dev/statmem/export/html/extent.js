@@ -4,8 +4,9 @@ import {formatNanos} from './format.js';
 import {fromEachReport, report} from './report.js';
 
 /**
- * @type {'run' | 'task' | 'span' | 'sum' | 'comparison'} A span is the difference of two profiles
- *     of one run, and a comparison that of two runs. A task is the result of one measurement.
+ * A span is the difference of two profiles of one run, and a comparison that of two runs. A task is
+ * the result of one measurement, and tests are what the JUnit extension gathers.
+ * @type {'run' | 'task' | 'span' | 'tests' | 'sum' | 'comparison'}
  */
 export let extent;
 
@@ -17,7 +18,7 @@ fromEachReport(() => {
     const isTask = filter && measurements.length === 1 && !sites.some(({sums}) => sums.liveRemoved);
     extent = isTask ? 'task' : 'span';
   } else {
-    extent = run.id.startsWith('sum-') ? 'sum' : 'run';
+    extent = run.id.startsWith('sum-') ? 'sum' : run.id.startsWith('junit-') ? 'tests' : 'run';
   }
 });
 
@@ -34,6 +35,7 @@ export function describeTime() {
     run: `over ${length}`,
     task: part,
     span: part,
+    tests: 'while their bodies ran',
     sum: 'summed over several runs',
     comparison: 'as the change from one run to another',
   }[extent];

@@ -28,30 +28,35 @@ const zoomStep = (id) => hashOf(symbols[id].name).toString(36);
 export const zoomOf = ({rows, depth}) => rows[0].path.slice(0, depth).map(zoomStep).join('.');
 
 /**
+ * Returns the boxes under one, widest first.
  * @param {Box} parent
+ * @param {number} minWidth
  * @returns {Box[]}
  */
-function childBoxes(parent) {
-  /** @type {Map<number, Row[]>} */
+function childBoxes(parent, minWidth) {
+  /** @type {Map<number, {id: number, rows: Row[], size: number}>} */
   const groups = new Map();
   for (const row of parent.rows) {
     const id = row.path[parent.depth];
-    if (id !== undefined && !groups.get(id)?.push(row)) {
-      groups.set(id, [row]);
+    const group = groups.get(id);
+    if (group) {
+      group.rows.push(row);
+      group.size += row.sum.size;
+    } else if (id !== undefined) {
+      groups.set(id, {id, rows: [row], size: row.sum.size});
     }
   }
-  const depth = parent.depth + 1;
-  const children = Array.from(groups, ([id, rows]) => {
-    const sum = sumOfRows(rows);
-    const width = (parent.width * sum.size) / parent.sum.size;
-    return {id, depth, rows, sum, left: 0, width, parent};
-  }).sort((a, b) => b.width - a.width);
-  let left = parent.left;
-  for (const child of children) {
-    child.left = left;
-    left += child.width;
-  }
-  return children;
+  const scale = parent.width / parent.sum.size;
+  let right = parent.left;
+  return [...groups.values()]
+    .filter(({size}) => size * scale > minWidth)
+    .sort((a, b) => b.size - a.size)
+    .map(({id, rows, size}) => {
+      const sum = rows.length === parent.rows.length ? parent.sum : sumOfRows(rows);
+      const width = size * scale;
+      right += width;
+      return {id, depth: parent.depth + 1, rows, sum, left: right - width, width, parent};
+    });
 }
 
 /**
@@ -64,7 +69,7 @@ export function zoomedBoxes(rows, zoom) {
   const boxes = [{id: ROOT, depth: 0, rows, sum: sumOfRows(rows), left: 0, width: 1}];
   for (const step of zoom.split('.').filter(Boolean)) {
     const parent = boxes[boxes.length - 1];
-    const child = childBoxes(parent).find(({id, width}) => width > 0 && zoomStep(id) === step);
+    const child = childBoxes(parent, 0).find(({id}) => zoomStep(id) === step);
     if (!child) {
       break;
     }
@@ -84,9 +89,7 @@ export function layOutFlame(rows, zoom, widthPixels) {
   let next = boxes.length - 1;
   const zoomed = boxes[next];
   for (; next < boxes.length && boxes.length < MAX_BOXES; next++) {
-    const visible = childBoxes(boxes[next]).filter(
-      ({width}) => width * widthPixels >= MIN_BOX_PIXELS,
-    );
+    const visible = childBoxes(boxes[next], MIN_BOX_PIXELS / widthPixels);
     boxes[next].widestChild = visible[0];
     boxes.push(...visible);
   }

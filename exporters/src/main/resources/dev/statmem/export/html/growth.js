@@ -3,7 +3,7 @@
 import {drawCurve, secondsOf} from './chart.js';
 import {action, el, muted} from './dom.js';
 import {explainNoSites} from './empty.js';
-import {extent, isChange} from './extent.js';
+import {isChange} from './extent.js';
 import {
   formatBytes,
   formatCount,
@@ -226,8 +226,8 @@ function sharedFindings(shown) {
  */
 function explainNoGrowth({kind, phrase}, hasLines) {
   const {verdict} = report;
-  if (extent === 'comparison' || extent === 'sum') {
-    return ['Growth is judged within one run, and this profile is of several.'];
+  if (report.run.derived && report.run.fromNanos === 0) {
+    return ['Growth is judged within one run, and this profile is of several runs or tests.'];
   }
   if (hasLines) {
     return ['No single site stands out. The lines above grow over all their sites.'];

@@ -140,7 +140,11 @@ export function connectLive() {
     return;
   }
   // A reload must not pause the program again, or be refused for it.
-  history.replaceState(null, '', calmAddress());
+  const {pathname, search, hash} = calmAddress();
+  if (/\b(gc|holders)=/.test(location.search)) {
+    // Relative, since a whole address would lack the password that the page was opened with.
+    history.replaceState(null, '', pathname + search + hash);
+  }
   byId('live').hidden = false;
   byId('unfiltered').hidden = !report.filter;
   byId('refresh').onclick = () => refresh();

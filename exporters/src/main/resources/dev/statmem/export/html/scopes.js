@@ -1,6 +1,6 @@
 // The parts of the profile: the heap, each region, each measured task and each resource kind.
 
-import {describeFilter} from './extent.js';
+import {describeFilter, extent} from './extent.js';
 import {fromEachReport, report} from './report.js';
 import {state} from './state.js';
 
@@ -34,11 +34,13 @@ export const OFF_HEAP_KINDS = new Map([
 function heapScope() {
   const {totals, verdict, filter} = report;
   const only = totals.regions.find(({name}) => name === filter?.regions.at(-1));
+  const [name, phrase] =
+    extent === 'tests' ? ['All tests', 'all tests'] : ['Whole heap', 'the whole heap'];
   return {
     id: '',
     kind: 'heap',
-    name: filter ? `Only ${describeFilter()}` : 'Whole heap',
-    phrase: describeFilter() || 'the whole heap',
+    name: filter ? `Only ${describeFilter()}` : name,
+    phrase: describeFilter() || phrase,
     usage: totals.heap,
     holds: (site) => !site.resourceKind,
     runs: [],
@@ -111,9 +113,11 @@ fromEachReport(() => {
 export const currentScope = () => allScopes.find(({id}) => id === state.scope) ?? allScopes[0];
 
 /**
- * Returns whether a task's live bytes are just what its runs had left when they ended.
+ * Returns whether the live bytes are just what tasks or tests had left when they ended.
  * @param {Scope} scope
  */
 export const isAsKept = ({runs, usage}) =>
-  runs.length > 0 &&
-  Math.abs(d3.sum(runs, ({liveBytes}) => liveBytes.value) - usage.liveBytes.value) < 1;
+  extent === 'tests' ||
+  extent === 'task' ||
+  (runs.length > 0 &&
+    Math.abs(d3.sum(runs, ({liveBytes}) => liveBytes.value) - usage.liveBytes.value) < 1);

@@ -89,6 +89,8 @@ function showChange(slice) {
 /** @param {Slice} slice */
 export function drawVerdict(slice) {
   const {kind, text, growingSites, growingLines = [], evidenceAgeNanos} = report.verdict;
+  // Tests have no timeline to judge.
+  byId('verdict').hidden = extent === 'tests';
   const emptiness = explainNoSites();
   if (emptiness) {
     showVerdict('NO SAMPLES', [`: ${emptiness}`], []);

@@ -178,7 +178,7 @@ const pointTable = (points) =>
 
 function explainNoPoints() {
   if (report.run.derived && report.run.fromNanos === 0) {
-    return 'A timeline is of one run, and this profile was put together from several.';
+    return 'A timeline is of one run, and this profile was put together from several runs or tests.';
   }
   return report.timeline.length > 0
     ? 'Too many sites turned over for the timeline to keep its parts. See the whole heap.'

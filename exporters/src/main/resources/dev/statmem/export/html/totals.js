@@ -70,9 +70,8 @@ function usageCard(scope, measure) {
   if (measure === 'live' && !liveTracking) {
     return totalCard('Live', 'unknown', 'live tracking was off');
   }
-  const isKept = isAsKept(scope) || extent === 'task';
   const isSigned = isChange(measure);
-  const plain = measure === 'allocated' ? 'Allocated' : isKept ? 'Kept after' : 'Live';
+  const plain = measure === 'allocated' ? 'Allocated' : isAsKept(scope) ? 'Kept after' : 'Live';
   const count = usage[`${measure}Objects`];
   const figure = (isSigned ? withSign(formatCount) : formatCount)(count.value);
   const hasGarbage = measure === 'live' && !liveBackedByCollection && kind !== 'resource';
@@ -121,7 +120,8 @@ function resourceCard({kind, liveBytes, remark = 'not part of the heap'}) {
 /** @param {Scope} scope */
 function describeScope({id, kind, phrase, runs, usage}) {
   const filter = kind !== 'heap' && report.filter ? `, only for ${describeFilter()}` : '';
-  const time = runs.length > 1 ? `all ${formatCount(runs.length)} runs together` : describeTime();
+  const ofRuns = runs.length > 1 ? `all ${formatCount(runs.length)} runs together` : 'in one run';
+  const time = runs.length > 0 ? ofRuns : describeTime();
   return [
     id !== state.scope && `This profile has no ${state.scope.replace(':', ' “')}”. `,
     el('strong', {}, phrase[0].toUpperCase() + phrase.slice(1)),

@@ -46,7 +46,7 @@ final class Bookshop {
   private final SiteRow rows = site("byte[]", "import", frame("org.csv.Reader", "next", 40));
   private final SiteRow titles = site("String", "start", frame("com.shop.Catalog", "load", 21));
   private final SiteRow buffers = resource("direct", "upload", frame("com.shop.Files", "put", 8));
-  private int rounds;
+  private long rounds;
 
   Bookshop() {
     for (int i = 0; i < 8; i++) {
@@ -84,7 +84,7 @@ final class Bookshop {
     HealthData health =
         HealthData.builder(Engine.JVMTI, "made up")
             .liveBackedByCollection(true)
-            .regionEntries(Map.of("checkout", 100L * rounds, "import", (long) rounds))
+            .regionEntries(Map.of("checkout", 100 * rounds, "import", rounds))
             .build();
     return Model.get().profile(ledger.snapshot((20 * rounds + 5) * SECOND_NANOS / 2, health));
   }

@@ -1,6 +1,7 @@
 package dev.statmem.tests.export;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.statmem.tests.agent.Agents;
 import dev.statmem.tests.harness.Command;
@@ -8,6 +9,7 @@ import dev.statmem.tests.harness.Jdk;
 import dev.statmem.tests.harness.MatrixOnly;
 import dev.statmem.tests.unattended.Hoarder;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -117,9 +119,10 @@ class LivePageTest extends PageFixture {
   }
 
   @Test
-  void theAgentsOwnEndpointCollectsAndFindsHolders() throws InterruptedException {
+  void theAgentsOwnEndpointCollectsAndFindsHolders() throws Exception {
+    Files.writeString(folder.resolve("token"), "sesame");
     try (Command allowed = hoard("http=0,http-holders=true");
-        Command refused = hoard("http=0")) {
+        Command refused = hoard("http=0,http-token-file=token")) {
       browser.open(addressOf(allowed) + "debug/pprof/");
       ask("#collect", "done");
       browser.lacks("#totals", "garbage");
@@ -127,7 +130,8 @@ class LivePageTest extends PageFixture {
       browser.click("#holders [aria-label^='static Hoarder.HOARD']");
       browser.shows("#held-stacks", "Hoarder.leakChunks");
 
-      browser.open(addressOf(refused));
+      browser.open(addressOf(refused).replace("//", "//any:sesame@") + "?gc=1");
+      assertFalse(browser.url().contains("gc=1"), "a reload would collect again");
       ask("#refresh", "done");
       ask("#find-holders", "failed");
       browser.shows("#live-status", "http-holders=true");

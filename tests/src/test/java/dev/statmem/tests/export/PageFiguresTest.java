@@ -3,9 +3,14 @@ package dev.statmem.tests.export;
 import static dev.statmem.tests.export.Bookshop.afterTenRounds;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.Run;
+import dev.statmem.internal.model.TimelineData;
+import dev.statmem.internal.spi.Model;
 import dev.statmem.tests.harness.MatrixOnly;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Every figure on the page says what it covers, and an empty view says why it is empty. */
@@ -25,6 +30,20 @@ class PageFiguresTest extends PageFixture {
     browser.click("nav [title=checkout]");
     browser.find("#runs-tab[hidden]");
     browser.shows("#flame", "all · 60.0 MiB");
+  }
+
+  @Test
+  void thePageOfTestsSpeaksOfTestsAndJudgesNoGrowth() throws IOException {
+    ProfileData data = Model.get().data(afterTenRounds());
+    Run run = new Run("junit-1", 0, 0, 1, true);
+    ProfileData tests =
+        new ProfileData(
+            run, data.sites(), 0, Map.of(), data.health(), TimelineData.EMPTY, data.measurements());
+    open(Model.get().profile(tests), "#view=growth");
+    browser.shows("#covers", "All tests, while their bodies ran");
+    browser.shows("#totals", "Kept after48.0 MiB");
+    browser.shows("#view", "Growth is judged within one run");
+    browser.find("#verdict[hidden]");
   }
 
   @Test

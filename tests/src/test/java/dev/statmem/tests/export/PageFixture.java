@@ -25,7 +25,7 @@ abstract class PageFixture {
   static final List<String> VIEWS =
       List.of("flame", "graph", "functions", "types", "timeline", "holders", "growth");
 
-  private static final String LOOPBACK = "http://(127\\.0\\.0\\.1|localhost):\\S+";
+  private static final String LOOPBACK = "http://(\\w+:\\w+@)?(127\\.0\\.0\\.1|localhost):\\S+";
 
   Path folder;
   Browser browser;

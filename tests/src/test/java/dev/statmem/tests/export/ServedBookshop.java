@@ -41,7 +41,7 @@ final class ServedBookshop implements AutoCloseable {
                         ? Bookshop.withHolders(shop.run(1))
                         : shop.run(1));
     ProfileHandler handler = ProfileHandler.of(sampler).withHolders(true);
-    server = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext(
         PATH,
         http -> {
@@ -59,7 +59,7 @@ final class ServedBookshop implements AutoCloseable {
   }
 
   String url() {
-    return "http://127.0.0.1:" + server.getAddress().getPort() + PATH;
+    return "http://localhost:" + server.getAddress().getPort() + PATH;
   }
 
   /** Answers the next request with this, and with no profile. */
