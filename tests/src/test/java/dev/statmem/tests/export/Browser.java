@@ -232,6 +232,13 @@ final class Browser implements AutoCloseable {
     }
   }
 
+  /** Types into the empty search box, and waits until the page has drawn all of the text. */
+  void search(String text) {
+    type("#search", text);
+    String drawn = "new URLSearchParams(location.hash.slice(1)).get('search')";
+    await(() -> script(drawn).asText(), text::equals, "the search");
+  }
+
   /** Opens one of the page's tabs. */
   void view(String name) {
     click("[data-view=" + name + "]");

@@ -39,7 +39,7 @@ class FirefoxTest {
 
   private void findALeak(Browser browser) throws IOException {
     open(browser, afterTenRounds(), "leak.html");
-    browser.type("#search", "Shop.java:13");
+    browser.search("Shop.java:13");
     browser.shows("#view [role=status]", "Matches: 40.0 MiB");
     browser.click(".cell.match");
     browser.shows("#details:focus", "Shop.java:1340.0 MiB");

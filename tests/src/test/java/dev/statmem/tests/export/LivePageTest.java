@@ -113,7 +113,7 @@ class LivePageTest extends PageFixture {
     browser.open(shop.url() + "?region=typo");
     browser.shows("#verdict", "NO SAMPLES", "region “typo”");
     browser.click("#unfiltered");
-    browser.shows("#verdict", "GROWING");
+    browser.find("#verdict[data-kind=GROWING]");
     browser.open(shop.url() + "?virtual=0");
     browser.shows("#covers", "virtual=0");
   }

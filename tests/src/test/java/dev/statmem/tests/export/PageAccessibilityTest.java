@@ -76,7 +76,8 @@ class PageAccessibilityTest extends PageFixture {
 
   @Test
   void chosenHoldersSearchesRunsAndTheNarrowWindow() throws IOException {
-    openWithAxe(urlOf(afterTenRounds()) + "#view=holders&search=Basket");
+    String url = urlOf(afterTenRounds());
+    openWithAxe(url + "#view=holders&search=Basket");
     browser.click("#holders [aria-label^='static Shop.orders']");
     check("stacks under a holder");
     browser.view("timeline");
@@ -86,7 +87,7 @@ class PageAccessibilityTest extends PageFixture {
     browser.view("runs");
     check("runs");
     browser.resize(390, 1600);
-    browser.view("types");
+    openWithAxe(url + "#view=types&search=nothing");
     check("an empty view in a narrow window");
   }
 

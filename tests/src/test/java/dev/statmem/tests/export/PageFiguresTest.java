@@ -53,7 +53,7 @@ class PageFiguresTest extends PageFixture {
     browser.lacks("#view", "found to grow");
     browser.click("//button[.='Clear the search']");
     browser.shows(".growing .site", "Basket.java:9", "Files.java:8");
-    browser.type("#search", "Basket");
+    browser.search("Basket");
     browser.shows("#view", "The search hides 1 more");
     browser.click("nav [title=import]");
     browser.shows("#view", "What grows is outside task “import”");

@@ -110,7 +110,7 @@ class PageHandlingTest extends PageFixture {
   void aMatchThatIsOutOfSightSaysWhereItIs() {
     browser.open(url);
     browser.click("#flame [aria-label^='com.shop.Shop.checkout']");
-    browser.type("#search", "Reader.next");
+    browser.search("Reader.next");
     browser.shows(
         "#view [role=status]", "No match in the zoomed box. Outside the zoomed box: 30.0");
     browser.open(url + "#search=Support77.");

@@ -41,7 +41,7 @@ class ReportPageTest extends PageFixture {
   void flameZoomsSearchesAndComesBackFromItsUrl() {
     browser.click("#flame [aria-label^='com.shop.Cart.add']");
     assertEquals(5, browser.texts("#flame .cell").size(), "all, main, add, copyOf and byte[]");
-    browser.type("#search", "COPYOF");
+    browser.search("COPYOF");
     browser.find("#flame .match");
     browser.shows("#flame .match", "Arrays.copyOf");
     browser.shows("#view [role=status]", "Matches: 5.72 MiB");
