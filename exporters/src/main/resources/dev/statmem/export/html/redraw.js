@@ -9,12 +9,18 @@ let openerKey = '';
 /** @type {string | undefined} */
 let drawnSelected;
 
-/** @param {string | undefined} key */
-function focusByKey(key) {
+/** @param {string} key */
+function byKey(key) {
   /** @type {HTMLElement[]} */
   const keyed = Array.from(document.querySelectorAll('[data-key]'));
-  (keyed.find(({dataset}) => dataset.key === key) ?? byId('view')).focus({preventScroll: true});
+  return keyed.find(({dataset}) => dataset.key === key);
 }
+
+/** @param {string} key */
+const focusByKey = (key) => (byKey(key) ?? byId('view')).focus({preventScroll: true});
+
+/** The panel takes room from the view, which moves what was clicked. */
+const showOpener = () => byKey(openerKey)?.scrollIntoView({block: 'nearest'});
 
 /** @returns {HTMLElement[]} */
 const keyedSummaries = () => Array.from(document.querySelectorAll('summary[data-key]'));
@@ -33,9 +39,11 @@ function drawInPlace(draw) {
   }
   if (!panel.hidden && drawnSelected !== undefined && drawnSelected !== state.selected) {
     openerKey = wasInPanel ? openerKey : focusKey;
+    showOpener();
     panel.scrollTop = 0;
     panel.focus({preventScroll: true});
   } else if (wasInPanel && panel.hidden) {
+    showOpener();
     focusByKey(openerKey);
   } else if (!focused?.isConnected) {
     focusByKey(focusKey);

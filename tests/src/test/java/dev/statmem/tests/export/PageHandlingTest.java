@@ -56,6 +56,9 @@ class PageHandlingTest extends PageFixture {
     assertTrue(
         panel.get("top").asInt() >= 0 && panel.get("bottom").asInt() <= 800, panel::toString);
     assertTrue(panel.get("height").asInt() > 200, panel::toString);
+    String rowTop = "document.querySelector('.selected button').getBoundingClientRect().top";
+    double topPixels = browser.script(rowTop).asDouble();
+    assertTrue(topPixels >= 0 && topPixels < panel.get("top").asDouble(), "the row is in sight");
     browser.click("[aria-label='Close the details']");
     browser.click(widthPixels < 800 ? "option[value='resource:zlib']" : "nav [title=zlib]");
     browser.shows("#covers", "zlib");
