@@ -20,7 +20,8 @@ module dev.statmem {
       dev.statmem.sampler,
       dev.statmem.export,
       dev.statmem.junit,
-      dev.statmem.micrometer;
+      dev.statmem.micrometer,
+      dev.statmem.spring;
 
   uses dev.statmem.internal.spi.SamplerProvider;
 }

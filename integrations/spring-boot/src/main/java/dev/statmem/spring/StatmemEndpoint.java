@@ -1,12 +1,16 @@
 package dev.statmem.spring;
 
+import dev.statmem.Sampler;
 import dev.statmem.export.http.ProfileHandler;
+import dev.statmem.internal.spi.SamplerServices;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
@@ -22,13 +26,12 @@ public final class StatmemEndpoint {
   private static final int UNAVAILABLE = 503;
 
   private final @Nullable ProfileHandler handler;
+  private final @Nullable Sampler sampler;
 
   StatmemEndpoint(Sampling sampling) {
+    sampler = sampling.sampler().orElse(null);
     handler =
-        sampling
-            .sampler()
-            .map(sampler -> ProfileHandler.of(sampler).withHolders(sampling.findsHolders()))
-            .orElse(null);
+        sampler == null ? null : ProfileHandler.of(sampler).withHolders(sampling.findsHolders());
   }
 
   /** Answers as Statmem's own endpoint does. Boot 3 knows only Spring's {@code Nullable}. */
@@ -41,7 +44,7 @@ public final class StatmemEndpoint {
       @org.springframework.lang.Nullable String region,
       @org.springframework.lang.Nullable String debug,
       @org.springframework.lang.Nullable String virtual)
-      throws IOException {
+      throws IOException, InterruptedException, ExecutionException {
     Call call = new Call("/" + String.join("/", path));
     call.add("gc", gc).add("holders", holders).add("seconds", seconds);
     call.add("region", region).add("debug", debug).add("virtual", virtual);
@@ -49,6 +52,16 @@ public final class StatmemEndpoint {
       String text = "Statmem did not start. The service's log says why.\n";
       call.respond(
           UNAVAILABLE, Map.of("Content-Type", "text/plain"), text.getBytes(StandardCharsets.UTF_8));
+    } else if (sampler instanceof SamplerServices services) {
+      // Making a page allocates tens of megabytes, which would top the page's own list.
+      FutureTask<Call> answer =
+          new FutureTask<>(
+              () -> {
+                handler.handle(call);
+                return call;
+              });
+      services.newUnsampledThread("statmem-actuator", answer).start();
+      answer.get();
     } else {
       handler.handle(call);
     }

@@ -56,6 +56,7 @@ public final class Admission {
    */
   static void rehearse() {
     FrameNames.stable("Hidden$$Lambda/0x1");
+    FrameNames.stable("jdk.proxy1.$Proxy1");
     Ledger ledger = new Ledger("", 0);
     SiteTable sites = new SiteTable(ledger, 1);
     for (Class<?> type : List.of(byte[].class, Object.class, Object.class)) {

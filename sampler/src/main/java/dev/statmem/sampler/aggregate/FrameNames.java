@@ -8,6 +8,9 @@ final class FrameNames {
   private static final Pattern PER_RUN_PART =
       Pattern.compile("(?<=\\$\\$Lambda)\\$\\d+(/0x\\p{XDigit}+)?|/0x\\p{XDigit}+");
 
+  /** The JDK numbers its proxies and its classes for reflection in the order that it makes them. */
+  private static final Pattern SERIAL_NUMBER = Pattern.compile("(?<=Accessor|\\$Proxy)\\d+");
+
   private static final String HOOK_PREFIX = "java.lang.Statmem";
   private static final String[] CAPTURE_PREFIXES = {
     "dev.statmem.sampler.",
@@ -20,6 +23,9 @@ final class FrameNames {
   private FrameNames() {}
 
   static String stable(String className) {
+    if (className.startsWith("jdk.internal.reflect.Generated") || className.contains(".$Proxy")) {
+      return SERIAL_NUMBER.matcher(className).replaceAll("");
+    }
     return className.indexOf('/') < 0 ? className : PER_RUN_PART.matcher(className).replaceAll("");
   }
 
