@@ -7,6 +7,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 
@@ -51,8 +52,17 @@ public final class EchoServer {
         .getPort();
   }
 
-  /** Takes {@code forgetOneIn}, and prints the port. */
-  public static void main(String[] args) throws InterruptedException {
-    System.out.println(start(Integer.parseInt(args[0])) + " is the port");
+  /**
+   * Takes {@code forgetOneIn}. With a number of seconds too, it is its own client for that long.
+   */
+  public static void main(String[] args) throws IOException, InterruptedException {
+    int port = start(Integer.parseInt(args[0]));
+    System.out.println(port + " is the port");
+    if (args.length > 1) {
+      try (EchoClient client = new EchoClient(port, 1 << 10)) {
+        client.run(1000 * Long.parseLong(args[1]));
+      }
+      System.exit(0);
+    }
   }
 }
