@@ -89,6 +89,19 @@ class UnattendedVerdictTest {
     assertVerdict(GROWING, ".* in Leak. The heap is nearly full .*");
   }
 
+  @ParameterizedTest(name = "{0} MiB in the second")
+  @ValueSource(ints = {22, 26})
+  void aCycleThatSeesNothingNewDoesNotHideAHeapThatFillsInThreeSteps(int secondMib) {
+    int[] keptMib = {0, 60, secondMib, 0, 91 - 60 - secondMib};
+    for (int point = 0; point < keptMib.length; point++) {
+      program.allocate(leak, keptMib[point], MIB);
+      usedMib += keptMib[point];
+      program.heapUse = new HeapUse(usedMib * MIB, 100 * MIB, false);
+      program.collect(point >= 3, null);
+    }
+    assertVerdict(GROWING, ".* in Leak. The heap is nearly full .*");
+  }
+
   @Test
   void itIsStillGrowthAfterTheErrorHasUnwoundTheLeakButNotForEver() {
     steps(49, 2, true);
@@ -108,6 +121,20 @@ class UnattendedVerdictTest {
     program.heapUse = new HeapUse(MIB, 100 * MIB, cleared);
     program.collect(true, null);
     assertVerdict(GROWING, ".* in Leak. The heap " + (cleared ? "" : "nearly ") + "ran out at .*");
+  }
+
+  @ParameterizedTest(name = "then a whole collection: {0}")
+  @ValueSource(booleans = {false, true})
+  void theStandstillAtTheBrakeIsNoPlateauAndNoHabit(boolean whole) {
+    steps(45, 2, true);
+    program.nanosPerPoint = SECOND / 10;
+    for (int i = 0; i < 9; i++) {
+      program.collect(true, null);
+    }
+    // The held threads' samples come all at once.
+    program.churn(garbage, 70 * MIB);
+    step(0, whole);
+    assertVerdict(GROWING, ".* in Leak. The heap is nearly full .*");
   }
 
   @Test

@@ -1,5 +1,8 @@
 package dev.statmem.internal.model.growth;
 
+import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.Resident;
+import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TimelineData.Point;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,6 +17,11 @@ import java.util.stream.IntStream;
 final class Axis {
   /** A one-time step can be told from a trend only among three steps or more. */
   static final int MIN_STEPS = 3;
+
+  /** The run's start, where nothing was live. An axis that begins with it has no warm-up. */
+  static final Point ORIGIN =
+      new Point(
+          -1, 0, 0, null, false, true, Tally.ZERO, Tally.ZERO, 0, HeapUse.UNKNOWN, Resident.NONE);
 
   private static final int MAX_STEPS = 24;
   static final long STALE_NANOS = 10_000_000_000L;
@@ -41,7 +49,10 @@ final class Axis {
       stopsBefore[point + 1] = stopsBefore[point] + (stops.contains(point) ? 1 : 0);
     }
     positions = stops.stream().mapToDouble(this::positionOf).toArray();
-    warmStop = Math.max(Math.min(lastStop() / 3, lastStop() - MIN_STEPS), stopsAtStart());
+    warmStop =
+        !stops.isEmpty() && point(0).equals(ORIGIN)
+            ? 0
+            : Math.max(Math.min(lastStop() / 3, lastStop() - MIN_STEPS), stopsAtStart());
     if (byWork && canBeJudged()) {
       measureByWork();
     }

@@ -2,8 +2,6 @@ package dev.statmem.internal.model.growth;
 
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.Resident;
-import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TimelineData;
 import dev.statmem.internal.model.TimelineData.Point;
 import java.util.List;
@@ -23,26 +21,25 @@ record FullHeap(int point, HeapUse use, boolean ranOut, boolean emptied) {
   /** A program that catches its errors frees a little now and then. */
   private static final double STILL_OUT = 0.95;
 
+  private static final int FEW_POINTS = 8;
+
   /** How long a heap that has been emptied is still judged by how it filled. */
   private static final long REMEMBERED_NANOS = 600_000_000_000L;
 
   /**
    * Returns the profile with a point at the run's start, where nothing was live, if the heap filled
-   * in so few collections that a verdict needs it. A program that keeps nearly all it allocates
-   * does that in three.
+   * in so few collections that a verdict needs them all. A program that keeps nearly all it
+   * allocates does that in three, and G1's cycles add points at which nothing is new.
    */
   static ProfileData withOriginIfShort(ProfileData profile) {
     FullHeap full = of(profile);
     List<Point> points = profile.timeline().points();
-    if (full == null || full.point >= Axis.MIN_STEPS || profile.run().fromNanos() > 0) {
+    if (full == null || full.point >= FEW_POINTS || profile.run().fromNanos() > 0) {
       return profile;
     }
-    Point origin =
-        new Point(
-            -1, 0, 0, null, false, true, Tally.ZERO, Tally.ZERO, 0, HeapUse.UNKNOWN, Resident.NONE);
     return profile.withTimeline(
         new TimelineData(
-            Stream.concat(Stream.of(origin), points.stream()).toList(),
+            Stream.concat(Stream.of(Axis.ORIGIN), points.stream()).toList(),
             profile.timeline().spans().stream().map(span -> span.movedBy(1)).toList()));
   }
 
@@ -78,14 +75,6 @@ record FullHeap(int point, HeapUse use, boolean ranOut, boolean emptied) {
       return null;
     }
     int point = ranOut >= 0 ? ranOut : nearlyFull;
-    HeapUse use = points.get(point).heap();
-    // Among so few steps, that to a second collection of the full heap would hide the rise.
-    while (point > 0
-        && point <= 2 * Axis.MIN_STEPS
-        && points.get(point - 1).showsLiveness()
-        && points.get(point - 1).heap().isAbove(HeapUse.NEARLY_FULL)) {
-      point--;
-    }
-    return new FullHeap(point, use, ranOut >= 0, sinceNearlyFull > 0);
+    return new FullHeap(point, points.get(point).heap(), ranOut >= 0, sinceNearlyFull > 0);
   }
 }

@@ -27,10 +27,16 @@ final class Plateau {
     List<Point> points = profile.timeline().points();
     List<Span> spans = profile.timeline().spansOf(sites);
     int warm = growth.axis().pointIndex(growth.axis().warmStop());
-    int[] shown =
+    int[] all =
         IntStream.rangeClosed(warm + 1, growth.axis().pointIndex(growth.axis().lastStop()))
             .filter(i -> points.get(i).showsLiveness() && points.get(i).bySite())
             .filter(i -> points.get(i).heap().limitBytes() > 0)
+            .toArray();
+    // While a full heap's brake holds the threads, nothing is sampled, and that is no plateau.
+    int[] shown =
+        IntStream.range(0, all.length)
+            .filter(i -> i == 0 || work(points, all[i - 1], all[i]) > 0)
+            .map(i -> all[i])
             .toArray();
     for (int i = 0; i + LEAST_POINTS <= shown.length && !sites.isEmpty(); i++) {
       int from = shown[i];

@@ -10,7 +10,7 @@ final class Staleness {
   /** A collection is overdue after this many times the longest recent gap. */
   private static final double OVERDUE_GAPS = 3;
 
-  private static final int RECENT_POINTS = 8;
+  private static final int RECENT_GAPS = 7;
   private static final double LEAST_WORK_BYTES = 64 << 20;
 
   private static final double GARBAGE_MARGIN = 2;
@@ -24,26 +24,27 @@ final class Staleness {
     int lastIndex = axis.pointIndex(axis.lastStop());
     List<Point> shown =
         points.subList(0, lastIndex + 1).stream().filter(Point::showsLiveness).toList();
-    List<Point> recent = shown.subList(Math.max(0, shown.size() - RECENT_POINTS), shown.size());
     Point last = points.get(lastIndex);
     double allocatedBytes =
         profile.run().derived()
             ? points.get(points.size() - 1).allocated().bytes()
             : profile.health().estimatedBytes();
     return profile.run().timeNanos() - last.timeNanos()
-            > Math.max(Axis.STALE_NANOS, OVERDUE_GAPS * longestGap(recent, Point::timeNanos))
+            > Math.max(Axis.STALE_NANOS, OVERDUE_GAPS * longestGap(shown, Point::timeNanos))
         || allocatedBytes - last.allocated().bytes()
             > Math.max(
                 LEAST_WORK_BYTES,
-                OVERDUE_GAPS * longestGap(recent, point -> point.allocated().bytes()));
+                OVERDUE_GAPS * longestGap(shown, point -> point.allocated().bytes()));
   }
 
+  /** Returns the longest of the recent gaps. Empty ones, as at a full heap's brake, don't count. */
   private static double longestGap(List<Point> points, ToDoubleFunction<Point> position) {
     double longest = 0;
-    for (int i = 1; i < points.size(); i++) {
+    for (int i = points.size() - 1, gaps = 0; i > 0 && gaps < RECENT_GAPS; i--) {
       double gap =
           position.applyAsDouble(points.get(i)) - position.applyAsDouble(points.get(i - 1));
       longest = Math.max(longest, gap);
+      gaps += gap > 0 ? 1 : 0;
     }
     return longest;
   }
