@@ -128,13 +128,14 @@ public final class LiveTable {
 
   /**
    * Counts survivals, after {@link #buryDead}. See {@link Horizons.Horizon} for the two epochs. A
-   * sample that pins is kept by our own reference, so only the second tells anything about it.
+   * sample that pins or was held is kept by our own doing, so only the second tells anything about
+   * it.
    */
   void noteSurvivors(long anyBefore, long wholeBefore) {
     boolean standIns = false;
     for (Followed sample : samples) {
-      if (!sample.entry.survived()
-          && sample.capture.epoch() < (sample.pinnedBytes == 0 ? anyBefore : wholeBefore)) {
+      boolean kept = sample.pinnedBytes > 0 || sample.capture.wasHeld();
+      if (!sample.entry.survived() && sample.capture.epoch() < (kept ? wholeBefore : anyBefore)) {
         pinnedBytes -= sample.pinnedBytes;
         sample.pinnedBytes = 0;
         sample.standsForOthers = false;
@@ -208,7 +209,8 @@ public final class LiveTable {
     // A large object that stands only for itself is at least still in the heap.
     return scope == LiveScope.AS_OF_LAST_COLLECTION
         && sample.capture.epoch() < sweptBefore
-        && !sample.standsForOthers;
+        && !sample.standsForOthers
+        && !sample.capture.wasHeld();
   }
 
   void withdraw(Mailbox<?> mailbox) {

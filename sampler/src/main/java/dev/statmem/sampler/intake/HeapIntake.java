@@ -49,7 +49,8 @@ public final class HeapIntake implements AllocationSink {
       ownBytes.addAndGet((long) (sizeBytes / Poisson.chance(sizeBytes, pickedAtBytes)));
       return;
     }
-    if (brake.isEngaged()) {
+    boolean held = brake.isEngaged();
+    if (held) {
       brake.pass(sizeBytes / Poisson.chance(sizeBytes, pickedAtBytes));
     }
     RegionPath path = regions.pathOf(cell);
@@ -65,8 +66,12 @@ public final class HeapIntake implements AllocationSink {
     long before =
         intervalBytes < MEASURED_BELOW_BYTES ? AllocationCounters.currentThreadBytes() : 0;
     try {
-      recorder.record(
-          RawStack.capture(), object, null, type, channel, path, sizeBytes, intervalBytes);
+      Capture capture =
+          recorder.record(
+              RawStack.capture(), object, null, type, channel, path, sizeBytes, intervalBytes);
+      if (held && capture != null) {
+        capture.held = true;
+      }
     } catch (RuntimeException | LinkageError | VirtualMachineError failure) {
       recorder.noteFailure(failure);
       throw failure;

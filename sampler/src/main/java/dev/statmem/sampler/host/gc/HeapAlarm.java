@@ -63,8 +63,8 @@ public final class HeapAlarm {
     latest = use;
     wasHalfFull = use.isAbove(wasHalfFull ? 0.25 : 0.5);
     calmNanos = use.isAbove(CALM_SHARE) ? calmNanos : timeNanos;
-    // Garbage can only make a reading too high, so any kind shows a recovery.
-    if (!use.isAbove(RECOVERED_SHARE) && (!rung || use.usedBytes() < recoveredBytes)) {
+    // A reading may rest on samples and be too low. The JVM's own count can only be too high.
+    if (!use.isAbove(RECOVERED_SHARE) && (!rung || Jvm.heapBytesInUse() < recoveredBytes)) {
       rung = false;
       exhausted = false;
       due = false;
