@@ -74,7 +74,7 @@ public final class RegionContract {
     assertEquals(4, profile.regionEntries("request"));
     assertEquals(3, profile.since(first).regionEntries("request"));
     assertEquals(3, profile.inRegion("step").regionEntries("step"));
-    assertEquals(0, profile.regionEntries("never"));
+    assertEquals(0, profile.regionEntries("not entered"));
   }
 
   public static void neverMixUpVirtualThreads() throws Exception {

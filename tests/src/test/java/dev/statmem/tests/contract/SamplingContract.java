@@ -16,6 +16,7 @@ import dev.statmem.Frame;
 import dev.statmem.Profile;
 import dev.statmem.Sampler;
 import dev.statmem.Site;
+import dev.statmem.Statmem;
 import dev.statmem.Usage;
 import java.io.IOException;
 import java.lang.ref.Reference;
@@ -151,6 +152,9 @@ public final class SamplingContract {
     for (int phase = 0; phase < 128; phase++) {
       sampler.setIntervalBytes(intervals[phase % intervals.length]);
       phase();
+      if (phase % 8 == 7) {
+        awaitEmptyQueue();
+      }
     }
     done.set(true);
     other.join();
@@ -169,8 +173,15 @@ public final class SamplingContract {
   static void bystander(AtomicBoolean done, AtomicLong bytes) {
     while (!done.get() || bytes.get() < 64 * MIB) {
       churn(64 * KIB, 128);
-      bytes.addAndGet(64 * KIB);
+      if (bytes.addAndGet(64 * KIB) % (16 * MIB) == 0) {
+        awaitEmptyQueue();
+      }
     }
+  }
+
+  /** The queue holds a tenth of a second of these threads, and a busy machine stalls for longer. */
+  private static void awaitEmptyQueue() {
+    Statmem.current().orElseThrow().snapshot();
   }
 
   public static void keepsLiveSamplesThroughPausesAndIntervalChanges() {

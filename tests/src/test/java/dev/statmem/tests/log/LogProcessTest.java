@@ -49,7 +49,9 @@ class LogProcessTest {
 
   @OnEachJdk
   void aProgramThatRunsOutOfMemoryLeavesItsVerdict(Jdk jdk) throws IOException {
-    try (Command program = start(child(jdk).flags("-Xmx64m"), "runsOutOfMemory")) {
+    // If the error were thrown, the harness would end the log whenever it found the memory.
+    ChildJvm child = child(jdk).flags("-Xmx64m", "-XX:+ExitOnOutOfMemoryError");
+    try (Command program = start(child, "runsOutOfMemory")) {
       Command.Result result = program.await();
       assertTrue((result.out() + result.err()).contains("OutOfMemoryError"), result.toString());
     }

@@ -21,7 +21,7 @@ public final class Hoarder {
     switch (args[0]) {
       case "steady" -> leakUntilFull(/* garbageChunks= */ 4, /* threads= */ 1);
       case "pure" -> leakUntilFull(/* garbageChunks= */ 0, /* threads= */ 1);
-      case "crowd" -> leakUntilFull(/* garbageChunks= */ 20, /* threads= */ 200);
+      case "crowd" -> leakUntilFull(/* garbageChunks= */ 40, /* threads= */ 200);
       case "blocks" -> {
         while (true) {
           HOARD.add(new byte[256 << 10]);
@@ -90,7 +90,7 @@ public final class Hoarder {
     }
   }
 
-  /** Leaks about 25 MB a second in all. */
+  /** Leaks about 25 MB a second from one thread, or half of that from 200. */
   private static void leakUntilFull(int garbageChunks, int threads) {
     for (int i = 0; i < threads; i++) {
       new Thread(
@@ -98,7 +98,7 @@ public final class Hoarder {
                 try {
                   while (true) {
                     leakChunks(threads == 1 ? 250 : 5, garbageChunks);
-                    Thread.sleep(threads == 1 ? 10 : 40);
+                    Thread.sleep(threads == 1 ? 10 : 80);
                   }
                 } catch (InterruptedException e) {
                   throw new IllegalStateException(e);
