@@ -70,6 +70,7 @@ public final class RegionContract {
     pool.shutdown();
     sampler.pause();
     Statmem.region("request").close();
+    sampler.resume();
     Profile profile = sampler.snapshot();
     assertEquals(4, profile.regionEntries("request"));
     assertEquals(3, profile.since(first).regionEntries("request"));
