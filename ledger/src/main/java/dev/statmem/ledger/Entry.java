@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** A followed sample. It belongs to its ledger's thread. */
 public final class Entry {
   private final long id;
-  private final SiteRow site;
+  private final SiteRow.Home home;
   private final long sizeBytes;
   private final long intervalBytes;
   double chance;
@@ -22,7 +22,7 @@ public final class Entry {
 
   Entry(long id, SiteRow site, long sizeBytes, double chance, long intervalBytes) {
     this.id = id;
-    this.site = site;
+    this.home = site.home;
     this.sizeBytes = sizeBytes;
     this.chance = chance;
     this.intervalBytes = intervalBytes;
@@ -32,8 +32,9 @@ public final class Entry {
     return id;
   }
 
+  /** Returns its site, or the overflow row that took it when that was evicted. */
   public SiteRow site() {
-    return site;
+    return home.row;
   }
 
   public long sizeBytes() {

@@ -53,7 +53,6 @@ public final class Ledger {
   private long dead;
   private long abandoned;
   private long collections;
-  private long emptyings;
 
   public Ledger(String runId, long startEpochMillis) {
     this.runId = runId;
@@ -97,7 +96,10 @@ public final class Ledger {
     return low < rows.size() && rows.get(low).id() == id ? rows.get(low) : null;
   }
 
-  /** Forgets sites, each of which {@link SiteRow#canFoldInto} its row. No total changes. */
+  /**
+   * Forgets sites, each of which {@link SiteRow#canFoldInto} its row. That takes their figures,
+   * their history and their followed samples, so no total changes.
+   */
   public void evict(List<Fold> folds) {
     Map<Long, Long> newIds = new HashMap<>();
     List<UsageData> usages = new ArrayList<>();
@@ -109,7 +111,7 @@ public final class Ledger {
     // Nothing is allocated from here on, so a full heap can't leave a site counted twice.
     for (int i = 0; i < folds.size(); i++) {
       folds.get(i).into.account.add(usages.get(i));
-      folds.get(i).site.evicted = true;
+      folds.get(i).site.foldInto(folds.get(i).into);
     }
     int kept = 0;
     for (int i = 0; i < rows.size(); i++) {
@@ -123,19 +125,9 @@ public final class Ledger {
     journal.evicted(folds);
   }
 
-  /** Returns how often a sample has left its site with no live one, and so fit to be evicted. */
-  long emptyings() {
-    return emptyings;
-  }
-
-  long collections() {
-    return collections;
-  }
-
   /** Counts a sample that is not followed. */
   public void count(SiteRow site, long sizeBytes, double chance, long intervalBytes) {
     allocate(site, sizeBytes, chance, intervalBytes);
-    emptyings += site.liveSamples == 0 ? 1 : 0;
     journal.sample(site.id(), sizeBytes, chance, intervalBytes, /* followed= */ false);
   }
 
@@ -167,6 +159,7 @@ public final class Ledger {
   /** The sample outlived its first collection. */
   public void survival(Entry entry) {
     entry.survived = true;
+    entry.site().survivors.add(entry);
     entry.addTo(entry.site().account.survived);
     if (entry.site().isHeap()) {
       entry.addTo(heap.survived);
@@ -192,7 +185,9 @@ public final class Ledger {
   /** The sample outlasted a thinning, and its overall chance is now lower. */
   public void reweigh(Entry entry, double chance) {
     addToHeap(entry, heapFollowed.removed, heapSurvivors.removed);
+    entry.site().release(entry);
     entry.chance = chance;
+    entry.site().hold(entry);
     addToHeap(entry, heapFollowed.added, heapSurvivors.added);
     journal.reweigh(entry.id(), chance);
   }
@@ -455,7 +450,7 @@ public final class Ledger {
     }
     newest = entry;
     live++;
-    entry.site().liveSamples++;
+    entry.site().hold(entry);
     if (entry.site().isHeap()) {
       entry.addTo(heapFollowed.added);
     }
@@ -475,7 +470,7 @@ public final class Ledger {
     entry.previous = null;
     entry.next = null;
     live--;
-    emptyings += --entry.site().liveSamples == 0 ? 1 : 0;
+    entry.site().release(entry);
     addToHeap(entry, heapFollowed.removed, heapSurvivors.removed);
   }
 }

@@ -4,10 +4,26 @@ import dev.statmem.internal.model.SiteKey;
 
 /** A site in a ledger. Any thread may read its id and key; the rest belongs to the ledger's. */
 public final class SiteRow {
+  /**
+   * Leads a site's followed samples to their row. An eviction moves them all with one write, and
+   * none of them keeps the old stack.
+   */
+  static final class Home {
+    SiteRow row;
+
+    Home(SiteRow row) {
+      this.row = row;
+    }
+  }
+
   private final long id;
   private final SiteKey key;
   final Account account = new Account();
-  int liveSamples;
+  final Home home = new Home(this);
+  final Holding followed = new Holding();
+
+  /** Those of the followed samples that have outlived a collection. */
+  final Holding survivors = new Holding();
 
   /** How many samples the ledger had counted at this site's latest. */
   long lastSample;
@@ -34,11 +50,32 @@ public final class SiteRow {
 
   /** Returns whether it can be folded into that row. */
   public boolean canFoldInto(SiteRow overflow) {
-    return isEvictable() && key.overflowKeys().contains(overflow.key);
+    return !evicted
+        && !key.isOverflow()
+        && !key.isLost()
+        && key.overflowKeys().contains(overflow.key);
   }
 
-  boolean isEvictable() {
-    return liveSamples == 0 && !evicted && !key.isOverflow() && !key.isLost();
+  /** Hands its followed samples to that row, and ends. It allocates nothing. */
+  void foldInto(SiteRow overflow) {
+    overflow.followed.add(followed);
+    overflow.survivors.add(survivors);
+    home.row = overflow;
+    evicted = true;
+  }
+
+  void hold(Entry entry) {
+    followed.add(entry);
+    if (entry.survived) {
+      survivors.add(entry);
+    }
+  }
+
+  void release(Entry entry) {
+    followed.remove(entry);
+    if (entry.survived) {
+      survivors.remove(entry);
+    }
   }
 
   public boolean isHeap() {

@@ -5,14 +5,22 @@ import dev.statmem.internal.model.Tally;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds each site's row in a ledger, and caps their number. When it is full, the sites that were
- * sampled longest ago and have no live samples fold into overflow rows. If there is no such site, a
- * new one's samples go to an overflow row themselves. It belongs to the ledger's thread.
+ * Finds each site's row in a ledger, and caps their number. It belongs to the ledger's thread.
+ *
+ * <p>A new site always gets a row, since nothing tells yet whether it leaks. To make room, others
+ * fold into overflow rows: first those with no followed samples, then those that were sampled
+ * longest ago. A followed sample may be garbage that no collection has met, so having one does not
+ * keep a site. Having many bytes does: half of the table is kept for the sites that hold the most
+ * survivors, and a quarter for those that hold the most of all followed bytes. The last quarter is
+ * where a new site has time to show which it is.
  */
 public final class SiteTable {
   private static final int MAX_OVERFLOW_ROWS = 4096;
@@ -23,8 +31,9 @@ public final class SiteTable {
   /** Keeps an eviction's event small in the log. */
   private static final int MAX_EVICTED_AT_ONCE = 16_384;
 
-  /** After a look that left nobody to evict, the next waits for this share, or for a collection. */
-  private static final int WORTH_A_LOOK_FRACTION = 64;
+  private static final Comparator<SiteRow> IDLE_THEN_STALE_FIRST =
+      Comparator.<SiteRow, Boolean>comparing(row -> !row.followed.isEmpty())
+          .thenComparingLong(row -> row.lastSample);
 
   private final Map<SiteKey, SiteRow> sites = new HashMap<>();
   private final Map<SiteKey, SiteRow> overflowRows = new HashMap<>();
@@ -32,9 +41,6 @@ public final class SiteTable {
   private final StackPool stacks;
   private final Ledger ledger;
   private final int maxSites;
-  private boolean exhausted;
-  private long emptyingsAtLook;
-  private long collectionsAtLook;
   private long foldedSamples;
   private long changes;
 
@@ -44,17 +50,17 @@ public final class SiteTable {
     this.maxSites = maxSites;
   }
 
-  /** Returns the site's own row, or an overflow row if no room can be made. */
+  /** Returns the site's own row, or an overflow row if its stack alone would overfill the table. */
   public SiteRow rowOf(SiteKey key) {
     SiteRow row = sites.get(key);
     if (row != null && !row.evicted) {
       return row;
     }
+    if (stacks.isTooDeep(key.stack())) {
+      return overflowRow(key);
+    }
     while (sites.size() >= maxSites || !stacks.hasRoomFor(key.stack())) {
-      if (!evictSome()) {
-        changes++;
-        return overflowRow(key);
-      }
+      evict(leastNeeded());
     }
     row =
         ledger.addSite(
@@ -84,34 +90,38 @@ public final class SiteTable {
     return foldedSamples;
   }
 
-  /** Rises whenever a site is evicted or turned away, after which a cache of rows is stale. */
+  /** Rises whenever a site is evicted, after which a cache of rows is stale. */
   public long changes() {
     return changes;
   }
 
-  private boolean evictSome() {
-    long emptyings = ledger.emptyings() - emptyingsAtLook;
-    boolean worthALook =
-        emptyings
-            > (ledger.collections() > collectionsAtLook ? 0 : sites.size() / WORTH_A_LOOK_FRACTION);
-    if (exhausted && !worthALook) {
-      return false;
-    }
-    List<SiteRow> idle = new ArrayList<>();
-    for (SiteRow row : sites.values()) {
-      if (row.isEvictable()) {
-        idle.add(row);
-      }
-    }
-    idle.sort(Comparator.comparingLong(row -> row.lastSample));
+  private List<SiteRow> leastNeeded() {
+    List<SiteRow> rows = new ArrayList<>(sites.values());
+    rows.sort(IDLE_THEN_STALE_FIRST);
+    spareHeaviest(rows, sites.size() / 2, row -> row.survivors);
+    spareHeaviest(rows, sites.size() / 4, row -> row.followed);
     int count = Math.min(MAX_EVICTED_AT_ONCE, Math.max(1, sites.size() / EVICTED_FRACTION));
-    if (!idle.isEmpty()) {
-      evict(idle.subList(0, Math.min(count, idle.size())));
+    return rows.subList(0, count);
+  }
+
+  /**
+   * Takes up to so many rows out of the list, the later of equal ones first. Each is weighed by its
+   * share of its kind, so that bytes of heap never compete with file handles.
+   */
+  private void spareHeaviest(List<SiteRow> rows, int count, Function<SiteRow, Holding> holding) {
+    Map<@Nullable String, Double> kindBytes = new HashMap<>();
+    for (SiteRow row : sites.values()) {
+      kindBytes.merge(row.key().resourceKind(), holding.apply(row).bytes(), Double::sum);
     }
-    exhausted = idle.size() <= count;
-    emptyingsAtLook = ledger.emptyings();
-    collectionsAtLook = ledger.collections();
-    return !idle.isEmpty();
+    List<SiteRow> holders = new ArrayList<>(rows);
+    holders.removeIf(row -> holding.apply(row).isEmpty());
+    holders.sort(
+        Comparator.comparingDouble(
+            row ->
+                holding.apply(row).bytes()
+                    / Objects.requireNonNull(kindBytes.get(row.key().resourceKind()))));
+    rows.removeAll(
+        new HashSet<>(holders.subList(Math.max(0, holders.size() - count), holders.size())));
   }
 
   private void evict(List<SiteRow> rows) {

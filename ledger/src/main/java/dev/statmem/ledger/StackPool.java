@@ -23,12 +23,19 @@ final class StackPool {
   private final Map<Frame, Shared<Frame>> frames = new HashMap<>();
   private final Map<List<Frame>, Shared<List<Frame>>> stacks = new HashMap<>();
   private final long maxFrames;
+  private final long maxDepth;
   private long roomForDepth;
 
   StackPool(int maxSites) {
     long sites = Math.max(maxSites, 4096);
     this.maxFrames = sites * NEW_FRAMES_PER_SITE;
-    this.roomForDepth = sites * MEAN_DEPTH_ALLOWED;
+    this.maxDepth = sites * MEAN_DEPTH_ALLOWED;
+    this.roomForDepth = maxDepth;
+  }
+
+  /** Returns whether even an empty pool would have no room for it. */
+  boolean isTooDeep(List<Frame> stack) {
+    return stack.size() > maxDepth;
   }
 
   boolean hasRoomFor(List<Frame> stack) {

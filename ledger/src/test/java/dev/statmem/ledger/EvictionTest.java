@@ -19,12 +19,14 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** All at interval 0, so that every figure is exact. */
@@ -35,6 +37,14 @@ class EvictionTest {
 
   private static double allocated(Profile profile) {
     return profile.heap().allocatedBytes().value();
+  }
+
+  private static double live(Profile profile) {
+    return profile.heap().liveBytes().value();
+  }
+
+  private static double live(Site site) {
+    return site.usage().liveBytes().value();
   }
 
   @Test
@@ -60,14 +70,71 @@ class EvictionTest {
         1003 - (profile.sites().size() - 2), profile.health().counters().get("evictedSites"));
   }
 
-  @Test
-  void aTableOfLiveSitesTurnsANewOneAwayUntilOneHasEmptied() {
-    ChangingProgram program = new ChangingProgram(1000);
-    List<Entry> kept = IntStream.range(0, 1000).mapToObj(site -> program.keep(site, 1, 0)).toList();
-    assertTrue(program.keep(-1, 1, 0).site().key().isOverflow());
-    program.free(kept.get(500));
+  /** Garbage that has outlived a young collection can't be told from live data either. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aLeakIsNamedInATableFullOfUncollectedGarbage(boolean garbageHasSurvived) {
+    ChangingProgram program = new ChangingProgram(100);
+    List<Entry> garbage = new ArrayList<>();
+    for (int site = 0; site < 2000; site++) {
+      garbage.add(program.keep(site, 100, 0));
+      if (site >= 1000 && site % 10 == 0) {
+        program.keep(-1, 1, 0);
+      }
+      if (garbageHasSurvived && site % 100 == 99) {
+        program.collect(SECOND);
+      }
+    }
+    assertEquals(2000 * 100 + 100, live(program.snapshot()));
+    garbage.forEach(program::free);
     program.collect(SECOND);
-    assertFalse(program.keep(-1, 1, 0).site().key().isOverflow());
+    Profile profile = program.snapshot();
+    assertEquals(100, live(ChangingProgram.of(-1, profile)));
+    assertEquals(100, live(profile));
+    assertEquals(2000 * 100 + 100, allocated(profile));
+    assertTrue(profile.sites().size() <= 102);
+  }
+
+  @Test
+  void quietSitesThatHoldMuchOfTheirKindKeepTheirNames() {
+    ChangingProgram program = new ChangingProgram(100);
+    SiteKey handle = new SiteKey(ChangingProgram.key(-1).stack(), false, "file", List.of(), "file");
+    program.ledger.birth(program.sites.rowOf(handle), 0, 1, 0);
+    program.keep(-2, 1000, 0);
+    IntStream.range(0, 1000).forEach(site -> program.keep(site, 100, 0));
+    program.collect(SECOND);
+    Entry young = program.keep(-3, 50_000, 0);
+    IntStream.range(1000, 2000).forEach(site -> program.keep(site, 100, 0));
+    Profile profile = program.snapshot();
+    assertEquals(List.of("file"), profile.sites("file").stream().map(Site::type).toList());
+    assertEquals(1000, live(ChangingProgram.of(-2, profile)));
+    assertEquals(ChangingProgram.key(-3), young.site().key());
+  }
+
+  @Test
+  void aSampleThatMovesIsNeitherBornNorDead() {
+    ChangingProgram program = new ChangingProgram(1);
+    program.keep(1, 1000, 0);
+    Entry doomed = program.keep(1, 30, 0);
+    Profile earlier = program.snapshot();
+    program.keep(2, 7, 0);
+    Profile moved = program.snapshot().since(earlier);
+    assertEquals(List.of(7.0), moved.sites().stream().map(EvictionTest::live).toList());
+    program.free(doomed);
+    program.collect(SECOND);
+    Profile change = program.snapshot().since(earlier);
+    assertEquals(7 - 30, live(change));
+    assertEquals(2, change.heap().liveBytes().sampleCount());
+  }
+
+  @Test
+  void aStackThatCanNeverFitEvictsNobody() {
+    ChangingProgram program = new ChangingProgram(10);
+    Entry kept = program.keep(1, 1, 0);
+    List<Frame> stack = Collections.nCopies(1 << 20, Frame.of("Shop", "deep", null, 1));
+    assertTrue(
+        program.sites.rowOf(new SiteKey(stack, false, "byte[]", List.of(), null)).key().isOverflow());
+    assertEquals(ChangingProgram.key(1), kept.site().key());
   }
 
   @Test
@@ -87,8 +154,8 @@ class EvictionTest {
 
   /** Sites come back, outlive collections and die, and every pair of snapshots must still agree. */
   @ParameterizedTest
-  @ValueSource(longs = {64 << 10, Long.MAX_VALUE})
-  void differencesTheTimelineAndTheLogStayTrue(long maxLogBytes) throws IOException {
+  @CsvSource({"65536, 4", "65536, 40", "1000000000, 4", "1000000000, 40"})
+  void differencesTheTimelineAndTheLogStayTrue(long maxLogBytes, int keptRounds) throws IOException {
     ChangingProgram program = new ChangingProgram(30);
     MemoryLog file = new MemoryLog();
     EventLog log = new EventLog(program.ledger, file, maxLogBytes);
@@ -101,7 +168,7 @@ class EvictionTest {
         program.churn(site % 100, 8L * random.nextInt(2, 100), 0);
       }
       kept.add(program.keep(random.nextInt(100), 1000, 0));
-      if (kept.size() > 4) {
+      if (kept.size() > keptRounds) {
         program.free(kept.remove(0));
       }
       program.collect(SECOND);
@@ -119,6 +186,12 @@ class EvictionTest {
         assertEquals(
             later.heap().liveBytes().value() - earlier.heap().liveBytes().value(),
             change.heap().liveBytes().value());
+        // One is born in each round, and one dies in each late round. None counts for moving.
+        int last = snapshots.indexOf(later);
+        int deaths = Math.max(0, last + 1 - keptRounds) - Math.max(0, first + 1 - keptRounds);
+        assertEquals(
+            Math.min(last - first, keptRounds) + Math.min(deaths, Math.min(first + 1, keptRounds)),
+            change.heap().liveBytes().sampleCount());
       }
     }
     Profile last = snapshots.get(snapshots.size() - 1);
@@ -131,7 +204,7 @@ class EvictionTest {
               .sum());
     }
     log.close(program.timeNanos, HEALTH);
-    assertEquals(maxLogBytes != Long.MAX_VALUE, file.replacements > 0);
+    assertEquals(maxLogBytes == 65536, file.replacements > 0);
     assertEquals(last, LogReader.read(file.writeTo(folder.resolve("run.smlog"))));
   }
 

@@ -1,6 +1,7 @@
 package dev.statmem.internal.model;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -8,6 +9,8 @@ import java.util.Map;
 
 /** Subtracts one profile from another. */
 public final class Differences {
+  private static final Comparator<LiveSample> BY_ID = Comparator.comparingLong(LiveSample::id);
+
   private Differences() {}
 
   /** Returns the change from one profile to the other, as {@code Profile.since} describes it. */
@@ -75,16 +78,26 @@ public final class Differences {
     if (later.health().count(Counter.EVICTED_SITES)
         > earlier.health().count(Counter.EVICTED_SITES)) {
       Evictions evictions = new Evictions(later);
+      Map<Long, List<LiveSample>> moved = new HashMap<>();
       for (SiteData gone : evictions.among(earlier.sites())) {
-        // What it had allocated is not new in its overflow row, and what was live has died.
+        // What it had allocated is not new in its overflow row.
         SiteData row = evictions.rowOf(gone);
         if (row != null) {
           usageBefore.merge(row.id(), gone.usage(), UsageData::plus);
         }
-        Amount died = liveChange(gone.liveSamples(), List.of(), countDeaths);
-        UsageData change = new UsageData(Amount.ZERO, died, Amount.ZERO, Amount.ZERO, 0);
-        sites.add(new SiteData(gone.id(), gone.key(), change, List.of(), List.of()));
+        if (row != null && sharesASample(gone, row)) {
+          // Nor is what it had live, and what has died of that is the row's loss.
+          moved
+              .computeIfAbsent(row.id(), id -> new ArrayList<>(liveBefore.getOrDefault(id, List.of())))
+              .addAll(gone.liveSamples());
+        } else {
+          Amount died = liveChange(gone.liveSamples(), List.of(), countDeaths);
+          UsageData change = new UsageData(Amount.ZERO, died, Amount.ZERO, Amount.ZERO, 0);
+          sites.add(new SiteData(gone.id(), gone.key(), change, List.of(), List.of()));
+        }
       }
+      moved.values().forEach(samples -> samples.sort(BY_ID));
+      liveBefore.putAll(moved);
     }
     for (SiteData site : later.sites()) {
       UsageData then = usageBefore.get(site.id());
@@ -107,6 +120,11 @@ public final class Differences {
         .filter(site -> site.usage().hasSamples())
         .sorted(Comparator.comparingLong(SiteData::id))
         .toList();
+  }
+
+  private static boolean sharesASample(SiteData earlier, SiteData later) {
+    return earlier.liveSamples().stream()
+        .anyMatch(sample -> Collections.binarySearch(later.liveSamples(), sample, BY_ID) >= 0);
   }
 
   private static Amount grown(Amount earlier, Amount later) {

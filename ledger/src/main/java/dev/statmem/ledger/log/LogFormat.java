@@ -10,8 +10,11 @@ public final class LogFormat {
   /** The first bytes of a log, as Latin-1. The version's byte follows. */
   public static final String MAGIC = "\u0089SMLOG\r\n";
 
-  /** Version 2 added the tags from {@link #EVICTED} on, and the ids of a checkpoint's sites. */
-  public static final int VERSION = 2;
+  /**
+   * Version 2 added the tags from {@link #EVICTED} on, and the ids of a checkpoint's sites. Version
+   * 3 evicts sites that have followed samples.
+   */
+  public static final int VERSION = 3;
 
   /** A site's id must leave room for two points in a long. */
   public static final long MAX_SITE_ID = 1L << 46;

@@ -58,9 +58,11 @@ public final class Admission {
     FrameNames.stable("Hidden$$Lambda/0x1");
     FrameNames.stable("jdk.proxy1.$Proxy1");
     Ledger ledger = new Ledger("", 0);
-    SiteTable sites = new SiteTable(ledger, 1);
-    for (Class<?> type : List.of(byte[].class, Object.class, Object.class)) {
+    SiteTable sites = new SiteTable(ledger, 2);
+    // The third site evicts one of two that both have to be weighed.
+    for (Class<?> type : List.of(byte[].class, Object.class, Object.class, String.class)) {
       SiteRow row = sites.rowOf(SiteKeys.of(RawStack.capture(), type, List.of(), null));
+      ledger.survival(ledger.birth(row, 1, 1, 0));
       ledger.death(ledger.birth(row, 1, 1, 0));
       new SiteCache(1).put(1, row);
     }
@@ -125,7 +127,7 @@ public final class Admission {
     sites.countLost(channel.resourceKind(), channel.lost().read());
   }
 
-  /** Makes callbacks bring the stacks of evicted sites again, and of those that found no room. */
+  /** Makes callbacks bring the stacks of evicted sites again. */
   void purgeCache() {
     if (sites.changes() != changesAtPurge) {
       cache.purge();

@@ -49,7 +49,7 @@ public final class SiteCache {
     insert(table, new Slot(hash, site));
   }
 
-  /** Forgets evicted sites, and those that were sent to an overflow row and may fit by now. */
+  /** Forgets evicted sites. */
   public void purge() {
     refill(slots.length);
   }
@@ -58,7 +58,7 @@ public final class SiteCache {
     @Nullable Slot[] table = new Slot[length];
     used = 0;
     for (Slot slot : slots) {
-      if (slot != null && !slot.site.isEvicted() && !slot.site.key().isOverflow()) {
+      if (slot != null && !slot.site.isEvicted()) {
         insert(table, slot);
       }
     }

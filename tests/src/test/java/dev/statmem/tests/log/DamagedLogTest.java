@@ -9,6 +9,7 @@ import com.sun.management.ThreadMXBean;
 import dev.statmem.Profile;
 import dev.statmem.Verdict;
 import dev.statmem.export.Profiles;
+import dev.statmem.ledger.log.LogFormat;
 import dev.statmem.ledger.log.LogReader;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Command;
@@ -136,9 +137,9 @@ class DamagedLogTest {
 
   @Test
   void aLaterVersionIsRefusedByName() {
-    log[HEADER_BYTES - 1] = 3;
+    log[HEADER_BYTES - 1] = LogFormat.VERSION + 1;
     Exception e = assertThrows(IOException.class, () -> Profiles.read(write(log)));
-    assertTrue(e.getMessage().contains("format version 3"), e.getMessage());
+    assertTrue(e.getMessage().contains("format version " + (LogFormat.VERSION + 1)), e.getMessage());
   }
 
   private void assertStopsAt(int offset, byte[] damaged) throws IOException {

@@ -42,7 +42,7 @@ public final class FailureScenarios {
         Kit.fresh(Scenarios.options().withIntervalBytes(16 * KIB).withMaxSites(maxSites));
     Profile early = sampler.snapshot();
     for (int stack = 0; stack < 10 * maxSites; stack++) {
-      branch(stack, 10);
+      branch(stack, 10, 256 * KIB);
       early = stack == maxSites / 2 ? sampler.snapshot() : early;
     }
     List<Object> kept = new ArrayList<>();
@@ -62,14 +62,31 @@ public final class FailureScenarios {
     Reference.reachabilityFence(kept);
   }
 
+  /** It allocates too little for a collection, so every site in the table has followed samples. */
+  public static void aLeakAfterATableOfUncollectedGarbageIsNamed() {
+    Sampler sampler = Kit.fresh(Scenarios.options().withIntervalBytes(KIB).withMaxSites(100));
+    List<Object> kept = new ArrayList<>(KIB);
+    sampler.snapshotAfterGc();
+    for (int stack = 0; stack < 256; stack++) {
+      branch(stack, 8, 4 * KIB);
+    }
+    Kit.keep(kept, MIB, KIB);
+    Profile uncollected = sampler.snapshot();
+    Profile profile = sampler.snapshotAfterGc();
+    Kit.assertNear(MIB, Kit.arraysUnder(profile, "keep").heap().liveBytes(), KIB);
+    Kit.assertNear(MIB, Kit.arraysUnder(uncollected, "keep").heap().liveBytes(), KIB);
+    Kit.assertBalanced(profile);
+    Reference.reachabilityFence(kept);
+  }
+
   @SuppressWarnings("DuplicateBranches") // Their line numbers differ.
-  private static void branch(int bits, int levels) {
+  private static void branch(int bits, int levels, int bytes) {
     if (levels == 0) {
-      Kit.churn(256 * KIB, KIB);
+      Kit.churn(bytes, KIB);
     } else if ((bits & 1) == 0) {
-      branch(bits >> 1, levels - 1);
+      branch(bits >> 1, levels - 1, bytes);
     } else {
-      branch(bits >> 1, levels - 1);
+      branch(bits >> 1, levels - 1, bytes);
     }
   }
 
