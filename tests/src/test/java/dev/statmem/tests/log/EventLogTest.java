@@ -22,12 +22,15 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -67,6 +70,21 @@ class EventLogTest {
     assertTrue(follower.poll() && follower.ended());
     assertEquals(last, follower.profile());
     assertEquals(List.of("run.smlog"), names());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rw-------", "rw-rw-rw-", "r--r-----"})
+  @DisabledOnOs(OS.WINDOWS)
+  void aRewriteKeepsThePermissions(String permissions) throws IOException {
+    LoggedRun run = new LoggedRun(file, CAP_BYTES, 1);
+    Files.setPosixFilePermissions(file, PosixFilePermissions.fromString(permissions));
+    // The second name keeps the first file, so that no later one can be mistaken for it.
+    Path first = Files.createLink(folder.resolve("first"), file);
+    Profile last = run.play(60, 1000).close();
+
+    assertFalse(Files.isSameFile(first, file));
+    assertEquals(permissions, PosixFilePermissions.toString(Files.getPosixFilePermissions(file)));
+    assertEquals(last, Profiles.read(file));
   }
 
   @Test

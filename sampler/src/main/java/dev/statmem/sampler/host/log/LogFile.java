@@ -1,16 +1,26 @@
 package dev.statmem.sampler.host.log;
 
+import static java.nio.file.attribute.PosixFilePermission.OWNER_READ;
+import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
+
 import dev.statmem.internal.spi.Renames;
 import dev.statmem.ledger.log.LogFormat;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,7 +115,10 @@ final class LogFile {
     }
   }
 
-  /** Swaps in a file of these records, so that a crash at any moment leaves a whole log. */
+  /**
+   * Swaps in a file of these records and the same permissions, so that a crash at any moment leaves
+   * a whole log.
+   */
   void replace(List<byte[]> records) throws IOException {
     if (!regular) {
       throw new IOException("events were dropped, and only a regular file can be rewritten");
@@ -114,10 +127,17 @@ final class LogFile {
       throw new IOException("another file has taken its name");
     }
     Path next = path.resolveSibling(path.getFileName() + ".next");
+    PosixFileAttributeView view = Files.getFileAttributeView(path, PosixFileAttributeView.class);
+    PosixFileAttributes old = view != null && Files.exists(path) ? view.readAttributes() : null;
     close();
     try {
       Files.deleteIfExists(next);
-      stream = new FileOutputStream(Files.createFile(next).toFile());
+      if (old == null) {
+        Files.createFile(next);
+      } else {
+        createLike(old, next);
+      }
+      stream = new FileOutputStream(next.toFile());
       headed = false;
       append(records);
       close();
@@ -127,6 +147,34 @@ final class LogFile {
     }
     stream = new FileOutputStream(path.toFile(), /* append= */ true);
     identity = identity(path);
+    if (old != null && !old.permissions().contains(OWNER_WRITE)) {
+      path.toFile().setWritable(false);
+    }
+  }
+
+  /**
+   * Creates a file that its owner may write, and that otherwise has another's permissions. It gets
+   * that one's group and owner too, where we are allowed to give them.
+   */
+  private static void createLike(PosixFileAttributes model, Path file) throws IOException {
+    // Private at first, since whoever opened it now could go on reading it.
+    Files.createFile(file, PosixFilePermissions.asFileAttribute(Set.of(OWNER_READ, OWNER_WRITE)));
+    PosixFileAttributeView view = Files.getFileAttributeView(file, PosixFileAttributeView.class);
+    Set<PosixFilePermission> permissions = new HashSet<>(model.permissions());
+    permissions.add(OWNER_WRITE);
+    try {
+      view.setGroup(model.group());
+      view.setOwner(model.owner());
+    } catch (FileSystemException notAllowed) {
+      if (!view.readAttributes().group().equals(model.group())) {
+        // They were meant for another group.
+        permissions.removeAll(PosixFilePermissions.fromString("---rwx---"));
+      }
+    }
+    // A mount that gives all its files the same permissions refuses to set any.
+    if (!view.readAttributes().permissions().equals(permissions)) {
+      view.setPermissions(permissions);
+    }
   }
 
   void close() throws IOException {
