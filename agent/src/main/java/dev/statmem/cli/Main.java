@@ -45,7 +45,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "  statmem tail app.smlog",
       "  statmem attach 4711 --duration 30s --out app.html",
       "",
-      "Exit codes: 0 done, 1 bad input, 2 bad usage, 3 an increase or growth failed the gate."
+      "Exit codes: 0 done, 1 bad input or too little evidence for the gate, 2 bad usage,",
+      "3 an increase or growth failed the gate."
     })
 public final class Main {
   static final int BAD_INPUT = 1;

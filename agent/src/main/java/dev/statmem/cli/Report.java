@@ -5,6 +5,7 @@ import dev.statmem.Verdict;
 import dev.statmem.export.Profiles;
 import dev.statmem.export.spi.Reports;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +37,8 @@ final class Report implements Callable<Integer> {
 
   @Option(
       names = "--fail-on-growth",
-      description = "Exit with 3 if the verdict is GROWING, and warn if it is INCONCLUSIVE.")
+      description =
+          "Exit with 3 if the verdict is GROWING, and otherwise with 1 if it is INCONCLUSIVE or a log is truncated.")
   private boolean failOnGrowth;
 
   @Parameters(arity = "1..*", paramLabel = "FILE", description = "A JSON profile or an event log.")
@@ -71,18 +73,21 @@ final class Report implements Callable<Integer> {
     return gate(runs, verdicts);
   }
 
+  /** Growth that a part of a run shows is growth all the same, so it comes before any gap. */
   private int gate(List<Profile> runs, List<Verdict> verdicts) {
+    PrintWriter err = spec.commandLine().getErr();
     int exitCode = 0;
     for (int i = 0; i < runs.size(); i++) {
       String run = runs.size() == 1 ? "" : " for run " + runs.get(i).runId();
       Verdict verdict = verdicts.get(i);
+      String gap = Reports.gapIn(runs.get(i));
       if (view.grows(verdict)) {
-        Main.tell(spec.commandLine().getErr(), "The gate fails" + run + ". " + verdict);
+        Main.tell(err, "The gate fails" + run + ". " + verdict);
         exitCode = Main.INCREASED;
-      } else if (verdict.kind() == Verdict.Kind.INCONCLUSIVE) {
-        Main.tell(
-            spec.commandLine().getErr(),
-            "Warning: the gate passes" + run + " with no verdict. " + verdict);
+      } else if (gap != null || verdict.kind() == Verdict.Kind.INCONCLUSIVE) {
+        String cause = gap != null ? "Its profile " + gap + "." : verdict.toString();
+        Main.tell(err, "The gate can't pass" + run + ". " + cause);
+        exitCode = Math.max(exitCode, Main.BAD_INPUT);
       }
     }
     return exitCode;

@@ -89,7 +89,7 @@ class MainTest {
   }
 
   @Test
-  void theGrowthGateJudgesEachRunAndWarnsWhereItCannot() throws IOException {
+  void theGrowthGateJudgesEachRunAndPassesNoneWithoutAVerdict() throws IOException {
     for (int leakBytes : new int[] {0, 1 << 20}) {
       SimulatedRun run = new SimulatedRun(leakBytes + 7, 4096);
       SiteKey site = site("add", 5);
@@ -103,8 +103,37 @@ class MainTest {
     run(3, "report --fail-on-growth ~leak.json").shows("GROWING");
     String fleet = run(3, "report --fail-on-growth ~steady.json ~leak.json").err();
     assertTrue(fleet.matches("statmem: The gate fails for run run-1048583. GROWING.*\\s+"), fleet);
-    String warning = run(0, "report --fail-on-growth ~a.json").err();
-    assertTrue(warning.matches("statmem: Warning.*INCONCLUSIVE.*\\s+"), warning);
+    String cause = run(1, "report --fail-on-growth ~a.json").err();
+    assertTrue(cause.matches("statmem: The gate can't pass. INCONCLUSIVE: .+\\s+"), cause);
+    run(1, "report --fail-on-growth ~steady.json ~a.json");
+    run(3, "report --fail-on-growth ~leak.json ~a.json");
+    run(3, "report --fail-on-growth ~a.json ~leak.json");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, STEADY, 0, 1", "16384, GROWING, 3, 3"})
+  void aPartOfALogCanFailTheGrowthGateButNotPassIt(
+      int keptEachMark, String verdict, int whole, int part) throws IOException {
+    Path log = folder.resolve(verdict + ".smlog");
+    new SimulatedRun(5, 4096)
+        .log(
+            log,
+            40,
+            run ->
+                run.allocate(site("browse", 1), 16384, 64)
+                    .keep(site("add", 5), keptEachMark, 64)
+                    .mark());
+    run(whole, "report --fail-on-growth " + log).shows(verdict);
+
+    byte[] bytes = Files.readAllBytes(log);
+    Files.write(folder.resolve("half.smlog"), Arrays.copyOf(bytes, bytes.length / 2));
+    bytes[bytes.length / 2] ^= 1;
+    Files.write(folder.resolve("damaged.smlog"), bytes);
+    for (String file : List.of("~half.smlog", "~damaged.smlog")) {
+      run(0, "report " + file).shows(verdict, "truncated at byte");
+      String cause = run(part, "report --fail-on-growth " + file).err();
+      assertTrue(cause.contains(part == 1 ? "truncated" : verdict), cause);
+    }
   }
 
   @Test

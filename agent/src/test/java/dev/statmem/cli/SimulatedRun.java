@@ -11,8 +11,12 @@ import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteRow;
+import dev.statmem.ledger.log.EventLog;
+import dev.statmem.sampler.host.log.LogWriter;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 
 /** Samples known allocations as an ideal engine would. */
 final class SimulatedRun {
@@ -70,13 +74,26 @@ final class SimulatedRun {
   }
 
   Profile snapshot() {
-    HealthData health =
-        HealthData.builder(Engine.JVMTI, "simulated")
-            .intervalBytes(intervalBytes)
-            .engineIntervalBytes(intervalBytes)
-            .liveBackedByCollection(true)
-            .build();
     timeNanos += 1_000_000_000;
-    return Model.get().profile(ledger.snapshot(timeNanos, health));
+    return Model.get().profile(ledger.snapshot(timeNanos, health()));
+  }
+
+  /** Plays steps into a closed event log, in which each has a record of its own. */
+  void log(Path file, int steps, Consumer<SimulatedRun> step) {
+    EventLog log = new EventLog(ledger, LogWriter.open(file), Long.MAX_VALUE);
+    for (int i = 0; i < steps; i++) {
+      step.accept(this);
+      timeNanos += 1_000_000_000;
+      log.tick(timeNanos, this::health);
+    }
+    log.close(timeNanos, health());
+  }
+
+  private HealthData health() {
+    return HealthData.builder(Engine.JVMTI, "simulated")
+        .intervalBytes(intervalBytes)
+        .engineIntervalBytes(intervalBytes)
+        .liveBackedByCollection(true)
+        .build();
   }
 }

@@ -129,7 +129,7 @@ class UnattendedTest {
     assertVerdict(
         "INCONCLUSIVE: .* since .*Promoted bytes rose .*Hoarder.leakChunks.*", read("a.json"));
     try (Command gate = statmem(folder, "report", "--fail-on-growth", "a.smlog")) {
-      assertTrue(gate.await().ok().err().startsWith("statmem: Warning: "));
+      assertEquals(1, gate.await().exitCode());
     }
   }
 
