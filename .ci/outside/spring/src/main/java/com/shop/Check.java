@@ -41,6 +41,9 @@ public final class Check {
     HttpURLConnection call = (HttpURLConnection) URI.create(base + path).toURL().openConnection();
     call.setRequestProperty("Accept", "*/*");
     require(call.getResponseCode() == status, path + " gave " + call.getResponseCode());
+    if (path.startsWith("/actuator/statmem") && status != 404) {
+      require("no-store".equals(call.getHeaderField("Cache-Control")), path + " may be cached");
+    }
     try (InputStream in = status == 200 ? call.getInputStream() : call.getErrorStream()) {
       return call.getContentType() + "\n" + new String(in.readAllBytes(), StandardCharsets.UTF_8);
     }
@@ -104,6 +107,7 @@ public final class Check {
       System.out.printf(
           "%s: %,.0f B a request, %.1f%% of the service's bytes%n", region, each, 100 * bytes.value() / server.heap().allocatedBytes().value());
     }
+    require(sampler.snapshot().regionEntries("GET /items/first") == 0, "a route that never ran was charged");
     require(Service.DECORATED.get() >= 2 * REQUESTS, "the service's own decorator was dropped");
   }
 
@@ -122,6 +126,7 @@ public final class Check {
     require(get("/actuator/statmem/heap?debug=1", 200).contains("Allocated by one entry"), "the text");
     require(get("/actuator/statmem/heap?debug=1&region=GET%20/items/%7Bid%7D", 200).contains("guessed to be com.shop."), "own code");
     get("/actuator/statmem?holders=1", 403);
+    get("/actuator/statmem?bogus=1", 400);
     String series = "statmem_region_entries_total{region=\"GET /items/{id}\"} " + (REQUESTS + 10);
     for (int left = 100; !get("/actuator/prometheus", 200).contains(series); Thread.sleep(100)) {
       require(left-- > 0, "no series " + series);

@@ -55,6 +55,12 @@ public class Service {
       return work();
     }
 
+    /** Never runs, though its path is the better match for the requests that warm up. */
+    @GetMapping(path = "/items/first", params = "q")
+    String search() {
+      return "found";
+    }
+
     @GetMapping("/thread")
     String thread() {
       return Thread.currentThread().toString();

@@ -10,15 +10,82 @@ import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.MappingMatch;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.servlet.AsyncHandlerInterceptor;
 import org.springframework.web.servlet.HandlerMapping;
+import org.springframework.web.servlet.resource.ResourceHttpRequestHandler;
 
-/** Runs each request in its route's region, and returns there for an async or an error dispatch. */
-final class RouteFilter implements Filter {
+/**
+ * Runs each request in its route's region, and returns there for an async or an error dispatch. As
+ * a filter it enters the route that is foreseen. As an interceptor it enters the one that Spring
+ * has chosen, if that was not.
+ */
+final class RouteFilter implements Filter, AsyncHandlerInterceptor {
   private static final String CONTEXT = RouteFilter.class.getName();
+  private static final String DISPATCH = Dispatch.class.getName();
 
   private final Routes routes;
+
+  /** A request's first pass through the filters. It belongs to the thread that makes it. */
+  private final class Dispatch {
+    private final HttpServletRequest original;
+    private final RegionContext outside = Statmem.capture();
+    private final @Nullable String foreseen;
+    private boolean chosen;
+
+    /** A forward or an include runs one handler inside another. */
+    private int openHandlers;
+
+    /** What was entered for the outermost handler, and is left with it. */
+    private @Nullable Region late;
+
+    Dispatch(HttpServletRequest original) {
+      this.original = original;
+      foreseen = routes.foresee(original);
+    }
+
+    Region enter(String name) {
+      Region region = Statmem.region(name);
+      original.setAttribute(CONTEXT, Statmem.capture());
+      return region;
+    }
+
+    void handlerBegins(HttpServletRequest request, Object handler) {
+      openHandlers++;
+      if (chosen) {
+        return;
+      }
+      chosen = true;
+      String pattern =
+          !(handler instanceof ResourceHttpRequestHandler)
+                  && request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE)
+                      instanceof String matched
+              ? matched
+              : null;
+      String name = Routes.name(request.getMethod(), pattern);
+      if (foreseen == null) {
+        late = enter(name);
+      } else if (!foreseen.equals(name)) {
+        routes.correct(original, foreseen, request.getMethod(), pattern);
+        Region away = outside.enter();
+        Region route = enter(name);
+        late =
+            () -> {
+              route.close();
+              away.close();
+            };
+      }
+    }
+
+    void handlerEnds() {
+      if (--openHandlers == 0 && late != null) {
+        late.close();
+        late = null;
+      }
+    }
+  }
 
   RouteFilter(Routes routes) {
     this.routes = routes;
@@ -29,14 +96,15 @@ final class RouteFilter implements Filter {
       throws IOException, ServletException {
     if (request.getDispatcherType() == DispatcherType.REQUEST
         && request instanceof HttpServletRequest http) {
-      String name = nameOf(http);
-      try (Region unused = Statmem.region(name)) {
-        request.setAttribute(CONTEXT, Statmem.capture());
+      Dispatch dispatch = new Dispatch(http);
+      request.setAttribute(DISPATCH, dispatch);
+      try (Region unused = dispatch.foreseen == null ? null : dispatch.enter(dispatch.foreseen)) {
         chain.doFilter(request, response);
-      }
-      if (request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE)
-          instanceof String pattern) {
-        routes.correct(name, http.getMethod(), pattern);
+      } finally {
+        request.removeAttribute(DISPATCH);
+        if (dispatch.foreseen == null && !dispatch.chosen) {
+          dispatch.enter(Routes.UNMATCHED).close();
+        }
       }
     } else if (request.getAttribute(CONTEXT) instanceof RegionContext context) {
       try (Region unused = context.enter()) {
@@ -47,14 +115,29 @@ final class RouteFilter implements Filter {
     }
   }
 
-  private String nameOf(HttpServletRequest request) {
-    try {
-      boolean prefixed = request.getHttpServletMapping().getMappingMatch() == MappingMatch.PATH;
-      int start =
-          request.getContextPath().length() + (prefixed ? request.getServletPath().length() : 0);
-      return routes.nameOf(request.getMethod(), request.getRequestURI().substring(start));
-    } catch (RuntimeException malformed) {
-      return Routes.UNMATCHED;
+  @Override
+  public boolean preHandle(
+      HttpServletRequest request, HttpServletResponse response, Object handler) {
+    if (request.getAttribute(DISPATCH) instanceof Dispatch dispatch) {
+      dispatch.handlerBegins(request, handler);
+    }
+    return true;
+  }
+
+  @Override
+  public void afterCompletion(
+      HttpServletRequest request,
+      HttpServletResponse response,
+      Object handler,
+      @Nullable Exception failure) {
+    afterConcurrentHandlingStarted(request, response, handler);
+  }
+
+  @Override
+  public void afterConcurrentHandlingStarted(
+      HttpServletRequest request, HttpServletResponse response, Object handler) {
+    if (request.getAttribute(DISPATCH) instanceof Dispatch dispatch) {
+      dispatch.handlerEnds();
     }
   }
 }

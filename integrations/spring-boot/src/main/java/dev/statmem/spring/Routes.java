@@ -1,19 +1,29 @@
 package dev.statmem.spring;
 
+import static java.util.stream.Collectors.groupingBy;
+
+import jakarta.servlet.http.HttpServletRequest;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
+import org.springframework.web.bind.annotation.RequestMethod;
+import org.springframework.web.servlet.mvc.condition.AbstractRequestCondition;
+import org.springframework.web.servlet.mvc.condition.RequestCondition;
+import org.springframework.web.servlet.mvc.method.RequestMappingInfo;
 import org.springframework.web.util.pattern.PathPattern;
 import org.springframework.web.util.pattern.PathPatternParser;
 import org.springframework.web.util.pattern.PatternParseException;
 
 /**
- * Names a request's region before any filter has run. It goes by method and path alone, since
- * Spring's own matching may read the request's body.
+ * Foresees a request's route before any filter has run, so that its region covers the filters.
+ * Spring's own matching can't run that early: it may read the body, and it runs the program's code.
+ * Each forecast is checked against Spring's choice, and one that has failed is not made again.
  */
 final class Routes {
   static final String UNMATCHED = "(unmatched)";
@@ -22,78 +32,157 @@ final class Routes {
 
   private static final int MAX_ROUTES = 10_000;
 
-  /** Spring's handler of static files, which gets every URL that nothing else does. */
-  private static final String EVERYTHING = "/**";
-
-  private record Route(PathPattern pattern, String name) {}
+  /** As Spring ranks them: by pattern, and then the one that asks for more. */
+  private static final Comparator<Route> BEST_FIRST =
+      Comparator.comparing(Route::pattern, PathPattern.SPECIFICITY_COMPARATOR)
+          .thenComparing(route -> -route.conditions.size());
 
   /**
-   * The routes of one method, which never change: by their one path, and the most specific first.
+   * @param conditions on parameters, headers and media types
+   * @param custom whether it also has a condition of the program's own
    */
-  private record Table(Map<String, String> literals, List<Route> patterns) {}
+  private record Route(
+      PathPattern pattern, String name, List<RequestCondition<?>> conditions, boolean custom) {}
+
+  /** The routes of one method, which never change: by their one path, and all, the best first. */
+  private record Table(Map<String, List<Route>> literals, List<Route> all) {
+    static final Table EMPTY = new Table(Map.of(), List.of());
+  }
 
   // Replaced under the lock; read by anyone.
   private volatile Map<String, Table> tables = Map.of();
   private int size;
 
-  /**
-   * @param path below the dispatcher servlet, as it was sent
-   */
-  String nameOf(String method, String path) {
-    Table table = tables.get(method);
-    if (table == null) {
-      return UNMATCHED;
+  /** The names that were foreseen wrongly. It has at most one for each route. */
+  private final Set<String> doubted = ConcurrentHashMap.newKeySet();
+
+  static String name(String method, @Nullable String pattern) {
+    return pattern != null && METHODS.contains(method) ? method + " " + pattern : UNMATCHED;
+  }
+
+  /** Returns the name of the request's route, or null if only Spring can tell. */
+  @Nullable String foresee(HttpServletRequest request) {
+    try {
+      Preview preview = new Preview(request);
+      Route route = match(preview);
+      String name = route == null ? UNMATCHED : route.name;
+      boolean sure = (route == null || !route.custom) && !preview.lackedTheBody();
+      return sure && !doubted.contains(name) ? name : null;
+    } catch (RuntimeException malformed) {
+      return null;
     }
-    String name = table.literals.get(path);
-    if (name != null) {
-      return name;
+  }
+
+  private @Nullable Route match(Preview request) {
+    Table table = tables.getOrDefault(request.getMethod(), Table.EMPTY);
+    String path = request.pathBelowServlet();
+    for (Route route : table.literals.getOrDefault(path, List.of())) {
+      if (accepts(route, request)) {
+        return route;
+      }
     }
     PathContainer parsed = PathContainer.parsePath(path);
-    for (Route route : table.patterns) {
-      if (route.pattern.matches(parsed)) {
-        return route.name;
+    for (Route route : table.all) {
+      if (route.pattern.matches(parsed) && accepts(route, request)) {
+        return route;
       }
     }
-    return UNMATCHED;
+    return null;
   }
 
-  /** Learns the pattern that Spring has matched, if the request had been given another name. */
-  void correct(String name, String method, String pattern) {
-    boolean right =
-        name.length() == method.length() + 1 + pattern.length() && name.endsWith(pattern);
-    if (!right && !pattern.equals(EVERYTHING)) {
-      add(method, List.of(pattern));
+  private static boolean accepts(Route route, Preview request) {
+    for (RequestCondition<?> condition : route.conditions) {
+      if (condition.getMatchingCondition(request) == null) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Learns from a forecast that was wrong.
+   *
+   * @param request as it was foreseen
+   * @param method as Spring saw it
+   * @param pattern what Spring matched, or null if that was no route
+   */
+  synchronized void correct(
+      HttpServletRequest request, String foreseen, String method, @Nullable String pattern) {
+    String name = name(method, pattern);
+    List<Route> known = tables.getOrDefault(method, Table.EMPTY).all;
+    if (pattern != null
+        && METHODS.contains(method)
+        && known.stream().noneMatch(route -> route.name.equals(name))) {
+      add(method, routesOf(method, Set.of(pattern), List.of(), /* custom= */ false));
+    }
+    if (!name.equals(foresee(request))) {
+      doubted.add(foreseen);
     }
   }
 
-  synchronized void add(String method, List<String> patterns) {
-    Table known = tables.getOrDefault(method, new Table(Map.of(), List.of()));
-    List<Route> added = new ArrayList<>();
-    for (String pattern : METHODS.contains(method) ? Set.copyOf(patterns) : Set.<String>of()) {
-      String name = method + " " + pattern;
-      try {
-        if (size < MAX_ROUTES
-            && known.patterns.stream().noneMatch(route -> route.name.equals(name))) {
-          added.add(new Route(PathPatternParser.defaultInstance.parse(pattern), name));
-          size++;
+  synchronized void addAll(List<RequestMappingInfo> mappings) {
+    for (String method : METHODS) {
+      List<Route> routes = new ArrayList<>();
+      for (RequestMappingInfo mapping : mappings) {
+        if (takes(mapping, RequestMethod.valueOf(method))) {
+          boolean custom = mapping.getCustomCondition() != null;
+          routes.addAll(
+              routesOf(method, mapping.getPatternValues(), conditionsOf(mapping), custom));
         }
+      }
+      add(method, routes);
+    }
+  }
+
+  private static boolean takes(RequestMappingInfo mapping, RequestMethod method) {
+    Set<RequestMethod> methods = mapping.getMethodsCondition().getMethods();
+    return methods.isEmpty()
+        || methods.contains(method)
+        || (method == RequestMethod.HEAD && methods.contains(RequestMethod.GET));
+  }
+
+  private static List<RequestCondition<?>> conditionsOf(RequestMappingInfo mapping) {
+    List<RequestCondition<?>> conditions = new ArrayList<>();
+    // Parameters come last, since a form's body hides them and the others may settle it.
+    for (AbstractRequestCondition<?> condition :
+        List.of(
+            mapping.getHeadersCondition(),
+            mapping.getConsumesCondition(),
+            mapping.getProducesCondition(),
+            mapping.getParamsCondition())) {
+      if (!condition.isEmpty()) {
+        conditions.add(condition);
+      }
+    }
+    return List.copyOf(conditions);
+  }
+
+  private static List<Route> routesOf(
+      String method, Set<String> patterns, List<RequestCondition<?>> conditions, boolean custom) {
+    List<Route> routes = new ArrayList<>();
+    for (String pattern : patterns) {
+      try {
+        PathPattern parsed = PathPatternParser.defaultInstance.parse(pattern);
+        routes.add(new Route(parsed, name(method, pattern), conditions, custom));
       } catch (PatternParseException e) {
-        // Only the older Ant matcher takes this pattern, so its requests stay unmatched.
+        // Only the older Ant matcher takes this pattern, so its requests wait for Spring's choice.
       }
     }
-    if (added.isEmpty()) {
-      return;
-    }
-    Map<String, String> literals = new HashMap<>(known.literals);
-    for (Route route : added) {
-      if (!route.pattern.hasPatternSyntax()) {
-        literals.put(route.pattern.getPatternString(), route.name);
-      }
-    }
-    added.addAll(known.patterns);
-    added.sort(Comparator.comparing(Route::pattern, PathPattern.SPECIFICITY_COMPARATOR));
+    return routes;
+  }
+
+  private void add(String method, List<Route> routes) {
+    List<Route> all =
+        new ArrayList<>(routes.subList(0, Math.min(routes.size(), MAX_ROUTES - size)));
+    size += all.size();
+    all.addAll(tables.getOrDefault(method, Table.EMPTY).all);
+    all.sort(BEST_FIRST);
+    Map<String, List<Route>> literals =
+        all.stream()
+            .filter(route -> !route.pattern.hasPatternSyntax())
+            .collect(groupingBy(route -> route.pattern.getPatternString()));
     Map<String, Table> changed = new HashMap<>(tables);
-    changed.put(method, new Table(literals, added));
+    changed.put(method, new Table(literals, all));
     tables = changed;
   }
 }
