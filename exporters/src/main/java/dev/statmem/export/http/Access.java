@@ -51,6 +51,44 @@ final class Access {
     }
   }
 
+  /**
+   * Refuses a pause that a page of another site asks for. Such a page can't read the answer, but
+   * the browser sends its request from this machine, and with any password that it remembers.
+   */
+  static void checkMayPause(ProfileHandler.Exchange exchange) throws Refusal {
+    if (mayComeFromAnotherSite(exchange)) {
+      throw new Refusal(
+          403,
+          "gc=1 and holders=1 pause the program, and this request may come from a page of another"
+              + " site. Open the report page without them, and use its buttons.");
+    }
+  }
+
+  private static boolean mayComeFromAnotherSite(ProfileHandler.Exchange exchange) {
+    String site = exchange.header("Sec-Fetch-Site");
+    if (site != null) {
+      // "none" is an address that the user typed. "same-site" includes other ports of this host.
+      return !site.equals("same-origin") && !site.equals("none");
+    }
+    // Browsers send that header only over TLS and to loopback. Elsewhere our page adds this one,
+    // which they let no other site add.
+    if ("Statmem".equals(exchange.header("X-Requested-With"))) {
+      return false;
+    }
+    String origin = exchange.header("Origin");
+    String page = origin != null ? origin : exchange.header("Referer");
+    if (page != null) {
+      String host = page.replaceFirst("^https?://([^/]*).*", "$1");
+      return !host.equalsIgnoreCase(exchange.header("Host"));
+    }
+    // A page can withhold its address, so only what is no browser may go without one. PowerShell
+    // calls itself Mozilla too, but names no language.
+    String agent = exchange.header("User-Agent");
+    return agent != null
+        && agent.startsWith("Mozilla/")
+        && exchange.header("Accept-Language") != null;
+  }
+
   /** Returns the token in an Authorization header, or an empty text. */
   private static String offeredToken(@Nullable String authorization) {
     String[] words = authorization == null ? new String[0] : authorization.strip().split(" +", 2);

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * <p>It serves the report page at {@code /}, the JSON at {@code /profile.json}, and pprof at {@code
  * /debug/pprof/heap} and {@code /debug/pprof/allocs}. Each takes {@code gc=1} to collect first,
  * {@code seconds=N} for a difference, and {@code region=NAME}. As in Go, live figures are as of the
- * last collection; only the JSON counts all that is not yet collected. Where {@link #withHolders}
- * allows it, {@code holders=1} adds holders to the page, the JSON and the text.
+ * last collection. Where {@link #withHolders} allows it, {@code holders=1} adds holders to the
+ * page, the JSON and the text. A page of another site can ask for neither pause.
  *
  * <p>Any number of threads may call one handler. It limits the work and the forced collections of
  * all its requests together, so make one and keep it.
@@ -62,15 +63,16 @@ public final class ProfileHandler {
   private final boolean findsHolders;
   private final Semaphore exports = new Semaphore(EXPORTS_AT_ONCE, /* fair= */ true);
   private final Semaphore differences = new Semaphore(DIFFERENCES_AT_ONCE);
-  private final PauseAllowance collections = PauseAllowance.ofCollections(System::nanoTime);
-  private final PauseAllowance searches = PauseAllowance.ofSearches(System::nanoTime);
+  private final PauseAllowance pauses;
   private final Scrapes scrapes = new Scrapes(); // Guarded by itself.
 
   // Guarded by scrapes.
   private final ScrapeLimits limits = new ScrapeLimits();
   private final AtomicLong unsentBytes = new AtomicLong();
 
-  private ProfileHandler(Sampler sampler, @Nullable String token, boolean findsHolders) {
+  ProfileHandler(
+      Sampler sampler, @Nullable String token, boolean findsHolders, LongSupplier nanoClock) {
+    this.pauses = new PauseAllowance(nanoClock);
     this.findsHolders = findsHolders;
     this.sampler = Objects.requireNonNull(sampler, "sampler is null; pass Statmem.start()");
     this.token = token;
@@ -82,7 +84,7 @@ public final class ProfileHandler {
    * @throws NullPointerException if the sampler is null
    */
   public static ProfileHandler of(Sampler sampler) {
-    return new ProfileHandler(sampler, null, false);
+    return new ProfileHandler(sampler, null, false, System::nanoTime);
   }
 
   /**
@@ -92,7 +94,7 @@ public final class ProfileHandler {
    * @throws IllegalArgumentException if the token is empty, or not printable ASCII without spaces
    */
   public static ProfileHandler of(Sampler sampler, String token) {
-    return new ProfileHandler(sampler, Access.checkToken(token), false);
+    return new ProfileHandler(sampler, Access.checkToken(token), false, System::nanoTime);
   }
 
   /**
@@ -101,7 +103,7 @@ public final class ProfileHandler {
    * dev.statmem.SamplerOptions#holderPause()}.
    */
   public ProfileHandler withHolders(boolean allowed) {
-    return new ProfileHandler(sampler, token, allowed);
+    return new ProfileHandler(sampler, token, allowed, System::nanoTime);
   }
 
   /**
@@ -143,6 +145,9 @@ public final class ProfileHandler {
     }
     Query query = Query.parse(exchange.query(), exchange.header("User-Agent"));
     Route route = query.text() ? Route.TEXT : asked;
+    if (query.gc() || query.holders()) {
+      Access.checkMayPause(exchange);
+    }
     if (query.holders()) {
       checkSearch(route);
     }
@@ -182,7 +187,7 @@ public final class ProfileHandler {
       Profile earlier;
       awaitTurn();
       try {
-        earlier = snapshot(route, query, /* collectionsToPay= */ 2);
+        earlier = snapshot(query, /* pausesToBook= */ 2);
       } finally {
         exports.release();
       }
@@ -200,7 +205,7 @@ public final class ProfileHandler {
       Profile profile =
           earlier == null
               ? sinceStart(route, query)
-              : narrow(snapshot(route, query, 0).since(earlier), route, query, new ScrapeLimits());
+              : narrow(snapshot(query, 0).since(earlier), route, query, new ScrapeLimits());
       return route.encode(profile, earlier != null, findsHolders);
     } finally {
       exports.release();
@@ -220,10 +225,10 @@ public final class ProfileHandler {
 
   private Profile sinceStart(Route route, Query query) throws Refusal {
     if (!route.isPprof()) {
-      return narrow(snapshot(route, query, 1), route, query, limits);
+      return narrow(snapshot(query, 1), route, query, limits);
     }
     synchronized (scrapes) {
-      Profile profile = scrapes.next(snapshot(route, query, 1));
+      Profile profile = scrapes.next(snapshot(query, 1), /* subtracts= */ !query.virtual());
       return narrow(profile, route, query, query.region() == null ? limits : new ScrapeLimits());
     }
   }
@@ -238,17 +243,13 @@ public final class ProfileHandler {
     return route.isPprof() ? limits.next(heap) : heap;
   }
 
-  private Profile snapshot(Route route, Query query, int collectionsToPay) throws Refusal {
+  private Profile snapshot(Query query, int pausesToBook) throws Refusal {
     Profile profile;
     if (query.holders()) {
-      searches.take(1);
-      long startNanos = System.nanoTime();
-      profile = sampler.snapshotWithHolders();
-      searches.charge(System.nanoTime() - startNanos);
+      profile = pauses.run(PauseAllowance.Kind.SEARCH, pausesToBook, sampler::snapshotWithHolders);
     } else if (query.gc()) {
-      collections.take(collectionsToPay);
-      profile = sampler.snapshotAfterGc();
-    } else if (route != Route.JSON && sampler instanceof SamplerServices services) {
+      profile = pauses.run(PauseAllowance.Kind.COLLECTION, pausesToBook, sampler::snapshotAfterGc);
+    } else if (sampler instanceof SamplerServices services) {
       profile = services.snapshotAsOfLastCollection();
     } else {
       profile = sampler.snapshot();

@@ -7,7 +7,6 @@ import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
-import dev.statmem.internal.model.UsageData;
 import dev.statmem.internal.spi.Model;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -99,7 +98,8 @@ final class ScrapeLimits {
       Tally allocated = site.usage().allocated().added();
       if (chosen.contains(site.key())) {
         nowFolded.put(site.key(), before);
-        rows.add(row(site.id(), cut(site.key()), allocated.minus(before), site.usage().live()));
+        rows.add(
+            Scrapes.row(site.id(), cut(site.key()), allocated.minus(before), site.usage().live()));
       } else {
         nowFolded.put(site.key(), allocated);
         foldedTotal = foldedTotal.plus(allocated.minus(before));
@@ -107,7 +107,7 @@ final class ScrapeLimits {
       }
     }
     if (foldedTotal.samples() > 0 || chosen.size() < data.sites().size()) {
-      rows.add(row(Long.MAX_VALUE - 1, FOLDED, foldedTotal, foldedLive));
+      rows.add(Scrapes.row(Long.MAX_VALUE - 1, FOLDED, foldedTotal, foldedLive));
     }
     shown = chosen;
     folded = nowFolded;
@@ -151,10 +151,5 @@ final class ScrapeLimits {
     return site.stack().size() <= MAX_FRAMES
         ? site
         : new SiteKey(site.stack().subList(0, MAX_FRAMES), true, site.type(), site.regions(), null);
-  }
-
-  private static SiteData row(long id, SiteKey key, Tally allocated, Amount live) {
-    UsageData usage = new UsageData(Amount.of(allocated), live, Amount.ZERO, Amount.ZERO, 0);
-    return new SiteData(id, key, usage, List.of(), List.of());
   }
 }

@@ -10,77 +10,129 @@ import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.UsageData;
 import dev.statmem.internal.spi.Model;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /**
- * Keeps one handler's pprof answers fit for scrapers, which subtract each row from the same row of
- * the next answer. When a site is evicted, the bytes that it has been served with would look new in
- * its overflow row, so they are left out of that. A site that comes back between two answers goes
- * on from where it was. The caller takes its snapshots in turn.
+ * Keeps one handler's pprof answers fit for any number of scrapers, each of which subtracts a row
+ * from the same row of its next answer. So bytes that have been served must not move between rows.
+ *
+ * <p>An evicted site keeps its row with the bytes last served, and only the rest go to its overflow
+ * row. A site that comes back goes on from there. Past a cap the rows that were evicted first are
+ * retired. The caller takes its snapshots in turn.
  */
 final class Scrapes {
-  /** The rows of the last answer, with the profile's own allocated figures. */
+  /** Some 4 MiB of stacks, or two evictions from a table of the default size. */
+  private static final int MAX_FRAMES = 1 << 20;
+
+  /** What a row costs beside its stack, in frames. */
+  private static final int ROW_FRAMES = 64;
+
+  private static final String RETIRED_NOTE =
+      "Allocated bytes leave out sites that were evicted long ago, which a scraper has counted."
+          + " Without virtual=0 the total is exact.";
+
+  /** What a site was served with before it was evicted, and the row that has those bytes now. */
+  private record Evicted(long id, Tally allocated, SiteKey overflow) {}
+
+  private final int maxFrames;
+
+  /** The sites of the last snapshot, with their allocated figures alone. */
   private List<SiteData> served = List.of();
 
-  /** By site id, what its row shows more and less than the profile has. */
-  private Map<Long, Amount> corrections = Map.of();
+  /** In the order of their last eviction. It includes sites that have come back. */
+  private final Map<SiteKey, Evicted> evicted = new LinkedHashMap<>();
 
-  /** Returns the unfiltered snapshot as it is to be served next. */
-  Profile next(Profile snapshot) {
-    ProfileData data = Model.get().data(snapshot);
-    Evictions evictions = new Evictions(data);
-    Map<Long, Amount> changed = new HashMap<>(corrections);
-    Map<SiteKey, Tally> carried = new HashMap<>();
-    for (SiteData gone : evictions.among(served)) {
-      Amount correction = changed.remove(gone.id());
-      Tally allocated = gone.usage().allocated().added();
-      carried.put(gone.key(), correction == null ? allocated : allocated.plus(correction.added()));
-      SiteData row = evictions.rowOf(gone);
-      if (row != null) {
-        changed.merge(row.id(), Amount.of(allocated).negated(), Amount::plus);
-      }
-    }
-    List<SiteData> remembered = new ArrayList<>();
-    List<SiteData> shown = new ArrayList<>();
-    for (SiteData site : data.sites()) {
-      Tally earlier = carried.isEmpty() ? null : carried.get(site.key());
-      if (earlier != null) {
-        changed.put(site.id(), Amount.of(earlier));
-      }
-      UsageData allocated =
-          new UsageData(site.usage().allocated(), Amount.ZERO, Amount.ZERO, Amount.ZERO, 0);
-      remembered.add(new SiteData(site.id(), site.key(), allocated, List.of(), List.of()));
-      Amount correction = changed.get(site.id());
-      shown.add(correction == null ? site : corrected(site, correction));
-    }
-    served = remembered;
-    corrections = changed;
-    if (changed.isEmpty()) {
-      return snapshot;
-    }
-    return Model.get()
-        .withNotes(
-            Model.get().profile(data.withSites(shown)),
-            List.of(
-                "Allocated bytes leave out what earlier answers showed under sites that have since been evicted. /profile.json has the exact total."));
+  // By overflow row: all of its bytes that were served under a site, and those that no row has now.
+  private final Map<SiteKey, Tally> moved = new HashMap<>();
+  private final Map<SiteKey, Tally> retired = new HashMap<>();
+
+  Scrapes() {
+    this(MAX_FRAMES);
   }
 
-  private static SiteData corrected(SiteData site, Amount correction) {
-    UsageData usage = site.usage();
-    Tally allocated =
-        usage.allocated().added().plus(correction.added()).minus(correction.removed());
-    return new SiteData(
-        site.id(),
-        site.key(),
-        new UsageData(
-            Amount.of(allocated),
-            usage.live(),
-            usage.survived(),
-            usage.shortLived(),
-            usage.thinnedBytes()),
-        site.liveSamples(),
-        site.holders());
+  Scrapes(int maxFrames) {
+    this.maxFrames = maxFrames;
+  }
+
+  /**
+   * Returns the unfiltered snapshot as it is to be served next.
+   *
+   * @param subtracts whether the reader subtracts, and so would count a retired row again in its
+   *     overflow row. Any other reader needs it there, for the total
+   */
+  Profile next(Profile snapshot, boolean subtracts) {
+    ProfileData data = Model.get().data(snapshot);
+    noteEvictions(data);
+    if (moved.isEmpty()) {
+      return snapshot;
+    }
+    Map<SiteKey, Evicted> absent = new LinkedHashMap<>(evicted);
+    data.sites().forEach(site -> absent.remove(site.key()));
+    retireOldest(absent);
+
+    List<SiteData> rows = new ArrayList<>();
+    absent.forEach((key, site) -> rows.add(row(site.id, key, site.allocated, Amount.ZERO)));
+    for (SiteData site : data.sites()) {
+      SiteKey key = site.key();
+      Tally allocated = site.usage().allocated().added().minus(moved.getOrDefault(key, Tally.ZERO));
+      Evicted earlier = evicted.get(key);
+      if (earlier != null) {
+        allocated = allocated.plus(earlier.allocated);
+      } else if (!subtracts) {
+        allocated = allocated.plus(retired.getOrDefault(key, Tally.ZERO));
+      }
+      rows.add(row(site.id(), key, allocated, site.usage().live()));
+    }
+    rows.sort(Comparator.comparingLong(SiteData::id));
+    Profile answer = Model.get().profile(data.withSites(rows));
+    return subtracts && !retired.isEmpty()
+        ? Model.get().withNotes(answer, List.of(RETIRED_NOTE))
+        : answer;
+  }
+
+  private void noteEvictions(ProfileData data) {
+    Evictions evictions = new Evictions(data);
+    List<SiteData> gone = evictions.among(served);
+    served =
+        data.sites().stream()
+            .map(site -> row(site.id(), site.key(), site.usage().allocated().added(), Amount.ZERO))
+            .toList();
+    for (SiteData site : gone) {
+      SiteData overflow = evictions.rowOf(site);
+      if (overflow != null) {
+        Tally allocated = site.usage().allocated().added();
+        moved.merge(overflow.key(), allocated, Tally::plus);
+        Evicted earlier = evicted.remove(site.key());
+        Tally all = earlier == null ? allocated : allocated.plus(earlier.allocated);
+        evicted.put(site.key(), new Evicted(site.id(), all, overflow.key()));
+      }
+    }
+  }
+
+  private void retireOldest(Map<SiteKey, Evicted> absent) {
+    long frames = absent.keySet().stream().mapToLong(Scrapes::framesOf).sum();
+    Iterator<Map.Entry<SiteKey, Evicted>> oldestFirst = absent.entrySet().iterator();
+    while (frames > maxFrames) {
+      Map.Entry<SiteKey, Evicted> site = oldestFirst.next();
+      retired.merge(site.getValue().overflow, site.getValue().allocated, Tally::plus);
+      evicted.remove(site.getKey());
+      frames -= framesOf(site.getKey());
+      oldestFirst.remove();
+    }
+  }
+
+  private static int framesOf(SiteKey site) {
+    return ROW_FRAMES + site.stack().size();
+  }
+
+  /** Returns a site with only the figures that pprof has. */
+  static SiteData row(long id, SiteKey key, Tally allocated, Amount live) {
+    UsageData usage = new UsageData(Amount.of(allocated), live, Amount.ZERO, Amount.ZERO, 0);
+    return new SiteData(id, key, usage, List.of(), List.of());
   }
 }

@@ -46,7 +46,7 @@ function showStatus(text, outcome) {
 }
 
 /**
- * Returns the newer page. It is asked for in place of the JSON, whose live figures differ.
+ * Returns the newer page, which is at the same address wherever the endpoint is mounted.
  * @param {URL} address
  */
 async function fetchPage(address) {
@@ -54,7 +54,12 @@ async function fetchPage(address) {
   const seconds = PATIENCE_SECONDS + Number(address.searchParams.get('seconds'));
   let answer, text;
   try {
-    answer = await fetch(address, {cache: 'no-store', signal: AbortSignal.timeout(1000 * seconds)});
+    answer = await fetch(address, {
+      cache: 'no-store',
+      // No other site may send this, so the endpoint lets us pause the program.
+      headers: {'X-Requested-With': 'Statmem'},
+      signal: AbortSignal.timeout(1000 * seconds),
+    });
     text = await answer.text();
   } catch {
     throw new Error('The program did not answer.');

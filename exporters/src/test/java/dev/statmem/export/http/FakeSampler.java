@@ -13,6 +13,7 @@ import dev.statmem.ledger.SiteRow;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 
 /** Takes snapshots and nothing else. Each adds 1,000 bytes in "a b" and 24 outside it. */
 final class FakeSampler {
@@ -30,11 +31,12 @@ final class FakeSampler {
     return new SiteKey(List.of(Frame.of("Cart", "add", null, 1)), false, "byte[]", regions, null);
   }
 
-  Sampler sampler() {
+  /** Takes the interfaces that it has beside {@link Sampler}. */
+  Sampler sampler(Class<?>... others) {
     return (Sampler)
         Proxy.newProxyInstance(
             Sampler.class.getClassLoader(),
-            new Class<?>[] {Sampler.class},
+            Stream.concat(Stream.of(Sampler.class), Stream.of(others)).toArray(Class<?>[]::new),
             (proxy, method, arguments) -> {
               calls.add(method.getName());
               beforeSnapshot.run();

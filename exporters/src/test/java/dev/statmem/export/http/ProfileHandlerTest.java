@@ -4,15 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.statmem.export.json.JsonReader;
+import dev.statmem.internal.spi.SamplerServices;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ProfileHandlerTest {
   private final FakeSampler fake = new FakeSampler();
-  private ProfileHandler handler = ProfileHandler.of(fake.sampler());
+  private final AtomicLong nanos = new AtomicLong(-5);
+  private ProfileHandler handler = new ProfileHandler(fake.sampler(), null, true, nanos::get);
 
   /** What an adapter for any framework looks like. */
   private final class Call implements ProfileHandler.Exchange {
@@ -47,8 +49,12 @@ class ProfileHandlerTest {
     }
 
     Call send() {
+      return sendTo(handler);
+    }
+
+    Call sendTo(ProfileHandler receiver) {
       try {
-        handler.handle(this);
+        receiver.handle(this);
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -112,6 +118,15 @@ class ProfileHandlerTest {
     assertEquals(200, call.status, call.text());
     assertTrue(call.headers.get("Content-Type").startsWith(contentType));
     assertEquals(List.of("snapshot"), fake.calls);
+  }
+
+  @Test
+  void liveIsAsOfTheLastCollectionOnEveryRoute() {
+    handler = ProfileHandler.of(fake.sampler(SamplerServices.class));
+    for (String target : List.of("/", "/profile.json", "/heap", "/allocs", "/?debug=1")) {
+      assertEquals(200, new Call(target).send().status, target);
+    }
+    assertEquals(Collections.nCopies(5, "snapshotAsOfLastCollection"), fake.calls);
   }
 
   @Test
@@ -205,24 +220,74 @@ class ProfileHandlerTest {
   }
 
   @Test
-  void rationsForcedCollections() throws Refusal {
-    AtomicLong nanos = new AtomicLong(-5);
-    PauseAllowance allowance = PauseAllowance.ofCollections(nanos::get);
+  void rationsShortCollectionsByTheirNumber() {
     nanos.addAndGet(SECONDS.toNanos(1000));
-    allowance.take(2);
-    allowance.take(2);
-    Refusal refusal = assertThrows(Refusal.class, () -> allowance.take(1));
-    assertEquals(Map.of("Retry-After", "10"), refusal.headers);
-    nanos.addAndGet(SECONDS.toNanos(10));
-    allowance.take(1);
-    assertThrows(Refusal.class, () -> allowance.take(1));
-
-    long served = 0;
-    while (new Call("/heap?gc=1").send().status != 429) {
-      assertTrue(++served < 100);
+    for (int i = 0; i < 4; i++) {
+      assertEquals(200, new Call("/heap?gc=1").send().status);
     }
-    assertEquals(served, fake.calls.size());
+    Call fifth = new Call("/heap?gc=1").send();
+    assertEquals(429, fifth.status);
+    assertEquals("10", fifth.headers.get("Retry-After"));
     assertEquals(200, new Call("/heap").send().status);
+    nanos.addAndGet(SECONDS.toNanos(10));
+    assertEquals(429, new Call("/heap?gc=1&seconds=1").send().status);
+    assertEquals(200, new Call("/heap?gc=1").send().status);
+    assertEquals(429, new Call("/heap?gc=1").send().status);
+    assertEquals(5, Collections.frequency(fake.calls, "snapshotAfterGc"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"gc=1, gc=1", "holders=1, holders=1", "gc=1, holders=1"})
+  void longPausesOfAnyKindGetATwentiethOfTheTime(String one, String other) {
+    int pauseSeconds = 4;
+    fake.beforeSnapshot = () -> nanos.addAndGet(SECONDS.toNanos(pauseSeconds));
+    while (nanos.get() < SECONDS.toNanos(8000)) {
+      new Call("/profile.json?" + one).send();
+      new Call("/profile.json?" + other).send();
+      nanos.addAndGet(SECONDS.toNanos(1));
+    }
+    // The first 3 s of pauses, and the last pause, are on credit.
+    assertEquals(8000 / 20, fake.calls.size() * pauseSeconds, 3 + pauseSeconds);
+  }
+
+  @Test
+  void aDifferenceEndsWithItsSecondCollectionAndPaysForBoth() {
+    fake.beforeSnapshot = () -> nanos.addAndGet(SECONDS.toNanos(5));
+    assertEquals(200, new Call("/heap?gc=1&seconds=1").send().status);
+    // 10 s of pauses cost 200 s, of which 10 have passed and 60 are on credit.
+    assertEquals("130", new Call("/heap?gc=1").send().headers.get("Retry-After"));
+    nanos.addAndGet(SECONDS.toNanos(130));
+    assertEquals(200, new Call("/heap?gc=1").send().status);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "Sec-Fetch-Site=same-origin, 200",
+    "Sec-Fetch-Site=none, 200",
+    "Sec-Fetch-Site=cross-site, 403",
+    "Sec-Fetch-Site=same-site, 403",
+    "Sec-Fetch-Site=cross-site X-Requested-With=Statmem, 403",
+    "Origin=http://localhost:6060, 200",
+    "Origin=http://localhost:3000, 403",
+    "Origin=null, 403",
+    "Referer=http://localhost:6060/?region=a, 200",
+    "Referer=https://shop.example/localhost:6060, 403",
+    "Referer=http://proxy.example/ X-Requested-With=Statmem, 200",
+    "Referer=http://shop.example/ X-Requested-With=com.shop.webview, 403",
+    "User-Agent=Mozilla/5.0 Accept-Language=en, 403",
+    "User-Agent=Mozilla/5.0(PowerShell), 200",
+    "User-Agent=node Accept-Language=*, 200"
+  })
+  void aPageOfAnotherSiteCannotPauseTheProgram(String headers, int status) {
+    for (String query : List.of("gc=1", "holders=1", "gc=0")) {
+      Call call = new Call("/profile.json?" + query);
+      for (String header : headers.split(" ", -1)) {
+        String[] nameAndValue = header.split("=", 2);
+        call.with(nameAndValue[0], nameAndValue[1]);
+      }
+      assertEquals(query.equals("gc=0") ? 200 : status, call.send().status, query);
+    }
+    assertEquals(status == 200 ? 3 : 1, fake.calls.size(), fake.calls.toString());
   }
 
   @Test
@@ -267,12 +332,13 @@ class ProfileHandlerTest {
 
   @Test
   void holdersAreOffUnlessAllowedAndThenRationed() {
+    handler = ProfileHandler.of(fake.sampler());
     Call refused = new Call("/?holders=1").send();
     assertEquals(403, refused.status);
     assertTrue(refused.text().contains("http-holders=true"), refused.text());
 
-    handler = handler.withHolders(true);
-    assertEquals(400, new Call("/debug/pprof/heap?holders=1").send().status);
+    assertEquals(400, new Call("/heap?holders=1").sendTo(handler.withHolders(true)).status);
+    handler = new ProfileHandler(fake.sampler(), null, true, nanos::get);
     assertEquals(400, new Call("/?holders=1&seconds=1").send().status);
     assertEquals(List.of(), fake.calls);
     assertEquals(200, new Call("/profile.json?holders=1").send().status);
@@ -282,17 +348,5 @@ class ProfileHandlerTest {
     assertTrue(third.headers.containsKey("Retry-After"));
     assertEquals(List.of("snapshotWithHolders", "snapshotWithHolders"), fake.calls);
     assertEquals(200, new Call("/?gc=1").send().status);
-  }
-
-  @Test
-  void aLongSearchIsFollowedByALongWait() throws Refusal {
-    long[] now = {0};
-    PauseAllowance searches = PauseAllowance.ofSearches(() -> now[0]);
-    searches.take(1);
-    searches.charge(30_000_000_000L);
-    now[0] = 200_000_000_000L;
-    assertThrows(Refusal.class, () -> searches.take(1));
-    now[0] = 300_000_000_000L;
-    searches.take(1);
   }
 }

@@ -21,34 +21,75 @@ import org.junit.jupiter.api.Test;
 class ScrapesTest {
   private static final HealthData HEALTH = HealthData.builder(Engine.JVMTI, "fake").build();
 
-  /** The scraper takes each row less its last value, and a row that it didn't have as all new. */
-  @Test
-  void aScraperSeesEachByteOnceAcrossEvictions() {
-    SplittableRandom random = new SplittableRandom(11);
-    Ledger ledger = new Ledger("run", 0);
-    SiteTable sites = new SiteTable(ledger, 16);
-    Scrapes scrapes = new Scrapes();
-    Map<SiteKey, Double> last = Map.of();
-    Profile served = null;
-    for (int scrape = 0; scrape < 300; scrape++) {
-      int samples = random.nextInt(60);
-      for (int i = 0; i < samples; i++) {
-        List<Frame> stack = List.of(Frame.of("Shop", "work", null, random.nextInt(40)));
-        ledger.count(sites.rowOf(new SiteKey(stack, false, "byte[]", List.of(), null)), 100, 1, 0);
-      }
-      served = scrapes.next(Model.get().profile(ledger.snapshot(scrape, HEALTH)));
-      Map<SiteKey, Double> rows = new HashMap<>();
-      double newBytes = 0;
-      for (SiteData site : Model.get().data(served).sites()) {
-        double bytes = site.usage().allocated().added().bytes();
-        double more = bytes - last.getOrDefault(site.key(), 0.0);
+  private static final int SAMPLE_BYTES = 100;
+
+  private final SplittableRandom random = new SplittableRandom(11);
+  private final Ledger ledger = new Ledger("run", 0);
+  private final SiteTable sites = new SiteTable(ledger, 16);
+  private double trueBytes;
+
+  /** Counts as Alloy does: each row less its last value ever, and a new row as all new. */
+  private static final class Scraper {
+    private final Map<SiteKey, Double> last = new HashMap<>();
+    double bytes;
+
+    void read(Profile answer) {
+      for (SiteData site : Model.get().data(answer).sites()) {
+        double now = site.usage().allocated().bytes();
+        double more = now - last.getOrDefault(site.key(), 0.0);
         assertTrue(more >= 0, site::toString);
-        newBytes += more;
-        rows.put(site.key(), bytes);
+        bytes += more;
+        last.put(site.key(), now);
       }
-      assertEquals(100.0 * samples, newBytes, "scrape " + scrape);
-      last = rows;
     }
-    assertTrue(served.health().counters().get("evictedSites") > 1000);
+  }
+
+  /** Samples some of 40 lines, from the given one on. */
+  private Profile allocate(int firstLine) {
+    for (int left = random.nextInt(60); left > 0; left--) {
+      int line = firstLine + random.nextInt(40);
+      List<Frame> stack = List.of(Frame.of("Shop", "work", null, line));
+      SiteKey site = new SiteKey(stack, false, "byte[]", List.of("region " + line % 2), null);
+      ledger.count(sites.rowOf(site), SAMPLE_BYTES, 1, 0);
+      trueBytes += SAMPLE_BYTES;
+    }
+    return Model.get().profile(ledger.snapshot(0, HEALTH));
+  }
+
+  @Test
+  void eachOfSeveralScrapersSeesEachByteOnceAcrossEvictions() {
+    Scrapes scrapes = new Scrapes();
+    List<Scraper> scrapers = List.of(new Scraper(), new Scraper(), new Scraper());
+    Profile answer = null;
+    for (int scrape = 0; scrape < 300; scrape++) {
+      Scraper scraper = scrapers.get(random.nextInt(scrapers.size()));
+      Profile snapshot = allocate(0);
+      answer = scrapes.next(snapshot, /* subtracts= */ scraper == scrapers.get(0));
+      scraper.read(answer);
+      assertEquals(trueBytes, scraper.bytes, "scrape " + scrape);
+      assertEquals(
+          snapshot.inRegion("region 1").heap().allocatedBytes().value(),
+          answer.inRegion("region 1").heap().allocatedBytes().value());
+    }
+    assertTrue(answer.health().counters().get("evictedSites") > 1000);
+  }
+
+  @Test
+  void pastTheCapScrapersStillCountTrueAndOtherReadersGetTheWholeTotal() {
+    int maxRows = 100;
+    Scrapes scrapes = new Scrapes(/* maxFrames= */ maxRows * 65);
+    List<Scraper> scrapers = List.of(new Scraper(), new Scraper());
+    Profile answer = null;
+    for (int scrape = 0; scrape < 300; scrape++) {
+      Scraper scraper = scrapers.get(scrape % 2);
+      Profile snapshot = allocate(5 * scrape);
+      answer = scrapes.next(snapshot, /* subtracts= */ true);
+      scraper.read(answer);
+      assertEquals(trueBytes, scraper.bytes, "scrape " + scrape);
+      assertTrue(answer.sites().size() <= snapshot.sites().size() + maxRows);
+      Profile whole = scrapes.next(snapshot, /* subtracts= */ false);
+      assertEquals(trueBytes, whole.heap().allocatedBytes().value());
+    }
+    assertTrue(answer.health().notes().toString().contains("evicted long ago"));
   }
 }

@@ -91,6 +91,15 @@ class LivePageTest extends PageFixture {
   }
 
   @Test
+  void aPageOfAnotherSiteCannotPauseTheProgram() throws IOException {
+    try (ServedBookshop other = new ServedBookshop()) {
+      browser.open(other.url());
+      browser.script("location.assign(arguments[0])", shop.url() + "?gc=1");
+      browser.shows("pre", "a page of another site");
+    }
+  }
+
+  @Test
   void errorsAreShownInPlace() {
     browser.open(shop.url());
     shop.answerNextWith(429, "text/plain");

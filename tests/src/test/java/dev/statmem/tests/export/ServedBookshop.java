@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
- * Serves {@link Bookshop} as Spring Boot's Actuator does: at a path with no slash at its end, and
+ * Serves {@link Bookshop} at a path with no slash at its end, as Spring Boot's Actuator does, and
  * with no header but the content's type. Each snapshot follows one more round.
  */
 final class ServedBookshop implements AutoCloseable {
