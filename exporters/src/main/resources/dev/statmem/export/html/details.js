@@ -5,7 +5,7 @@ import {formatCount, formatPercent, formatPlace} from './format.js';
 import {paintOf} from './paint.js';
 import {report} from './report.js';
 import {NO_ZOOM, state, update} from './state.js';
-import {Sum, addTo, largestFirst} from './sum.js';
+import {Sum, addTo, largestFirst, sampledOnly} from './sum.js';
 import {frameFunctions, functionIds, symbols} from './symbols.js';
 
 /** @import {Slice} from './selection.js' */
@@ -22,7 +22,7 @@ function surroundingsOf(slice, id) {
   /** @type {Map<number, Sum>[]} */
   const [callers, callees, types, lines] = [new Map(), new Map(), new Map(), new Map()];
   const [self, total] = [new Sum(), new Sum()];
-  for (const {site, path, sum} of slice.rows.filter((row) => row.path.includes(id))) {
+  for (const {site, path, sum} of slice.allRows.filter((row) => row.path.includes(id))) {
     const innermost = path.length - 2;
     total.add(sum);
     if (path[innermost] === id) {
@@ -54,7 +54,8 @@ export function drawDetails(slice) {
   const {self, total, callers, callees, types, lines} = surroundingsOf(slice, id);
 
   /** @type {(title: string, sums: Map<number, Sum>, label: (key: number) => HTMLElement) => HTMLElement | false} */
-  const list = (title, sums, label) => {
+  const list = (title, all, label) => {
+    const sums = sampledOnly(all);
     const items = largestFirst(sums)
       .slice(0, MAX_DETAIL_ROWS)
       .map(([key, sum]) =>

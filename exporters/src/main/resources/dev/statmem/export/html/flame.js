@@ -43,11 +43,15 @@ function markMatches(boxes) {
   }
   const matching = new Set(
     boxes.filter(
-      ({id, rows}) => search.hasSymbol(id) && rows.some(({site}) => search.hasSymbolIn(id, site)),
+      ({id, rows}) =>
+        search.hasSymbol(id) &&
+        rows.some(({site, sum}) => !sum.isEmpty && search.hasSymbolIn(id, site)),
     ),
   );
   const shown = new Set([...matching].flatMap(({rows}) => rows));
-  const unseen = new Set(boxes[0].rows.filter((row) => !shown.has(row) && search.hasRow(row)));
+  const unseen = new Set(
+    boxes[0].rows.filter((row) => !row.sum.isEmpty && !shown.has(row) && search.hasRow(row)),
+  );
   const hiding = new Set(
     boxes.toReversed().filter(({rows}) => rows.filter((row) => unseen.delete(row)).length > 0),
   );
@@ -63,7 +67,7 @@ function markMatches(boxes) {
 function searchResult({rows, slice, zoomKey}, zoomed, someAreHidden) {
   const within = new Set(zoomed.rows);
   const matches = rows.filter((row) => currentSearch()?.hasRow(row));
-  if (matches.length === 0) {
+  if (matches.every(({sum}) => sum.isEmpty)) {
     return explainNoMatch('box', zoomKey === 'held' ? undefined : slice);
   }
   const [inside, outside] = [true, false].map((wanted) =>
@@ -217,7 +221,7 @@ export function flameView(slice, widthPixels) {
         ? 'A box is as wide as the rises and falls under it. Its figure is their balance.'
         : 'Click a box to zoom in.',
       extras: [colourLegend(slice, ['own', 'library', 'runtime', 'type'])],
-      rows: slice.rows,
+      rows: slice.allRows,
       slice,
     },
     widthPixels,

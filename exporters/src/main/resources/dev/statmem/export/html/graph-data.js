@@ -82,9 +82,9 @@ function callsBetween(rows, shown) {
  * @param {(id: number) => boolean} isSought the first few such functions are added to the rest
  */
 export function callGraphOf(slice, count, focus, isSought) {
-  const rows =
-    focus === undefined ? slice.rows : slice.rows.filter(({path}) => path.includes(focus));
-  const sums = focus === undefined ? slice.functions : sumByFunction(rows);
+  const all = slice.allRows.filter(({path}) => focus === undefined || path.includes(focus));
+  const rows = all.filter(({sum}) => !sum.isEmpty);
+  const sums = focus === undefined ? slice.functions : sumByFunction(all);
   const ranked = new Set([...(focus === undefined ? [] : [focus]), ...rankFunctions(rows, sums)]);
   const sought = [...ranked].filter(isSought).slice(0, MAX_SOUGHT);
   const ids = [...new Set([...[...ranked].slice(0, count), ...sought])];

@@ -7,7 +7,7 @@ import {TREND_LABELS} from './paint.js';
 import {fromEachReport, report} from './report.js';
 import {currentScope} from './scopes.js';
 import {state} from './state.js';
-import {Sum, addTo, doubtOf} from './sum.js';
+import {Sum, addTo, doubtOf, sampledOnly} from './sum.js';
 import {frameFunctions, pathOf, symbols} from './symbols.js';
 
 /** @import {Site} from './report.js' */
@@ -36,7 +36,7 @@ export function sumByFunction(rows) {
       }
     }
   });
-  return {self, total};
+  return {self: sampledOnly(self), total: sampledOnly(total)};
 }
 
 /**
@@ -95,26 +95,24 @@ export class Slice {
     const what = `${this.isChange ? `Change in ${measure}` : measure} ${unit}`;
     /** Says what the figures are. */
     this.caption = `${what[0].toUpperCase()}${what.slice(1)} of ${this.scope.phrase}`;
-    this.rows = rows ?? this.#rowsOfSites();
+    /** With the sites that have no sample in this measure, which widen the margin of a sum. */
+    this.allRows = rows ?? this.#rowsOfSites();
+    this.rows = this.allRows.filter(({sum}) => !sum.isEmpty);
     if (this.isChange) {
       this.rows.forEach(({site, sum}) => (sum.resolutionBytes = this.#resolutionBytes(site)));
       this.changes = cancelMovedLines(this.rows);
       this.#tests = countTests(this.rows);
     }
-    this.total = sumOfRows(this.rows);
+    this.total = sumOfRows(this.allRows);
   }
 
+  /** @returns {Row[]} */
   #rowsOfSites() {
-    const [added, removed] = [this.measure, `${this.measure}Removed`];
-    /** @type {Row[]} */
-    const rows = [];
-    for (const site of this.sites) {
-      const sum = Sum.of(site.sums[added], site.sums[removed], this.unit === 'objects');
-      if (!sum.isEmpty) {
-        rows.push({site, path: pathOf(site), sum});
-      }
-    }
-    return rows;
+    return this.sites.map((site) => ({
+      site,
+      path: pathOf(site),
+      sum: Sum.ofSite(site, this.measure, this.unit === 'objects'),
+    }));
   }
 
   /** @param {Site} site */
@@ -127,7 +125,7 @@ export class Slice {
   }
 
   get functions() {
-    return (this.#functions ??= sumByFunction(this.rows));
+    return (this.#functions ??= sumByFunction(this.allRows));
   }
 
   /** @param {Sum} sum */

@@ -7,7 +7,7 @@ import {formatCount, formatPercent} from './format.js';
 import {TREND_LABELS} from './paint.js';
 import {currentSearch, explainNoMatch} from './search.js';
 import {state, update} from './state.js';
-import {addTo} from './sum.js';
+import {addTo, sampledOnly} from './sum.js';
 import {symbols} from './symbols.js';
 
 /** @import {Slice} from './selection.js' */
@@ -203,10 +203,10 @@ export function typesView(slice) {
   }
   /** @type {Map<number, Sum>} */
   const sums = new Map();
-  slice.rows.forEach(({path, sum}) => addTo(sums, path[path.length - 1], sum));
+  slice.allRows.forEach(({path, sum}) => addTo(sums, path[path.length - 1], sum));
   const title = slice.isChange ? 'Change' : slice.measure === 'live' ? 'Live' : 'Allocated';
   const columns = [nameColumn('Type'), figureColumn(title, sums, slice)];
   // A share of two changes means nothing.
   const all = extent === 'comparison' ? columns : [...columns, survivedColumn(slice)];
-  return sortableTable(all, [...sums.keys()], slice);
+  return sortableTable(all, [...sampledOnly(sums).keys()], slice);
 }

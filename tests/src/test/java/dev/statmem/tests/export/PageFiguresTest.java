@@ -3,14 +3,28 @@ package dev.statmem.tests.export;
 import static dev.statmem.tests.export.Bookshop.afterTenRounds;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.statmem.Engine;
+import dev.statmem.Estimate;
+import dev.statmem.Frame;
+import dev.statmem.Profile;
+import dev.statmem.Usage;
+import dev.statmem.export.text.Figures;
+import dev.statmem.export.text.SiteGroup;
+import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.Poisson;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Run;
+import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.TimelineData;
 import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.Entry;
+import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.SiteRow;
 import dev.statmem.tests.harness.MatrixOnly;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 /** Every figure on the page says what it covers, and an empty view says why it is empty. */
@@ -30,6 +44,57 @@ class PageFiguresTest extends PageFixture {
     browser.click("nav [title=checkout]");
     browser.find("#runs-tab[hidden]");
     browser.shows("#flame", "all · 60.0 MiB");
+  }
+
+  @Test
+  void marginsAfterThinningAreThoseOfTheTextReport() throws IOException {
+    Profile thinned = thinned();
+    List<SiteGroup> functions =
+        SiteGroup.of(thinned, null, site -> site.stack().get(0).methodName());
+    Map<String, Function<Usage, Estimate>> measures =
+        Map.of("live", Usage::liveBytes, "allocated", Usage::allocatedBytes);
+    for (String measure : measures.keySet()) {
+      Function<Usage, String> shown = usage -> Figures.bytes(measures.get(measure).apply(usage));
+      open(thinned, "#view=functions&measure=" + measure);
+      for (SiteGroup function : functions) {
+        String row = "//tr[.//button[.='com.shop.Cart." + function.name() + "']]";
+        if (measures.get(measure).apply(function.usage()).value() > 0) {
+          browser.find(row + "/td[starts-with(@title, '" + shown.apply(function.usage()) + "')]");
+        } else {
+          browser.lacks("tbody", function.name());
+        }
+      }
+      browser.view("types");
+      browser.find("td[title^='" + shown.apply(thinned.heap()) + "']");
+    }
+  }
+
+  /**
+   * Each line takes 8 samples. A thinning leaves the function {@code some} with one of them; {@code
+   * beside} has a line that keeps none and one that was not thinned, and {@code gone} has nothing
+   * left.
+   */
+  private static Profile thinned() {
+    Ledger ledger = new Ledger("thinned", 0);
+    int sizeBytes = 64;
+    int intervalBytes = 1 << 19;
+    double chance = Poisson.chance(sizeBytes, intervalBytes);
+    List<String> functions = List.of("whole", "beside", "some", "beside", "gone");
+    for (int line = 0; line < functions.size(); line++) {
+      Frame frame = Frame.of("com.shop.Cart", functions.get(line), "Cart.java", line + 1);
+      SiteRow site = ledger.addSite(new SiteKey(List.of(frame), false, "Item", List.of(), null));
+      for (int i = 0; i < 8; i++) {
+        Entry sample = ledger.birth(site, sizeBytes, chance, intervalBytes);
+        if (line == 2 && i == 0) {
+          ledger.reweigh(sample, chance / 32);
+        } else if (line >= 2) {
+          ledger.abandon(sample, (line == 2 ? 32 : 128) * sizeBytes / chance);
+        }
+      }
+    }
+    HealthData health =
+        HealthData.builder(Engine.JVMTI, "made up").intervalBytes(intervalBytes).build();
+    return Model.get().profile(ledger.snapshot(1, health));
   }
 
   @Test
