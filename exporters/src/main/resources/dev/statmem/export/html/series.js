@@ -15,7 +15,7 @@ import {Sum, doubtOf} from './sum.js';
 export function liveSeries(sites, resourceKind) {
   const {points, spans} = report.history;
   const ids = new Set(sites.map(({id}) => id));
-  const {sampling} = sites.reduce((sum, site) => sum.add(Sum.ofSite(site, 'live', false)), new Sum());
+  const live = sites.reduce((sum, site) => sum.add(Sum.ofSite(site, 'live', false)), new Sum());
   const sums = points.map(() => new Sum());
   for (const [siteId, first, last, samples, bytes, variance] of spans) {
     if (ids.has(siteId)) {
@@ -30,7 +30,7 @@ export function liveSeries(sites, resourceKind) {
     if (!bySite || (tick && resourceKind === undefined)) {
       return [];
     }
-    sums[index].sampling = sampling;
+    sums[index].sampling = live.sampling;
     const liveBytes = sums[index].estimate(doubtOf(resourceKind));
     highWaterBytes = Math.max(highWaterBytes, liveBytes.value);
     return [{timeNanos, label, showsLiveness, tick, liveBytes, highWaterBytes}];

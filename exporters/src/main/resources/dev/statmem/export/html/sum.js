@@ -123,7 +123,7 @@ export class Sum {
   removed = undefined;
   /** In a difference, the interval to assume for a side that has no sample. */
   resolutionBytes = 0;
-  /** @type {Sampling | undefined} Of whole sites. The samples that a holder lacks don't widen it. */
+  /** @type {Sampling | undefined} Only a sum of whole sites has it, and no holder's does. */
   sampling = undefined;
 
   /**
