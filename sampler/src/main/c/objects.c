@@ -1,8 +1,6 @@
-/* What Java can't ask for: a Throwable's raw stack, a weak reference off the heap, a plain sleep. */
+/* What Java can't ask for: a Throwable's raw stack, and a weak reference off the heap. */
 #include <jni.h>
 #include <stdint.h>
-
-#include "platform.h"
 
 #define NATIVE(type, name) JNIEXPORT type JNICALL Java_dev_statmem_sampler_shim_##name
 
@@ -37,10 +35,4 @@ NATIVE(jobject, WeakHandles_resolve)(JNIEnv *jni, jclass caller, jlong handle) {
 NATIVE(void, WeakHandles_delete)(JNIEnv *jni, jclass caller, jlong handle) {
   (void)caller;
   (*jni)->DeleteWeakGlobalRef(jni, (jweak)(intptr_t)handle);
-}
-
-NATIVE(void, Naps_take)(JNIEnv *jni, jclass caller, jint nanos) {
-  (void)jni;
-  (void)caller;
-  platform_sleep(nanos);
 }

@@ -13,8 +13,6 @@ int64_t platform_nanos(void) {
   return (int64_t)((double)ticks.QuadPart * 1e9 / (double)per_second.QuadPart);
 }
 
-void platform_sleep(int32_t nanos) { Sleep((DWORD)(nanos + 999999) / 1000000); }
-
 void *platform_symbol(void *in_library, const char *name) {
   HMODULE library;
   DWORD flags = GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT;
@@ -33,8 +31,6 @@ int64_t platform_nanos(void) {
   clock_gettime(CLOCK_MONOTONIC, &now);
   return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
-
-void platform_sleep(int32_t nanos) { nanosleep(&(struct timespec){.tv_nsec = nanos}, NULL); }
 
 /* Opens that library by name, since a launcher need not have made its symbols global. */
 void *platform_symbol(void *in_library, const char *name) {

@@ -7,9 +7,6 @@
 /* Reads a clock that never goes back. */
 int64_t platform_nanos(void);
 
-/* Sleeps for less than a second. */
-void platform_sleep(int32_t nanos);
-
 /* Returns what the library that holds an address exports under a name, or NULL. */
 void *platform_symbol(void *in_library, const char *name);
 

@@ -119,16 +119,13 @@ public interface Sampler extends AutoCloseable {
   <T> Subscription subscribe(SampleListener<T> listener);
 
   /**
-   * Calls a listener with a profile when a collection leaves the heap about 90% full: once, and
-   * again only after the heap has been under 75%. A gradual leak gets there before it ends in an
-   * {@code OutOfMemoryError}; one huge allocation does not.
+   * Calls a listener with a profile when the heap is about 90% full: once, and again only after the
+   * heap has been under 75%. An {@code OutOfMemoryError} of the heap's calls it too. No collection
+   * is run and no thread is held back for that profile, so a fast leak may end the program first.
    *
-   * <p>Once the heap is half full, 3% of it is set aside for that profile, which the JVM takes back
-   * before it would fail. Taking the profile runs a full collection. If the heap has been filling
-   * fast, threads that allocate are also held back until the listener returns, for some seconds at
-   * most.
-   *
-   * @param findHolders whether the profile is that of {@link #snapshotWithHolders()}
+   * @param findHolders whether the profile has holders. The search gets the budget of {@link
+   *     SamplerOptions#withHolderBudget} if the verdict has been GROWING, and otherwise runs only
+   *     if it is expected to take under 250 ms. Listeners that want none are called before it.
    * @throws IllegalStateException if the sampler is closed or has 16 such listeners already
    * @throws NullPointerException if the listener is null
    */

@@ -22,6 +22,7 @@ public final class SamplerOptions {
     int maxLiveSamples = 65_536;
     int maxSites = 32_768;
     int maxSamplesPerSecond;
+    boolean leakWatch = true;
     Set<String> onlyRegions = Set.of();
     List<String> ownPackages = List.of();
     @Nullable Path log;
@@ -85,8 +86,20 @@ public final class SamplerOptions {
   }
 
   /**
-   * Caps the sites. When the table is full, those that were sampled longest ago and have no live
-   * samples fold into overflow rows, and their room is used again. The default is 32,768.
+   * Switches the leak watch on, which is the default, or off. It has the whole heap collected from
+   * time to time, in the gentlest way that the collector allows, so that there is a {@link
+   * Profile#verdict()}. When that is GROWING it searches for holders. It pauses the program only
+   * where that is expected to take under 250 ms, and never runs without live tracking.
+   */
+  public SamplerOptions withLeakWatch(boolean on) {
+    Values next = values.copy();
+    next.leakWatch = on;
+    return new SamplerOptions(next);
+  }
+
+  /**
+   * Caps the sites. When the table is full, those that hold least and were sampled longest ago fold
+   * into overflow rows, and their room is used again. The default is 32,768.
    *
    * @throws IllegalArgumentException if the count is below 1
    */
@@ -213,6 +226,11 @@ public final class SamplerOptions {
   /** See {@link #withMaxLiveSamples}. */
   public int maxLiveSamples() {
     return values.maxLiveSamples;
+  }
+
+  /** See {@link #withLeakWatch}. */
+  public boolean leakWatch() {
+    return values.leakWatch;
   }
 
   /** See {@link #withMaxSites}. */

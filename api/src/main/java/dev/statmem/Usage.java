@@ -43,7 +43,10 @@ public final class Usage {
     return followedBytes(data.survived());
   }
 
-  /** Returns the churn: bytes that were gone by their first collection. */
+  /**
+   * Returns the churn: bytes that were gone by their first collection. Generational ZGC doesn't
+   * tell that, so there this and {@link #survivedBytes()} have no samples.
+   */
   public Estimate shortLivedBytes() {
     return followedBytes(data.shortLived());
   }

@@ -1,10 +1,10 @@
 package dev.statmem;
 
-import dev.statmem.internal.model.Bounds;
 import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.growth.Finding;
 import dev.statmem.internal.model.growth.Growth;
+import dev.statmem.internal.model.growth.Growth.Family;
 import dev.statmem.internal.model.growth.Judgement;
-import dev.statmem.internal.model.growth.Line;
 import dev.statmem.internal.model.growth.Unexplained;
 import dev.statmem.internal.spi.Checks;
 import java.time.Duration;
@@ -16,11 +16,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether live memory grows, and where. It rests on the timeline's points that show liveness, and
- * needs four. Warm-up, a one-time step and a rise that has levelled off are left out of every
- * figure, so the growth of the parts need not add up to that of the whole. Evidence that the
- * program has outrun gives no verdict, and a rise that ends at the heap's limit is growth. A
- * resource that only a release can end is found to grow without any collection.
+ * Whether live memory grows, and where. It judges the recent run, by the timeline's points that
+ * show liveness. A rise that has ended and a single step are no growth, and what is known to be
+ * softly held is left out. Each part's pace is taken since its own rise began, so the growth of the
+ * parts need not add up to that of the whole. A resource that only a release can end is found to
+ * grow without any collection.
  *
  * <p>Growth is in bytes per {@link #unit()}, and is empty if the verdict is inconclusive.
  */
@@ -30,8 +30,8 @@ public final class Verdict {
     /** A site, a line, a region, a resource kind or the heap keeps growing. */
     GROWING,
     /**
-     * Nothing was found to grow. The growth's {@code high()} is what can't be ruled out, and lies
-     * further out than a 95% interval's end.
+     * Nothing was found to grow. The growth's {@code high()} is the largest pace that the recent
+     * run could hide.
      */
     STEADY,
     /** Nothing was found to grow, and the heap or a resource kind keeps shrinking. */
@@ -44,7 +44,7 @@ public final class Verdict {
   public enum Unit {
     /** One call of {@link Statmem#mark}, whatever its label. */
     MARK,
-    /** A minute, where the program makes too few marks. */
+    /** A minute, unless the program makes enough marks of its own. */
     MINUTE
   }
 
@@ -56,7 +56,7 @@ public final class Verdict {
 
   Verdict(ProfileData data) {
     this.data = data;
-    judgement = Judgement.of(data);
+    judgement = new Judgement(data);
     growth = judgement.growth();
     reason = judgement.reason();
     if (growth == null) {
@@ -64,7 +64,7 @@ public final class Verdict {
     } else if (growth.grows()) {
       kind = Kind.GROWING;
     } else {
-      kind = growth.shrinkingTotals().isEmpty() ? Kind.STEADY : Kind.SHRINKING;
+      kind = judgement.shrinks() ? Kind.SHRINKING : Kind.STEADY;
     }
   }
 
@@ -114,7 +114,7 @@ public final class Verdict {
 
   /** Returns the growth of the heap. */
   public Optional<Estimate> growth() {
-    return estimate(known -> known.ofTotal(ProfileData.HEAP));
+    return estimate(known -> known.ofTotal(null));
   }
 
   /**
@@ -157,7 +157,10 @@ public final class Verdict {
   public List<Site> growingSites() {
     return growth == null
         ? List.of()
-        : growth.growingSites().stream().map(site -> new Site(site, data.doubt(site))).toList();
+        : growth.growing(Family.SITE).stream()
+            .map(found -> found.sites().get(0))
+            .map(site -> new Site(site, data.doubt(site)))
+            .toList();
   }
 
   /**
@@ -168,7 +171,11 @@ public final class Verdict {
   public List<Frame> growingLines() {
     return growth == null
         ? List.of()
-        : growth.growingLines().stream().map(Line::frame).distinct().toList();
+        : growth.growing(Family.LINE).stream()
+            .map(Finding::line)
+            .filter(Objects::nonNull)
+            .distinct()
+            .toList();
   }
 
   /** Returns the regions whose heap grows, fastest first. */
@@ -180,11 +187,14 @@ public final class Verdict {
   public List<String> growingResourceKinds() {
     return growth == null
         ? List.of()
-        : growth.growingTotals().stream().filter(kind -> !kind.equals(ProfileData.HEAP)).toList();
+        : growth.growing(Family.TOTAL).stream()
+            .map(Finding::kind)
+            .filter(Objects::nonNull)
+            .toList();
   }
 
-  private Optional<Estimate> estimate(Function<Growth, Bounds> figure) {
-    return Optional.ofNullable(growth).map(figure).map(Estimate::new);
+  private Optional<Estimate> estimate(Function<Growth, Finding> figure) {
+    return Optional.ofNullable(growth).map(figure).map(found -> new Estimate(found.pace()));
   }
 
   /** Verdicts are equal if their profiles are. */

@@ -6,6 +6,9 @@ import dev.statmem.export.Format;
 import dev.statmem.export.http.EndpointOptions;
 import dev.statmem.internal.spi.Checks;
 import dev.statmem.internal.spi.Quantities;
+import dev.statmem.internal.spi.SnapshotRequest;
+import dev.statmem.internal.spi.SnapshotRequest.Collect;
+import dev.statmem.internal.spi.SnapshotRequest.Holders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,10 +28,11 @@ final class AgentOptions {
 
   /** The table that drives both the parser and the list in its errors. */
   enum Option {
-    OUT("FILE", "write a profile at exit; %p is the process id, %t the time"),
+    OUT("FILE", "write a profile at exit, and of a leak; %p is the process id, %t the time"),
     EVERY("TIME", "also write each out= file this often, such as 60s"),
     KEEP("10", "how many files to keep of each out= that has %t"),
-    MARK_EVERY("TIME", "collect the heap and add a mark this often, for a verdict"),
+    LEAK_WATCH("true", "collect the heap gently from time to time, for a verdict"),
+    MARK_EVERY("TIME", "run a full collection and add a mark this often"),
     OWN("PACKAGE", "your own code, such as com.shop, in place of the guess"),
     INTERVAL("512k", "mean bytes between samples; 0 records every allocation"),
     MAX_SAMPLES_PER_SECOND("N", "raise the interval as needed to stay within this budget"),
@@ -37,7 +41,7 @@ final class AgentOptions {
     ONLY_REGION("NAME", "keep only samples inside this region"),
     DIRECT("true", "track direct buffers as the resource kind 'direct'"),
     OFF_HEAP("true", "track Netty's buffers, arenas, Unsafe and zlib as resource kinds"),
-    HOLDERS("false", "find what holds the live samples, at exit and when the heap is nearly full"),
+    HOLDERS("BOOLEAN", "find what holds the live samples; by default only briefly, for a leak"),
     HOLDERS_PAUSE("30s", "the longest pause for that; unless it is given, 5s at exit"),
     HOLDERS_MEMORY("512m", "the most native memory for that"),
     LOG("FILE", "append events to a .smlog file, which survives a crash"),
@@ -104,6 +108,29 @@ final class AgentOptions {
     return given.contains(Option.HTTP);
   }
 
+  /** Returns whether no search may run, not even a brief one for a leak. */
+  boolean forbidsHolders() {
+    return given.contains(Option.HOLDERS) && !holders;
+  }
+
+  /** Returns the kind of snapshot that ends a run. */
+  SnapshotRequest lastSnapshot(Collect collect, Duration limit) {
+    if (sampler.maxLiveSamples() == 0) {
+      return SnapshotRequest.of(Collect.NONE, Holders.NEVER);
+    }
+    return holders
+        ? new SnapshotRequest(Collect.FULL, Holders.ALWAYS, limit)
+        : new SnapshotRequest(collect, forbidsHolders() ? Holders.NEVER : Holders.OF_A_LEAK, limit);
+  }
+
+  /** Returns the options that were given and can't change a sampler that is running already. */
+  List<String> ignoredByARunningSampler() {
+    return given.stream()
+        .filter(option -> option != Option.HOLDERS && option != Option.MARK_EVERY)
+        .map(Option::key)
+        .toList();
+  }
+
   boolean hasHolderPause() {
     return given.contains(Option.HOLDERS_PAUSE);
   }
@@ -119,6 +146,7 @@ final class AgentOptions {
     boolean flag =
         option == Option.DIRECT
             || option == Option.OFF_HEAP
+            || option == Option.LEAK_WATCH
             || option == Option.HOLDERS
             || option == Option.HTTP_HOLDERS;
     String value = equals >= 0 ? pair.substring(equals + 1).strip() : flag ? "true" : "";
@@ -158,6 +186,7 @@ final class AgentOptions {
         }
       }
       case EVERY -> period = period(value);
+      case LEAK_WATCH -> sampler = sampler.withLeakWatch(flag(value));
       case MARK_EVERY -> markPeriod = period(value);
       case OWN -> sampler = sampler.withOwnPackages(with(sampler.ownPackages(), value));
       case KEEP -> filesKept = (int) Checks.atLeast(count(value), 1, "The number of files");

@@ -23,14 +23,6 @@ final class FileTemplate {
     return text;
   }
 
-  /**
-   * Returns where a full heap's profile is kept: {@code app.heap-full.json} for {@code app.json}.
-   */
-  static Path copyOf(Path file) {
-    String name = String.valueOf(file.getFileName());
-    return file.resolveSibling(name.replaceFirst("(?i)(\\.pb)?\\.[^.]*$", ".heap-full$0"));
-  }
-
   /** Returns the absolute path for a file that is written at this time. */
   Path at(Instant time) {
     StringBuilder path = new StringBuilder();

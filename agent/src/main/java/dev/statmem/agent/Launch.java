@@ -4,9 +4,11 @@ import dev.statmem.Profile;
 import dev.statmem.Sampler;
 import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
+import dev.statmem.agent.OutFile.Occasion;
 import dev.statmem.export.http.Endpoint;
 import dev.statmem.internal.spi.Backends;
 import dev.statmem.internal.spi.SamplerServices;
+import dev.statmem.internal.spi.SnapshotRequest.Collect;
 import dev.statmem.sampler.spi.AgentSupport;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
@@ -14,7 +16,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -26,8 +27,6 @@ public final class Launch {
   /** What the hooks wait beyond a {@code holders-pause} that is given. */
   private static final Duration COLLECTION_LIMIT = Duration.ofMinutes(1);
 
-  private static final String MARK_LABEL = "timer";
-
   // The JVM starts its agents one after another, on one thread.
   private static final Set<String> STARTED = new HashSet<>();
 
@@ -37,7 +36,12 @@ public final class Launch {
   private final Probes probes;
   private final boolean ownsSampler;
   private final Sampler sampler;
+  private final SamplerServices services;
   private final OutFiles outFiles;
+  private final Duration exitLimit;
+
+  // This belongs to the leak watch's thread.
+  private boolean leakTold;
 
   // Guarded by this, so that no mark comes after the last snapshot.
   private boolean exiting;
@@ -46,24 +50,13 @@ public final class Launch {
    * Starts what the options ask for.
    *
    * @throws IllegalArgumentException if an option is wrong
-   * @throws IllegalStateException if the sampler or the endpoint can't start
+   * @throws IllegalStateException if the sampler can't start
    */
   public static void run(String options, Instrumentation instrumentation) {
     // The same flag may come from JAVA_TOOL_OPTIONS and from the command line.
     if (STARTED.add(options)) {
-      new Launch(AgentOptions.parse(options), instrumentation).start(isInherited(options));
+      new Launch(AgentOptions.parse(options), instrumentation).start();
     }
-  }
-
-  /** Returns whether the options came from the environment, as they will in every child JVM. */
-  private static boolean isInherited(String options) {
-    for (String variable : List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")) {
-      String flags = Objects.requireNonNullElse(System.getenv(variable), "");
-      if (flags.replaceAll("[\"']", "").contains("=" + options)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   private Launch(AgentOptions options, Instrumentation instrumentation) {
@@ -82,7 +75,12 @@ public final class Launch {
               + " a later one are ignored.");
     }
     List<FileTemplate> outs = usesDefaultOut() ? List.of(DEFAULT_OUT) : options.outs;
-    outFiles = new OutFiles(sampler, outs, options.filesKept, notes);
+    outFiles = new OutFiles(outs, options.filesKept, notes);
+    services = (SamplerServices) sampler;
+    exitLimit =
+        options.hasHolderPause()
+            ? options.sampler.holderPause().plus(COLLECTION_LIMIT)
+            : EXIT_LIMIT;
   }
 
   /** Pauses, so that the rest of our own start stays out of the profile. */
@@ -101,61 +99,70 @@ public final class Launch {
     return options.outs.isEmpty() && (options.holders || (ownsSampler && !options.hasOutput()));
   }
 
-  private void start(boolean inherited) {
+  private void start() {
+    for (Path kept : outFiles.keepEarlierRun()) {
+      Warnings.print("The last run had a leak or a full heap. Its profile is now " + kept + ".");
+    }
     if (options.servesHttp()) {
       try {
         Warnings.print("Serving profiles at " + Endpoint.start(sampler, options.endpoint).uri());
       } catch (IOException e) {
-        if (!inherited) {
-          throw new IllegalStateException(e.getMessage(), e);
-        }
         notes.add(
-            "This JVM runs without an endpoint, since http= comes from the environment and a parent"
-                + " JVM may hold the port. http=0 gives each JVM its own. "
-                + e.getMessage());
+            "This JVM runs without an endpoint. "
+                + e.getMessage()
+                + " http=0 takes any free port.");
       }
     }
     if (options.period != null) {
-      outFiles.writeEvery(options.period);
+      Ticker.start("statmem-writer", options.period, this::writePeriodic);
     }
     if (options.markPeriod != null) {
       Ticker.start("statmem-marks", options.markPeriod, this::mark);
     }
-    if (outFiles.hasAny()) {
-      sampler.whenHeapIsNearlyFull(options.holders, this::writeFullHeap);
+    if (options.forbidsHolders()) {
+      services.forbidUnaskedSearches();
     }
-    Duration limit =
-        options.hasHolderPause()
-            ? options.sampler.holderPause().plus(COLLECTION_LIMIT)
-            : EXIT_LIMIT;
-    Exit.install(hooks, notes, limit, this::exit);
+    if (outFiles.hasAny() && options.sampler.maxLiveSamples() > 0) {
+      services.whenVerdictChanges(this::writeNews);
+    }
+    if (outFiles.hasAny()) {
+      sampler.whenHeapIsNearlyFull(false, this::writeFullHeap);
+    }
+    if (options.holders) {
+      sampler.whenHeapIsNearlyFull(true, profile -> outFiles.write(profile, Occasion.FULL_HEAP));
+    }
+    Exit.install(hooks, notes, exitLimit, this::exit);
     if (ownsSampler) {
       sampler.resume();
     }
   }
 
+  private boolean writePeriodic() {
+    outFiles.write(services.snapshotAsOfLastCollection(), Occasion.PERIOD);
+    return true;
+  }
+
   private synchronized boolean mark() {
     if (!exiting) {
-      Statmem.mark(MARK_LABEL);
+      Statmem.mark(SamplerServices.TIMER_LABEL);
     }
     return !exiting;
   }
 
-  private void writeFullHeap(Profile profile) {
-    List<Path> kept = outFiles.writeAndKeep(profile);
-    if (!kept.isEmpty()) {
-      Warnings.print("The heap is nearly full. Its profile is in " + kept.get(0) + ".");
+  private void writeNews(Profile profile, boolean confirmed, boolean nearlyFull) {
+    List<Path> files = outFiles.write(profile, nearlyFull ? Occasion.FULL_HEAP : Occasion.NEWS);
+    if (confirmed && !leakTold && !files.isEmpty()) {
+      leakTold = true;
+      Warnings.print("Memory is GROWING. " + files.get(0) + " says where, and is kept up to date.");
     }
   }
 
-  private Profile lastSnapshot() {
-    if (options.sampler.maxLiveSamples() == 0) {
-      return sampler.snapshot();
+  private void writeFullHeap(Profile profile) {
+    List<Path> files = outFiles.write(profile, Occasion.FULL_HEAP);
+    if (!files.isEmpty()) {
+      Warnings.print(
+          "The heap is nearly full, or has run out. Its profile is in " + files.get(0) + ".");
     }
-    if (!options.hasHolderPause() && sampler instanceof SamplerServices services) {
-      return services.snapshotWithin(EXIT_LIMIT, options.holders);
-    }
-    return options.holders ? sampler.snapshotWithHolders() : sampler.snapshotAfterGc();
   }
 
   private void exit(Runnable heapSeen) {
@@ -170,7 +177,7 @@ public final class Launch {
       notes.add("The program closed the agent's sampler, so the profile ends there.");
     }
     if (outFiles.hasAny()) {
-      List<Path> files = outFiles.finish(() -> seeHeap(heapSeen));
+      List<Path> files = outFiles.write(seeHeap(heapSeen), Occasion.EXIT);
       if (usesDefaultOut() && !files.isEmpty()) {
         Warnings.print(
             "Wrote " + files.get(0) + ". Read it with: java -jar statmem.jar report FILE");
@@ -183,9 +190,10 @@ public final class Launch {
   /** Ends the log straight after the last snapshot, so that both give the same verdict. */
   private Profile seeHeap(Runnable heapSeen) {
     try {
-      return lastSnapshot();
+      Profile last = services.snapshot(options.lastSnapshot(Collect.BRIEF_OR_ROUND, exitLimit));
+      return last.health().failed() ? services.snapshotAsOfLastCollection() : last;
     } finally {
-      if (ownsLog() && sampler instanceof SamplerServices services) {
+      if (ownsLog()) {
         services.endLog();
       }
       heapSeen.run();

@@ -1,6 +1,5 @@
 package dev.statmem.agent;
 
-import dev.statmem.Profile;
 import dev.statmem.internal.spi.Release;
 import dev.statmem.internal.spi.SamplerServices;
 import java.lang.instrument.Instrumentation;
@@ -51,11 +50,13 @@ final class Mirror implements InvocationHandler {
     }
   }
 
-  /** Returns another class loader's profile as one of ours. */
-  static Profile copyOf(Object profile, Instrumentation instrumentation)
+  /** Returns the sampler of another copy of the API as one of ours. */
+  static SamplerServices ours(Object sampler, Class<?> foreignApi, Instrumentation instrumentation)
       throws ReflectiveOperationException {
-    requireSameRelease(profile.getClass(), instrumentation);
-    return (Profile) Objects.requireNonNull(carry(profile, profile.getClass(), Profile.class));
+    requireSameRelease(foreignApi, instrumentation);
+    return (SamplerServices)
+        Objects.requireNonNull(
+            carry(sampler, twin(SamplerServices.class, foreignApi), SamplerServices.class));
   }
 
   private static void requireSameRelease(Class<?> foreignType, Instrumentation instrumentation)

@@ -1,153 +1,150 @@
 package dev.statmem.agent;
 
-import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
-import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
-
 import dev.statmem.Profile;
-import dev.statmem.Sampler;
-import dev.statmem.export.Profiles;
-import dev.statmem.internal.spi.Renames;
+import dev.statmem.agent.OutFile.Occasion;
+import dev.statmem.sampler.spi.AgentSupport;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
-/** Writes the {@code out=} files. A write that fails is noted, and the others go on. */
+/** Writes the {@code out=} files. A write that fails or hangs is noted, and the others go on. */
 final class OutFiles {
-  private interface Saving {
-    void run() throws IOException;
+  // After so long without progress the next file is begun, and then this one is given up.
+  private static final long SLOW_NANOS = 300_000_000;
+  private static final long STUCK_NANOS = 5_000_000_000L;
+
+  private static final long POLL_NANOS = 20_000_000;
+
+  /** One file's write, on a thread that may stay in the kernel for good. */
+  private final class Write {
+    final OutFile out;
+    final Thread thread;
+    volatile @Nullable Path written;
+    volatile boolean ended;
+    private long cpuNanos;
+    private long progressNanos = System.nanoTime();
+
+    Write(OutFile out, Profile profile, Occasion occasion, Instant now) {
+      this.out = out;
+      Thread waiter = Thread.currentThread();
+      thread =
+          AgentSupport.newUnsampledThread(
+              "statmem-write",
+              () -> {
+                try {
+                  save(profile, occasion, out.template.at(now));
+                } catch (OutOfMemoryError full) {
+                  // There was no room even for the note.
+                } finally {
+                  ended = true;
+                  LockSupport.unpark(waiter);
+                }
+              });
+    }
+
+    private void save(Profile profile, Occasion occasion, Path file) {
+      try {
+        written = out.write(profile, occasion, file);
+      } catch (IOException | RuntimeException | LinkageError | VirtualMachineError e) {
+        // Without the time in it, a failure that repeats is one note.
+        notes.add(name() + " failed: " + e.toString().replace(file.toString(), "it"));
+      }
+    }
+
+    String name() {
+      return "out=" + out.template.text();
+    }
+
+    /** Waits for as long as the thread gets on, and returns whether it has ended. */
+    boolean await(long patienceNanos) {
+      while (!ended && System.nanoTime() - progressNanos < patienceNanos) {
+        // Someone may interrupt every thread, and then parking would spin.
+        Thread.interrupted();
+        LockSupport.parkNanos(POLL_NANOS);
+        long nowCpuNanos = ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.getId());
+        progressNanos = nowCpuNanos != cpuNanos ? System.nanoTime() : progressNanos;
+        cpuNanos = nowCpuNanos;
+      }
+      return ended;
+    }
   }
 
-  private final Sampler sampler;
-  private final int filesKept;
+  private final List<OutFile> outs = new ArrayList<>();
   private final Notes notes;
 
-  // All guarded by this. Only files that this process wrote are ever deleted.
-  private final Map<FileTemplate, Deque<Path>> written = new LinkedHashMap<>();
-  private final Map<FileTemplate, Deque<Path>> copies = new HashMap<>();
+  // Both guarded by this.
+  private final Map<OutFile, Write> latest = new HashMap<>();
   private boolean finished;
 
-  OutFiles(Sampler sampler, List<FileTemplate> outs, int filesKept, Notes notes) {
-    this.sampler = sampler;
-    this.filesKept = filesKept;
+  OutFiles(List<FileTemplate> templates, int filesKept, Notes notes) {
     this.notes = notes;
-    for (FileTemplate out : outs) {
-      written.put(out, new ArrayDeque<>());
+    for (FileTemplate template : templates) {
+      outs.add(new OutFile(template, filesKept));
     }
   }
 
-  synchronized boolean hasAny() {
-    return !written.isEmpty();
+  boolean hasAny() {
+    return !outs.isEmpty();
   }
 
-  /** Writes a snapshot a period after the last write ended, for as long as the JVM runs. */
-  void writeEvery(Duration period) {
-    Ticker.start("statmem-writer", period, this::writeUnlessFinished);
-  }
-
-  /**
-   * Writes the profile of a heap that is nearly full, and a copy of each file that later writes
-   * leave alone.
-   *
-   * @return the copies
-   */
-  synchronized List<Path> writeAndKeep(Profile profile) {
-    if (finished || !isWhole(profile)) {
-      return List.of();
-    }
+  /** Comes before the first write, and returns where the files of a run that died now are. */
+  List<Path> keepEarlierRun() {
     List<Path> kept = new ArrayList<>();
-    Profile noted = notes.addTo(profile);
-    Instant now = Instant.now();
-    written.forEach(
-        (out, files) -> {
-          Path file = out.at(now);
-          Path copy = FileTemplate.copyOf(file);
-          if (save(out, file, files, () -> Profiles.write(noted, file))) {
-            Deque<Path> earlier = copies.computeIfAbsent(out, unused -> new ArrayDeque<>());
-            if (Files.isRegularFile(file) && save(out, copy, earlier, () -> copy(file, copy))) {
-              kept.add(copy);
-            }
-          }
-        });
+    for (OutFile out : outs) {
+      try {
+        Path aside = out.keepEarlierRun();
+        if (aside != null) {
+          kept.add(aside);
+        }
+      } catch (IOException e) {
+        notes.add("The last run's " + out.template.text() + " could not be kept: " + e);
+      }
+    }
     return kept;
   }
 
-  /** The program may die at any moment, and half a file must not take the place of a whole one. */
-  private static void copy(Path file, Path copy) throws IOException {
-    Path draft = copy.resolveSibling("." + copy.getFileName() + ".tmp");
-    Files.copy(file.toRealPath(), draft, REPLACE_EXISTING, COPY_ATTRIBUTES);
-    Renames.replace(draft, copy);
-  }
-
-  private synchronized boolean writeUnlessFinished() {
-    if (!finished) {
-      write(sampler::snapshot);
-    }
-    return !finished;
-  }
-
-  /**
-   * Writes the last profile, or a plain snapshot if that can't be taken.
-   *
-   * @return the files written
-   */
-  synchronized List<Path> finish(Supplier<Profile> last) {
-    finished = true;
-    if (!write(last)) {
-      write(sampler::snapshot);
-    }
-    return written.values().stream().flatMap(Deque::stream).toList();
-  }
-
-  /** Returns whether there was a profile to write. */
-  private boolean write(Supplier<Profile> snapshot) {
-    Profile profile;
-    try {
-      profile = notes.addTo(snapshot.get());
-    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
-      notes.add("A profile could not be taken: " + e);
-      return false;
-    }
-    if (!isWhole(profile)) {
-      return false;
-    }
-    Instant now = Instant.now();
-    written.forEach(
-        (out, files) -> save(out, out.at(now), files, () -> Profiles.write(profile, out.at(now))));
-    return true;
-  }
-
-  private boolean isWhole(Profile profile) {
-    if (profile.health().failed()) {
+  /** Returns the files that were written. Nothing is after the exit's profile. */
+  synchronized List<Path> write(Profile profile, Occasion occasion) {
+    if (finished) {
+      return List.of();
+    } else if (profile.health().failed()) {
       notes.add("A snapshot failed, so the earlier out= files were kept.");
+      return List.of();
     }
-    return !profile.health().failed();
-  }
-
-  /** Makes a file, and deletes the oldest of its kind. Returns whether that worked. */
-  private boolean save(FileTemplate out, Path file, Deque<Path> files, Saving saving) {
-    try {
-      saving.run();
-      if (!file.equals(files.peekLast())) {
-        files.addLast(file);
+    finished = occasion == Occasion.EXIT;
+    Profile noted = notes.addTo(profile);
+    Instant now = Instant.now();
+    List<Write> writes = new ArrayList<>();
+    for (OutFile out : outs) {
+      Write last = latest.get(out);
+      if (last == null || last.ended) {
+        Write write = new Write(out, noted, occasion, now);
+        write.thread.start();
+        latest.put(out, write);
+        writes.add(write);
+        write.await(SLOW_NANOS);
       }
-      while (files.size() > filesKept) {
-        Files.deleteIfExists(files.removeFirst());
-      }
-      return true;
-    } catch (IOException | RuntimeException | LinkageError | VirtualMachineError e) {
-      // Without the time in it, a failure that repeats is one note.
-      notes.add("out=" + out.text() + " failed: " + e.toString().replace(file.toString(), "it"));
-      return false;
     }
+    List<Path> files = new ArrayList<>();
+    for (Write write : writes) {
+      if (!write.await(STUCK_NANOS)) {
+        notes.add(
+            write.name()
+                + " has not got on for 5 s, and is not waited for. It may be a pipe that nobody"
+                + " reads, or on a mount that hangs.");
+      }
+      Path file = write.written;
+      if (file != null) {
+        files.add(file);
+      }
+    }
+    return files;
   }
 }

@@ -8,6 +8,8 @@ import dev.statmem.agent.VisitFolder.Message;
 import dev.statmem.export.Format;
 import dev.statmem.export.Profiles;
 import dev.statmem.internal.spi.SamplerServices;
+import dev.statmem.internal.spi.SnapshotRequest;
+import dev.statmem.internal.spi.SnapshotRequest.Collect;
 import dev.statmem.sampler.spi.AgentSupport;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
@@ -110,15 +112,20 @@ public final class Visit {
       }
     }
     if (other != null) {
-      folder.send(Message.READING, "");
+      folder.send(Message.READING, String.join(", --", options.ignoredByARunningSampler()));
     }
-    if (!awaitStop(other == null ? options.markPeriod : null)) {
+    if (!awaitStop(options.markPeriod, other)) {
       return;
     }
-    if (other == null) {
-      Profiles.write(notes.addTo(last(options)), folder.profile());
+    // The JVM's exit waits only so long.
+    Duration limit = options.holders && !exiting ? SnapshotRequest.NO_LIMIT : COLLECTION_LIMIT;
+    SnapshotRequest request = options.lastSnapshot(Collect.ROUND, limit);
+    if (other != null) {
+      Profiles.write(other.snapshot(request), folder.profile());
     } else {
-      other.write(options.holders, folder.profile());
+      Objects.requireNonNull(probes).review();
+      Profile last = ((SamplerServices) Objects.requireNonNull(sampler)).snapshot(request);
+      Profiles.write(notes.addTo(last), folder.profile());
     }
   }
 
@@ -128,6 +135,9 @@ public final class Visit {
     probes = new Probes(options, instrumentation, hooks, notes, /* forGood= */ false);
     probes.insert();
     sampler = Statmem.start(options.sampler);
+    if (options.forbidsHolders()) {
+      ((SamplerServices) sampler).forbidUnaskedSearches();
+    }
     notes.add(NEWER_ONLY);
     boolean slow = sampler.health().engine() == Engine.BYTECODE;
     folder.send(
@@ -135,7 +145,8 @@ public final class Visit {
   }
 
   /** Returns false if the command has died. */
-  private boolean awaitStop(@Nullable Duration markPeriod) throws IOException {
+  private boolean awaitStop(@Nullable Duration markPeriod, @Nullable OtherSampler other)
+      throws IOException, ReflectiveOperationException {
     long markedNanos = System.nanoTime();
     while (folder.isClaimed()) {
       if (exiting || folder.receive(Message.STOP) != null) {
@@ -143,23 +154,16 @@ public final class Visit {
       }
       if (markPeriod != null
           && Duration.ofNanos(System.nanoTime() - markedNanos).compareTo(markPeriod) >= 0) {
-        Statmem.mark("timer");
+        if (other != null) {
+          other.mark(SamplerServices.TIMER_LABEL);
+        } else {
+          Statmem.mark(SamplerServices.TIMER_LABEL);
+        }
         markedNanos = System.nanoTime();
       }
       LockSupport.parkNanos(POLL_NANOS);
     }
     return false;
-  }
-
-  private Profile last(AgentOptions options) {
-    Sampler own = Objects.requireNonNull(sampler);
-    Objects.requireNonNull(probes).review();
-    if (options.sampler.maxLiveSamples() == 0) {
-      return own.snapshot();
-    }
-    return options.holders && !exiting
-        ? own.snapshotWithHolders()
-        : ((SamplerServices) own).snapshotWithin(COLLECTION_LIMIT, options.holders);
   }
 
   private void leave() {

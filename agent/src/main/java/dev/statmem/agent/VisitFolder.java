@@ -28,7 +28,7 @@ public final class VisitFolder {
     OPTIONS,
     /** From the target: it has started a sampler, and what to know of that. */
     STARTED,
-    /** From the target, in place of that: it has a sampler already. */
+    /** From the target, in place of that: it has a sampler already, which ignores these options. */
     READING,
     /** From the command: the time is up. */
     STOP,

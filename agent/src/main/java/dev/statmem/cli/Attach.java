@@ -29,12 +29,12 @@ import picocli.CommandLine.Spec;
     name = "attach",
     description = {
       "Profiles a running JVM of this user, or without PID lists them.",
-      "It sees only objects made after the attach, and ends with one full collection. Ctrl-C ends it"
+      "It sees only objects made after the attach, and watches them for a leak. Ctrl-C ends it"
           + " early. A sampler that is running there already is read, and goes on."
     },
     footer = {
       "  statmem attach 4711 --duration 30s --out app.html",
-      "  statmem attach 4711 --duration 5m --mark-every 30s --holders"
+      "  statmem attach 4711 --duration 5m --holders"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class Attach implements Callable<Integer> {
@@ -121,7 +121,12 @@ final class Attach implements Callable<Integer> {
               + pid
               + " has a sampler already. The profile covers its whole run, with its settings,"
               + " and it goes on running.");
-      sample(target, folder, given == null ? Duration.ZERO : given);
+      String ignored = folder.receive(first);
+      if (ignored != null && !ignored.isEmpty()) {
+        tell("That sampler ignores --" + ignored + ".");
+      }
+      Duration usual = sampling.marks() ? DEFAULT_DURATION : Duration.ZERO;
+      sample(target, folder, given == null ? usual : given);
     }
     if (folder.receive(Message.DONE) == null && target.isAlive()) {
       tell("Taking the profile.");

@@ -62,9 +62,17 @@ final class SamplingOptions {
   private @Nullable Boolean direct;
 
   @Option(
+      names = "--leak-watch",
+      arity = "0..1",
+      fallbackValue = "true",
+      paramLabel = "BOOLEAN",
+      description = "Collect the heap gently from time to time, for a verdict (default: true).")
+  private @Nullable Boolean leakWatch;
+
+  @Option(
       names = "--mark-every",
       paramLabel = "TIME",
-      description = "Collect the heap and add a mark this often, for a verdict.")
+      description = "Run a full collection and add a mark this often.")
   private @Nullable String markEvery;
 
   @Option(
@@ -90,6 +98,10 @@ final class SamplingOptions {
 
   @Option(names = "--max-sites", paramLabel = "N", description = "Sites kept apart.")
   private @Nullable String maxSites;
+
+  boolean marks() {
+    return markEvery != null;
+  }
 
   /** Returns those that were given, as the agent takes them. */
   String forAgent() {

@@ -4,13 +4,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.statmem.Engine;
 import dev.statmem.Profile;
-import dev.statmem.Sampler;
 import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
 import java.io.IOException;
-import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,17 +22,10 @@ class OutFilesTest {
     HealthData health =
         HealthData.builder(Engine.JVMTI, "fake").count(Counter.FAILED_SNAPSHOTS, 1).build();
     Profile failed = Model.get().profile(new Ledger("run", 0).snapshot(1, health));
-    Sampler sampler =
-        (Sampler)
-            Proxy.newProxyInstance(
-                Sampler.class.getClassLoader(),
-                new Class<?>[] {Sampler.class},
-                (proxy, method, arguments) -> failed);
     OutFiles files =
-        new OutFiles(
-            sampler, AgentOptions.parse("out=" + file).outs, 1, new Notes(Warnings::print));
+        new OutFiles(AgentOptions.parse("out=" + file).outs, 1, new Notes(Warnings::print));
 
-    assertEquals(List.of(), files.finish(sampler::snapshotAfterGc));
+    assertEquals(List.of(), files.write(failed, OutFile.Occasion.EXIT));
     assertEquals("the last good one", Files.readString(file));
   }
 }

@@ -12,6 +12,7 @@ import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TallyBuilder;
+import dev.statmem.internal.model.TimelineData;
 import dev.statmem.internal.model.UsageData;
 import dev.statmem.ledger.LedgerState.SavedSample;
 import dev.statmem.ledger.LedgerState.SavedSite;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Ledger {
   private static final int MAX_MEASUREMENTS = 10_000;
+  private static final double EXCESS_SIGMAS = 3;
 
   /** A site, and the overflow row that takes its figures. */
   public record Fold(SiteRow site, SiteRow into) {}
@@ -267,7 +269,37 @@ public final class Ledger {
 
   /** Returns the heap totals in constant time. They match a snapshot's up to rounding. */
   public UsageData heapTotals() {
-    return heap.usage(heapFollowed.now());
+    Tally all = heapFollowed.now();
+    double excessBytes = excessBytes();
+    return heap.usage(excessBytes > 0 ? all.times(1 - excessBytes / all.bytes()) : all);
+  }
+
+  /** Returns the heap totals of a snapshot in which only these samples are live. */
+  public UsageData heapTotals(List<Entry> countedAsLive) {
+    StandIns standIns = standIns();
+    TallyBuilder sum = new TallyBuilder();
+    for (Entry entry : countedAsLive) {
+      if (entry.site().isHeap()) {
+        standIns.sample(entry).addTo(sum);
+      }
+    }
+    return heap.usage(sum.build());
+  }
+
+  /** Returns by how much the followed samples exceed what the heap can hold by the JVM's count. */
+  private double excessBytes() {
+    TimelineData.Point counted = timeline.latestCount();
+    return counted == null
+        ? 0
+        : heapFollowed.now().bytes()
+            - counted.heap().usedBytes()
+            - (heap.allocated.bytes() - counted.allocated().bytes())
+            - EXCESS_SIGMAS * Math.sqrt(counted.live().bytesVariance());
+  }
+
+  private StandIns standIns() {
+    double excessBytes = excessBytes();
+    return new StandIns(excessBytes > 0 ? entries() : List.of(), excessBytes);
   }
 
   /** Returns the followed heap samples that have outlived a collection, in constant time. */
@@ -330,13 +362,16 @@ public final class Ledger {
   /** Returns the profile so far, in which only these samples, given by rising id, are live. */
   public ProfileData snapshot(long timeNanos, HealthData health, List<Entry> countedAsLive) {
     Map<SiteRow, List<LiveSample>> liveBySite = new HashMap<>();
+    StandIns standIns = standIns();
     for (Entry entry : countedAsLive) {
-      liveBySite.computeIfAbsent(entry.site(), unused -> new ArrayList<>()).add(entry.sample());
+      liveBySite
+          .computeIfAbsent(entry.site(), unused -> new ArrayList<>())
+          .add(standIns.sample(entry));
     }
     List<SiteData> sites = new ArrayList<>(rows.size());
     Map<String, Tally> lost = new HashMap<>();
     for (SiteRow row : rows) {
-      SiteData site = siteData(row, List.copyOf(liveBySite.getOrDefault(row, List.of())));
+      SiteData site = siteData(row, List.copyOf(liveBySite.getOrDefault(row, List.of())), health);
       if (site.usage().hasSamples()) {
         sites.add(site);
       }
@@ -416,12 +451,18 @@ public final class Ledger {
     return new String(text.toCharArray());
   }
 
-  private static SiteData siteData(SiteRow row, List<LiveSample> samples) {
+  private static SiteData siteData(SiteRow row, List<LiveSample> samples, HealthData health) {
     TallyBuilder sum = new TallyBuilder();
     for (LiveSample sample : samples) {
       sample.addTo(sum);
     }
-    return new SiteData(row.id(), row.key(), row.account.usage(sum.build()), samples, List.of());
+    UsageData usage = row.account.usage(sum.build());
+    return new SiteData(
+        row.id(),
+        row.key(),
+        health.survivalKnown() ? usage : usage.withoutFates(),
+        samples,
+        List.of());
   }
 
   private void allocate(SiteRow site, long sizeBytes, double chance, long intervalBytes) {

@@ -78,6 +78,12 @@ public final class SiteRow {
     }
   }
 
+  /** Returns the chance that a new sample outlives a collection, by those so far; 1 with none. */
+  public double survivalChance() {
+    return (account.survived.samples() + 1.0)
+        / (account.survived.samples() + account.shortLived.samples() + 1);
+  }
+
   public boolean isHeap() {
     return key.resourceKind() == null;
   }

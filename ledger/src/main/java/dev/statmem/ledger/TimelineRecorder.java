@@ -35,6 +35,16 @@ final class TimelineRecorder {
     return nextNumber;
   }
 
+  /** Returns the latest point that has the JVM's count of its heap, or null. */
+  @Nullable Point latestCount() {
+    for (int i = points.size() - 1; i >= 0; i--) {
+      if (points.get(i).heap().limitBytes() > 0) {
+        return points.get(i);
+      }
+    }
+    return null;
+  }
+
   void addPoint(
       long timeNanos,
       boolean showsLiveness,

@@ -133,7 +133,11 @@ class EvictionTest {
     Entry kept = program.keep(1, 1, 0);
     List<Frame> stack = Collections.nCopies(1 << 20, Frame.of("Shop", "deep", null, 1));
     assertTrue(
-        program.sites.rowOf(new SiteKey(stack, false, "byte[]", List.of(), null)).key().isOverflow());
+        program
+            .sites
+            .rowOf(new SiteKey(stack, false, "byte[]", List.of(), null))
+            .key()
+            .isOverflow());
     assertEquals(ChangingProgram.key(1), kept.site().key());
   }
 
@@ -155,7 +159,8 @@ class EvictionTest {
   /** Sites come back, outlive collections and die, and every pair of snapshots must still agree. */
   @ParameterizedTest
   @CsvSource({"65536, 4", "65536, 40", "1000000000, 4", "1000000000, 40"})
-  void differencesTheTimelineAndTheLogStayTrue(long maxLogBytes, int keptRounds) throws IOException {
+  void differencesTheTimelineAndTheLogStayTrue(long maxLogBytes, int keptRounds)
+      throws IOException {
     ChangingProgram program = new ChangingProgram(30);
     MemoryLog file = new MemoryLog();
     EventLog log = new EventLog(program.ledger, file, maxLogBytes);

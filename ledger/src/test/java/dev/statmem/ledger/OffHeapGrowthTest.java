@@ -76,21 +76,19 @@ class OffHeapGrowthTest {
   void whatACollectionMayFreeIsOnlyNamedUntilOneHasRun() {
     leakFor(60, site("zlib", "java.util.zip.Deflater", "Shop"));
     assertTrue(
-        program.verdict().toString().matches("INCONCLUSIVE: .*piles up.*zlib from Shop.*"),
+        program.verdict().toString().matches("INCONCLUSIVE: .* rose by .*zlib from Shop.*"),
         program.verdict()::toString);
     program.collect(true, null);
     assertEquals(Verdict.Kind.GROWING, program.verdict().kind());
   }
 
   @Test
-  void theLastCollectionDoesNotHideWhatHadPiledUp() {
+  void whatTheLastCollectionFreesWasNoLeak() {
     int site = site("direct", "java.nio.DirectByteBuffer", "Shop");
     leakFor(60, site);
     program.free(site, 1);
     program.collect(true, null);
-    assertTrue(
-        program.verdict().toString().matches("INCONCLUSIVE: .*piles up.*"),
-        program.verdict()::toString);
+    assertEquals(Verdict.Kind.INCONCLUSIVE, program.verdict().kind());
   }
 
   @Test
@@ -119,12 +117,6 @@ class OffHeapGrowthTest {
           });
       alarms += program.verdict().kind() == Verdict.Kind.GROWING ? 1 : 0;
     }
-    assertTrue(
-        program
-            .verdict()
-            .toString()
-            .matches(".*No resource was found to grow; .* in resource bytebuf."),
-        program.verdict()::toString);
     assertTrue(alarms <= 9, alarms + " false alarms");
   }
 

@@ -8,6 +8,7 @@ import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Poisson;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.model.WatchState;
 import dev.statmem.internal.spi.Model;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +24,7 @@ final class SimulatedProgram {
   final SplittableRandom random;
   boolean liveTracking = true;
   HeapUse heapUse = HeapUse.UNKNOWN;
+  WatchState watch = WatchState.OFF;
   List<String> ownPackages = List.of();
   long nanosPerPoint = 1_000_000_000;
 
@@ -51,12 +53,23 @@ final class SimulatedProgram {
 
   /** Skips from pick to pick, so the time taken goes by the samples and not by the objects. */
   void allocate(int site, long objects, long sizeBytes) {
-    double chance = Poisson.chance(sizeBytes, intervalBytes);
     for (long next = skipped(sizeBytes); next < objects; next += 1 + skipped(sizeBytes)) {
-      Entry entry = ledger.birth(ledger.site(site), sizeBytes, chance, intervalBytes);
-      live.get(site).add(entry);
-      young.add(entry);
+      sample(site, sizeBytes);
     }
+  }
+
+  /** Takes just so many samples of small objects. */
+  void pick(int site, int samples) {
+    for (int i = 0; i < samples; i++) {
+      sample(site, SMALL_BYTES);
+    }
+  }
+
+  private void sample(int site, long sizeBytes) {
+    double chance = Poisson.chance(sizeBytes, intervalBytes);
+    Entry entry = ledger.birth(ledger.site(site), sizeBytes, chance, intervalBytes);
+    live.get(site).add(entry);
+    young.add(entry);
   }
 
   /** Allocates bytes that {@link #free} never frees. */
@@ -138,6 +151,7 @@ final class SimulatedProgram {
             .engineIntervalBytes(intervalBytes)
             .liveTracking(liveTracking)
             .ownPackages(ownPackages)
+            .watch(watch)
             .build();
     return Model.get().profile(ledger.snapshot(++timeNanos, health));
   }

@@ -51,6 +51,7 @@ final class SimulatedService {
   private double leakedBytes;
   private double seconds;
   private double leakSeconds;
+  private long pausedNanos;
 
   /**
    * @param fullShare how full the heap is once the cache is, or 0 to let the seed pick
@@ -112,7 +113,9 @@ final class SimulatedService {
         sweep(concurrent ? diedBytes * program.random.nextDouble() : 0);
       }
       // A whole collection takes about a second for each 500 MB.
-      point(edenBytes / bytesPerSecond + (whole ? liveBytes() / 5e8 : 0), whole);
+      double pauseSeconds = whole ? liveBytes() / 5e8 : 0;
+      pausedNanos += (long) (pauseSeconds * 1e9);
+      point(edenBytes / bytesPerSecond + pauseSeconds, whole);
     }
     leakSeconds = seconds - startSeconds;
     if (program.random.nextBoolean()) {
@@ -147,7 +150,9 @@ final class SimulatedService {
   private void point(double afterSeconds, boolean whole) {
     seconds += afterSeconds;
     program.nanosPerPoint = (long) (afterSeconds * 1e9);
-    program.heapUse = new HeapUse((long) usedBytes(), (long) limitBytes, false);
+    program.heapUse =
+        new HeapUse(
+            (long) usedBytes(), (long) limitBytes, false, whole && garbageBytes == 0, pausedNanos);
     program.collect(whole, null);
   }
 

@@ -34,7 +34,7 @@ class UnattendedVerdictTest {
     program.allocate(leak, keptMib, MIB);
     program.churn(garbage, 50 * MIB);
     usedMib += keptMib;
-    program.heapUse = new HeapUse(usedMib * MIB, 100 * MIB, false);
+    program.heapUse = new HeapUse(usedMib * MIB, 100 * MIB, false, true, 0);
     program.collect(whole, null);
   }
 
@@ -54,7 +54,7 @@ class UnattendedVerdictTest {
   void saysWhenTheHeapWillBeFullAndHowOldItsEvidenceIs() {
     steps(10, 2, true);
     program.idle(2 * SECOND - 1);
-    assertVerdict(GROWING, ".* in Leak. At this pace the heap will be full in about 40 seconds.");
+    assertVerdict(GROWING, ".* in Leak. Unless that is softly held, .* full in about 40 seconds.");
     assertEquals(40, program.verdict().timeUntilHeapIsFull().orElseThrow().toMillis() / 1e3, 0.01);
     assertEquals(2, program.verdict().evidenceAge().orElseThrow().toSeconds());
   }
@@ -64,7 +64,7 @@ class UnattendedVerdictTest {
     program.nanosPerPoint = 60 * SECOND;
     for (int mark = 1; mark <= 10; mark++) {
       program.allocate(leak, 2, MIB);
-      program.heapUse = new HeapUse(MIB * 2 * mark, 100 * MIB, false);
+      program.heapUse = new HeapUse(MIB * 2 * mark, 100 * MIB, false, true, 0);
       program.mark();
     }
     assertVerdict(GROWING, ".* per mark .* full in about 40 minutes.");
@@ -75,8 +75,7 @@ class UnattendedVerdictTest {
     steps(33, 2, false);
     steps(16, 2, true);
     steps(200, 0, true);
-    assertVerdict(
-        GROWING, ".* in Leak. The heap ran out at 1970.* with 98.0 MiB of 100 MiB in use.");
+    assertVerdict(GROWING, ".* in Leak. The heap ran out at 1970-01-01T00:00:49Z.");
     assertEquals(Optional.of(Duration.ZERO), program.verdict().timeUntilHeapIsFull());
   }
 
@@ -91,15 +90,15 @@ class UnattendedVerdictTest {
 
   @ParameterizedTest(name = "{0} MiB in the second")
   @ValueSource(ints = {22, 26})
-  void aCycleThatSeesNothingNewDoesNotHideAHeapThatFillsInThreeSteps(int secondMib) {
+  void aHeapThatFillsInThreeSlowingStepsGetsItsLineAndNoVerdict(int secondMib) {
     int[] keptMib = {0, 60, secondMib, 0, 91 - 60 - secondMib};
     for (int point = 0; point < keptMib.length; point++) {
       program.allocate(leak, keptMib[point], MIB);
       usedMib += keptMib[point];
-      program.heapUse = new HeapUse(usedMib * MIB, 100 * MIB, false);
+      program.heapUse = new HeapUse(usedMib * MIB, 100 * MIB, false, true, 0);
       program.collect(point >= 3, null);
     }
-    assertVerdict(GROWING, ".* in Leak. The heap is nearly full .*");
+    assertVerdict(INCONCLUSIVE, ".* rose by 91.0 MiB in Leak. The heap is nearly full .*");
   }
 
   @Test
@@ -110,30 +109,31 @@ class UnattendedVerdictTest {
     step(0, true);
     assertVerdict(GROWING, ".*The heap ran out.*");
     steps(200, 0, true);
-    assertVerdict(STEADY, ".*That covers .*");
+    assertVerdict(STEADY, ".*That is as of .*");
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void clearedSoftReferencesShowThatItRanOutBetweenTwoPoints(boolean cleared) {
+  void aLeakThatIsLetGoBetweenTwoPointsIsNamedAsItLastStood(boolean byAnError) {
     steps(45, 2, true);
     program.free(leak, 1);
-    program.heapUse = new HeapUse(MIB, 100 * MIB, cleared);
+    program.heapUse = new HeapUse(MIB, 100 * MIB, byAnError, true, 0);
     program.collect(true, null);
-    assertVerdict(GROWING, ".* in Leak. The heap " + (cleared ? "" : "nearly ") + "ran out at .*");
+    assertVerdict(
+        GROWING,
+        ".* in Leak. It stood at 90.0 MiB until it was let go at the end."
+            + (byAnError ? " The heap ran out at .*" : ""));
   }
 
-  @ParameterizedTest(name = "then a whole collection: {0}")
-  @ValueSource(booleans = {false, true})
-  void theStandstillAtTheBrakeIsNoPlateauAndNoHabit(boolean whole) {
+  @Test
+  void aProgramThatHardlyRunsForItsCollectionsHasNotLevelledOff() {
     steps(45, 2, true);
-    program.nanosPerPoint = SECOND / 10;
-    for (int i = 0; i < 9; i++) {
+    long pausedNanos = 0;
+    for (int second = 0; second < 30; second++) {
+      pausedNanos += SECOND * 99 / 100;
+      program.heapUse = new HeapUse(usedMib * MIB, 100 * MIB, false, true, pausedNanos);
       program.collect(true, null);
     }
-    // The held threads' samples come all at once.
-    program.churn(garbage, 70 * MIB);
-    step(0, whole);
     assertVerdict(GROWING, ".* in Leak. The heap is nearly full .*");
   }
 
@@ -146,13 +146,13 @@ class UnattendedVerdictTest {
 
   @ParameterizedTest(name = "soft cache {0}")
   @ValueSource(booleans = {false, true})
-  void theJvmsOwnCountShowsSoonThatACacheIsFullButHidesNoLeak(boolean leakEvictsASoftCache) {
+  void aCacheIsSoonSeenToBeFullAndALevelCountHidesNoLeak(boolean leakEvictsASoftCache) {
     SimulatedProgram sampled = new SimulatedProgram(3, SimulatedProgram.DEFAULT_INTERVAL_BYTES);
     int site = sampled.site("Item");
     for (int second = 1; second <= 36; second++) {
       sampled.free(site, second <= 30 || leakEvictsASoftCache ? 0 : 1.0 / 30);
       sampled.allocate(site, 2 * MIB);
-      sampled.heapUse = new HeapUse(MIB * 2 * Math.min(second, 30), 100 * MIB, false);
+      sampled.heapUse = new HeapUse(MIB * 2 * Math.min(second, 30), 100 * MIB, false, true, 0);
       sampled.collect(true, null);
     }
     assertEquals(leakEvictsASoftCache ? GROWING : STEADY, sampled.verdict().kind());
@@ -171,22 +171,26 @@ class UnattendedVerdictTest {
     steps(5, 0, true);
     steps(60, 1, false);
     steps(atTheEnd, 0, true);
-    assertVerdict(INCONCLUSIVE, ".* since 1970-01-01T00:00:05Z.*mark-every.*rose by .* in Leak.");
+    if (atTheEnd == 0) {
+      assertVerdict(INCONCLUSIVE, ".* since 1970-01-01T00:00:05Z.*mark-every.*rose by .* in Leak.");
+    } else {
+      assertVerdict(GROWING, ".* in Leak. .*");
+    }
   }
 
   @Test
   void aSteadySpanGoesStaleByTimeAlone() {
     steps(20, 0, true);
-    assertVerdict(STEADY, ".*That covers 13 seconds up to 1970-01-01T00:00:20Z.");
+    assertVerdict(STEADY, ".*That is as of 1970-01-01T00:00:20Z.");
     program.idle(60 * SECOND);
-    assertVerdict(INCONCLUSIVE, ".*no collection has shown what is live since .*T00:00:20Z; .*");
+    assertVerdict(INCONCLUSIVE, ".*no collection has shown what is live since .*T00:00:20Z. .*");
   }
 
   @Test
   void aRiseInTheLastStepIsNotYetAOneTimeStep() {
     steps(20, 0, true);
     step(30, true);
-    assertVerdict(INCONCLUSIVE, ".*the heap has risen since .*T00:00:20Z.*");
+    assertVerdict(INCONCLUSIVE, ".*the heap has risen since .*T00:00:18Z.*");
     steps(3, 0, true);
     assertVerdict(STEADY, ".*");
   }

@@ -170,7 +170,7 @@ class VerdictTest {
       exact.allocate(cache, second < 6 ? 1 : 6, MB);
       exact.collect(second < 6, null);
     }
-    assertInconclusive("seems to have levelled off");
+    assertInconclusive("no collection has shown what is live since 1970-01-01T00:00:06Z");
   }
 
   @Test
@@ -226,7 +226,7 @@ class VerdictTest {
       exact.allocate(site, 1, MB);
       exact.collect(true, null);
     }
-    assertInconclusive("within one second");
+    assertInconclusive("too recently to tell");
     exact.liveTracking = false;
     assertInconclusive("live tracking is off");
   }

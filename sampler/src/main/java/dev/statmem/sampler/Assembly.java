@@ -23,6 +23,7 @@ import dev.statmem.sampler.host.ErrorRelay;
 import dev.statmem.sampler.host.Housekeeper;
 import dev.statmem.sampler.host.ResidentGauge;
 import dev.statmem.sampler.host.gc.CollectionWatch;
+import dev.statmem.sampler.host.gc.FullCollections;
 import dev.statmem.sampler.host.gc.HeapGauge;
 import dev.statmem.sampler.host.jmx.Registration;
 import dev.statmem.sampler.host.listen.Listeners;
@@ -44,6 +45,8 @@ import dev.statmem.sampler.intake.resource.Resources;
 import dev.statmem.sampler.intake.resource.SampledBlocks;
 import dev.statmem.sampler.jvm.Jvm;
 import dev.statmem.sampler.shim.Shim;
+import dev.statmem.sampler.watch.LeakWatch;
+import dev.statmem.sampler.watch.Rounds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeSet;
@@ -96,7 +99,7 @@ final class Assembly {
     resources = new Resources(cells, regions, control, recorder, releases, counters);
     // Last, since it waits for ManagementWarmUp.
     collections = new CollectionWatch(Shim.isLoaded());
-    room = new HeapRoom(new HeapGauge(), collections, heap.brake());
+    room = new HeapRoom(new HeapGauge(collections));
   }
 
   /** Starts a sampler, or throws and leaves nothing running. */
@@ -117,6 +120,7 @@ final class Assembly {
     Rehearsal.run(hasher);
     control.attach(engine);
     Coverage coverage = new Coverage(engine, heap);
+    FullCollections fullCollections = new FullCollections(collections);
     HealthMonitor monitor =
         new HealthMonitor(
             healthAtStart(engine, notes),
@@ -125,17 +129,22 @@ final class Assembly {
             control,
             regions,
             resources,
-            collections,
+            fullCollections,
             counters);
     RunClock clock = new RunClock();
     Aggregator aggregator = new Aggregator(queue, collections, epochs, counters);
     FailedProfiles failed = new FailedProfiles(monitor, clock, counters);
-    Snapshots snapshots = new Snapshots(options, aggregator, failed, listeners, counters);
+    boolean watches = options.leakWatch() && options.maxLiveSamples() > 0;
+    Rounds rounds =
+        new Rounds(watches, aggregator, collections, fullCollections, monitor, counters);
+    monitor.setWatch(rounds.state());
+    Snapshots snapshots = new Snapshots(options, aggregator, rounds, failed, listeners, counters);
     Measurements measurements = new Measurements(snapshots, aggregator, regions, control, cells);
     Lifecycle lifecycle =
         new Lifecycle(engine, control, coverage, aggregator, listeners, cells, counters);
-    FullHeapWatch heapWatch = new FullHeapWatch(room, heap.brake(), snapshots, counters);
-    lifecycle.closeFirst(heapWatch);
+    LeakWatch watch = new LeakWatch(snapshots, aggregator, rounds, room, control, clock, counters);
+    lifecycle.closeFirst(watch);
+    lifecycle.closeLast(collections);
     RunningSampler sampler =
         new RunningSampler(
             lifecycle,
@@ -144,11 +153,12 @@ final class Assembly {
             snapshots,
             measurements,
             new Subscriptions(aggregator, cells, counters),
-            heapWatch,
-            new Scraping(aggregator, snapshots, counters),
+            watch,
+            new Scraping(aggregator, watch, counters),
             cells);
     TablesBuilder tables = new TablesBuilder(monitor, clock, failed, measurements);
     try {
+      collections.start();
       aggregator.start(tables);
       if (options.errorHandler().isPresent()) {
         ErrorRelay relay = new ErrorRelay(options.errorHandler().get(), counters);
@@ -161,6 +171,9 @@ final class Assembly {
       lifecycle.closeFirst(housekeeper);
       lifecycle.closeFirst(registration);
       housekeeper.start();
+      if (watches) {
+        watch.start();
+      }
       registration.registerIfDue();
       if (options.intervalBytes() == 0) {
         aggregator.awaitFirstRound();
@@ -191,6 +204,7 @@ final class Assembly {
     }
     return HealthData.builder(engine.report().engine(), Jvm.description())
         .liveTracking(options.maxLiveSamples() > 0)
+        .survivalKnown(!Jvm.hasGenerationalZgc())
         .notes(notes)
         .ownPackages(options.ownPackages())
         .build();

@@ -9,6 +9,9 @@ import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.UsageData;
 import dev.statmem.internal.spi.Checks;
 import dev.statmem.internal.spi.Model;
+import dev.statmem.internal.spi.SnapshotRequest;
+import dev.statmem.internal.spi.SnapshotRequest.Collect;
+import dev.statmem.internal.spi.SnapshotRequest.Holders;
 import dev.statmem.sampler.aggregate.Aggregator;
 import dev.statmem.sampler.intake.rate.IntervalControl;
 import dev.statmem.sampler.intake.region.Muted;
@@ -54,7 +57,7 @@ final class Measurements {
     try (Muted unused = cells.mute()) {
       regionName = Checks.shortName(name, "task name");
       Objects.requireNonNull(task, "task is null; pass the work to measure");
-      before = snapshots.afterGc();
+      before = snapshots.apply(SnapshotRequest.of(Collect.FULL, Holders.NEVER));
       control.prime();
     }
     underWay.incrementAndGet();
@@ -74,7 +77,7 @@ final class Measurements {
 
   /** Collects, and returns what a task's region has allocated and kept since {@code before}. */
   private ProfileData measured(String name, Profile before, boolean regionKeptItsName) {
-    Profile after = snapshots.afterGc();
+    Profile after = snapshots.apply(SnapshotRequest.of(Collect.FULL, Holders.NEVER));
     if (before.health().failed() || after.health().failed()) {
       return Model.get().data(before.health().failed() ? before : after);
     }

@@ -10,11 +10,14 @@ import dev.statmem.Task;
 import dev.statmem.Usage;
 import dev.statmem.internal.spi.Metrics;
 import dev.statmem.internal.spi.SamplerServices;
-import dev.statmem.sampler.aggregate.LiveScope;
+import dev.statmem.internal.spi.SnapshotRequest;
+import dev.statmem.internal.spi.SnapshotRequest.Collect;
+import dev.statmem.internal.spi.SnapshotRequest.Holders;
+import dev.statmem.internal.spi.VerdictListener;
 import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.intake.region.Muted;
 import dev.statmem.sampler.intake.region.ThreadCells;
-import java.time.Duration;
+import dev.statmem.sampler.watch.LeakWatch;
 
 /**
  * One run, as its user sees it.
@@ -29,7 +32,7 @@ final class RunningSampler implements Sampler, SamplerServices {
   private final Snapshots snapshots;
   private final Measurements measurements;
   private final Subscriptions subscriptions;
-  private final FullHeapWatch heapWatch;
+  private final LeakWatch watch;
   private final Scraping scraping;
   private final ThreadCells cells;
 
@@ -40,7 +43,7 @@ final class RunningSampler implements Sampler, SamplerServices {
       Snapshots snapshots,
       Measurements measurements,
       Subscriptions subscriptions,
-      FullHeapWatch heapWatch,
+      LeakWatch watch,
       Scraping scraping,
       ThreadCells cells) {
     this.lifecycle = lifecycle;
@@ -49,7 +52,7 @@ final class RunningSampler implements Sampler, SamplerServices {
     this.snapshots = snapshots;
     this.measurements = measurements;
     this.subscriptions = subscriptions;
-    this.heapWatch = heapWatch;
+    this.watch = watch;
     this.scraping = scraping;
     this.cells = cells;
   }
@@ -129,38 +132,59 @@ final class RunningSampler implements Sampler, SamplerServices {
   }
 
   @Override
-  public Profile snapshot() {
+  public Usage totalsAsOfLastCollection() {
     try (Muted unused = cells.mute()) {
-      return snapshots.now(LiveScope.NOT_YET_COLLECTED);
+      return totals.asOfLastCollection();
     }
+  }
+
+  @Override
+  public Profile snapshot() {
+    return snapshot(Collect.NONE, Holders.NEVER);
   }
 
   @Override
   public Profile snapshotAsOfLastCollection() {
-    try (Muted unused = cells.mute()) {
-      return snapshots.now(LiveScope.AS_OF_LAST_COLLECTION);
-    }
+    return snapshot(Collect.LAST, Holders.NEVER);
   }
 
   @Override
   public Profile snapshotAfterGc() {
-    try (Muted unused = cells.mute()) {
-      return snapshots.afterGc();
-    }
+    return snapshot(Collect.FULL, Holders.NEVER);
   }
 
   @Override
   public Profile snapshotWithHolders() {
+    return snapshot(Collect.FULL, Holders.ALWAYS);
+  }
+
+  private Profile snapshot(Collect collect, Holders holders) {
     try (Muted unused = cells.mute()) {
-      return snapshots.withHolders();
+      return snapshots.apply(SnapshotRequest.of(collect, holders));
     }
   }
 
   @Override
-  public Profile snapshotWithin(Duration limit, boolean findHolders) {
+  public Profile snapshot(SnapshotRequest request) {
     try (Muted unused = cells.mute()) {
-      return snapshots.within(limit, findHolders);
+      boolean refused = request.holders() == Holders.OF_A_LEAK && !watch.searchesUnasked();
+      return snapshots.apply(
+          refused
+              ? new SnapshotRequest(request.collect(), Holders.NEVER, request.limit())
+              : request);
     }
+  }
+
+  @Override
+  public void whenVerdictChanges(VerdictListener listener) {
+    try (Muted unused = cells.mute()) {
+      watch.whenVerdictChanges(listener);
+    }
+  }
+
+  @Override
+  public void forbidUnaskedSearches() {
+    watch.forbidUnaskedSearches();
   }
 
   @Override
@@ -180,7 +204,7 @@ final class RunningSampler implements Sampler, SamplerServices {
   @Override
   public Subscription whenHeapIsNearlyFull(boolean findHolders, FullHeapListener listener) {
     try (Muted unused = cells.mute()) {
-      return heapWatch.add(findHolders, listener);
+      return watch.whenHeapIsNearlyFull(findHolders, listener);
     }
   }
 

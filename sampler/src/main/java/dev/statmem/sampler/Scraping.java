@@ -1,17 +1,12 @@
 package dev.statmem.sampler;
 
-import dev.statmem.Profile;
 import dev.statmem.Verdict;
-import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.model.growth.Growth;
 import dev.statmem.internal.spi.Metrics;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.sampler.aggregate.Aggregator;
-import dev.statmem.sampler.aggregate.LiveScope;
 import dev.statmem.sampler.aggregate.Tables;
 import dev.statmem.sampler.engine.Counters;
-import dev.statmem.sampler.engine.OwnThread;
+import dev.statmem.sampler.watch.LeakWatch;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,19 +14,15 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Makes the metrics. A verdict needs a snapshot, so a thread of its own works that out between
- * scrapes, and then rests for 50 times as long as that took, or a minute.
+ * Makes the metrics. A verdict needs a snapshot, so the leak watch works that out between scrapes.
  */
 final class Scraping {
   private static final int MAX_REGIONS = 500;
   private static final int MAX_KINDS = 50;
   private static final String OTHER_KINDS = "(other kinds)";
-  private static final long LEAST_REST_NANOS = 1_000_000_000;
-  private static final long MOST_REST_NANOS = 60_000_000_000L;
-  private static final int REST_RATIO = 50;
 
   private final Aggregator aggregator;
-  private final Snapshots snapshots;
+  private final LeakWatch watch;
   private final Counters counters;
 
   // All guarded by this. A name that has a series keeps it.
@@ -39,14 +30,10 @@ final class Scraping {
   private final Set<String> kinds = new HashSet<>();
   private Metrics last =
       new Metrics(0, 0, Verdict.Kind.INCONCLUSIVE, Double.NaN, Map.of(), Map.of(), Map.of());
-  private Verdict.Kind verdict = Verdict.Kind.INCONCLUSIVE;
-  private double growthBytesPerSecond = Double.NaN;
-  private boolean judging;
-  private long restUntilNanos = System.nanoTime();
 
-  Scraping(Aggregator aggregator, Snapshots snapshots, Counters counters) {
+  Scraping(Aggregator aggregator, LeakWatch watch, Counters counters) {
     this.aggregator = aggregator;
-    this.snapshots = snapshots;
+    this.watch = watch;
     this.counters = counters;
   }
 
@@ -55,11 +42,7 @@ final class Scraping {
     try {
       Metrics raw = aggregator.call(Tables::metrics);
       if (raw != null) {
-        last = capped(raw);
-      }
-      if (raw != null && judges && !judging && System.nanoTime() - restUntilNanos >= 0) {
-        OwnThread.create("statmem-verdict", this::judge).start();
-        judging = true;
+        last = capped(raw, watch.latest(judges));
       }
     } catch (Throwable failure) {
       counters.contain(failure);
@@ -67,7 +50,7 @@ final class Scraping {
     return last;
   }
 
-  private Metrics capped(Metrics raw) {
+  private Metrics capped(Metrics raw, LeakWatch.Latest verdict) {
     admit(regions, raw.regionEntries(), MAX_REGIONS);
     admit(kinds, raw.resourceLiveBytes(), MAX_KINDS);
     Map<String, Double> bytes = fold(regions, raw.regionAllocatedBytes(), SiteKey.OTHER_REGIONS);
@@ -76,8 +59,8 @@ final class Scraping {
     return new Metrics(
         raw.allocatedBytes(),
         Math.max(0, raw.liveBytes()),
-        verdict,
-        growthBytesPerSecond,
+        verdict.kind(),
+        verdict.growthBytesPerSecond(),
         Map.copyOf(bytes),
         Map.copyOf(fold(regions, raw.regionEntries(), SiteKey.OTHER_REGIONS)),
         Map.copyOf(fold(kinds, raw.resourceLiveBytes(), OTHER_KINDS)));
@@ -103,34 +86,5 @@ final class Scraping {
           }
         });
     return series;
-  }
-
-  private void judge() {
-    long startNanos = System.nanoTime();
-    try {
-      Profile profile = snapshots.now(LiveScope.NOT_YET_COLLECTED);
-      Verdict found = profile.verdict();
-      Growth growth = Model.get().data(found).growth();
-      double pace =
-          growth == null ? Double.NaN : growth.perSecond(growth.ofTotal(ProfileData.HEAP).value());
-      synchronized (this) {
-        if (!profile.health().failed()) {
-          verdict = found.kind();
-          growthBytesPerSecond = pace;
-        }
-      }
-    } catch (Throwable failure) {
-      counters.contain(failure);
-    } finally {
-      long endNanos = System.nanoTime();
-      synchronized (this) {
-        judging = false;
-        restUntilNanos =
-            endNanos
-                + Math.max(
-                    LEAST_REST_NANOS,
-                    Math.min(MOST_REST_NANOS, REST_RATIO * (endNanos - startNanos)));
-      }
-    }
   }
 }

@@ -5,33 +5,41 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.SamplerOptions;
+import dev.statmem.Verdict;
 import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.spi.Model;
+import dev.statmem.internal.spi.SnapshotRequest;
+import dev.statmem.internal.spi.SnapshotRequest.Collect;
+import dev.statmem.internal.spi.SnapshotRequest.Holders;
 import dev.statmem.ledger.log.FoundHolders;
 import dev.statmem.sampler.aggregate.Aggregator;
 import dev.statmem.sampler.aggregate.HolderTargets;
 import dev.statmem.sampler.aggregate.LiveScope;
+import dev.statmem.sampler.aggregate.Outlook;
 import dev.statmem.sampler.aggregate.Tables;
 import dev.statmem.sampler.engine.Counters;
-import dev.statmem.sampler.host.gc.CollectionWatch;
+import dev.statmem.sampler.holders.HolderSearch;
 import dev.statmem.sampler.host.listen.Listeners;
+import dev.statmem.sampler.watch.Rounds;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Asks the aggregator for profiles, and turns every failure into an empty one. Callers mute their
  * thread, so that the asking is not sampled.
  */
-final class Snapshots {
+final class Snapshots implements Function<SnapshotRequest, Profile> {
   // The shares of a time limit by which a collection, and then a search, must have ended.
   private static final double COLLECTION_SHARE = 0.6;
   private static final double SEARCH_SHARE = 0.85;
 
   private final SamplerOptions options;
   private final Aggregator aggregator;
+  private final Rounds rounds;
   private final FailedProfiles failed;
   private final Listeners listeners;
   private final Counters counters;
@@ -39,22 +47,92 @@ final class Snapshots {
   Snapshots(
       SamplerOptions options,
       Aggregator aggregator,
+      Rounds rounds,
       FailedProfiles failed,
       Listeners listeners,
       Counters counters) {
     this.options = options;
     this.aggregator = aggregator;
+    this.rounds = rounds;
     this.failed = failed;
     this.listeners = listeners;
     this.counters = counters;
   }
 
-  Profile now(LiveScope scope) {
+  @Override
+  public Profile apply(SnapshotRequest request) {
     try {
-      return orLast(aggregator.call(tables -> tables.snapshot(scope)));
+      return take(request);
     } catch (Throwable failure) {
-      return failedBy(failure);
+      counters.contain(failure);
+      return request.holders() == Holders.NEVER
+          ? failed.get()
+          : apply(SnapshotRequest.of(Collect.LAST, Holders.NEVER));
     }
+  }
+
+  private Profile take(SnapshotRequest request) {
+    long limitNanos = NANOSECONDS.convert(request.limit());
+    long startNanos = System.nanoTime();
+    Holders holders = request.holders();
+    if (holders == Holders.NEVER) {
+      Profile profile = orLast(after(request, Tables::snapshot));
+      if (request.collect() == Collect.FULL) {
+        listeners.awaitDelivery();
+      }
+      return profile;
+    }
+    HolderTargets targets = after(request, Tables::holderTargets);
+    Profile profile = orLast(targets == null ? null : targets.profile());
+    if (targets == null
+        || (holders == Holders.OF_A_LEAK && profile.verdict().kind() != Verdict.Kind.GROWING)) {
+      return profile;
+    }
+    long pauseNanos =
+        Math.min(
+            NANOSECONDS.convert(options.holderPause()),
+            (long) (SEARCH_SHARE * limitNanos) - (System.nanoTime() - startNanos));
+    if (holders != Holders.ALWAYS) {
+      pauseNanos = Math.min(pauseNanos, SnapshotRequest.BRIEF.toNanos());
+      if (HolderSearch.expectedNanos(targets.heapObjects()) > pauseNanos) {
+        String note =
+            "Holders were not searched for now, since that might pause the program for over "
+                + pauseNanos / 1_000_000
+                + " ms. The agent's holders=true allows a longer pause.";
+        return Model.get().withNotes(profile, List.of(note));
+      }
+    }
+    FoundHolders found =
+        targets.search(Duration.ofNanos(Math.max(0, pauseNanos)), options.holderMemoryBytes());
+    // What a user asks for once says only how things are now. The rest is kept for later.
+    boolean keeps =
+        request.collect() != Collect.FULL || !request.limit().equals(SnapshotRequest.NO_LIMIT);
+    FoundHolders merged = aggregator.call(tables -> tables.takeHolders(found, keeps));
+    return Model.get().profile((merged != null ? merged : found).addTo(targets.bareProfile()));
+  }
+
+  /** Has the aggregator do some work, after the collection that a request allows. */
+  private <T> @Nullable T after(SnapshotRequest request, BiFunction<Tables, LiveScope, T> work) {
+    Collect collect = request.collect();
+    if (collect == Collect.NONE || collect == Collect.LAST) {
+      LiveScope scope =
+          collect == Collect.NONE ? LiveScope.NOT_YET_COLLECTED : LiveScope.AS_OF_LAST_COLLECTION;
+      return aggregator.call(tables -> work.apply(tables, scope));
+    } else if (collect == Collect.FULL && request.limit().equals(SnapshotRequest.NO_LIMIT)) {
+      return aggregator.callAfterGc(null, rounds::full, work);
+    }
+    long limitNanos = NANOSECONDS.convert(request.limit());
+    Outlook outlook = aggregator.call(Tables::outlook);
+    if (outlook == null) {
+      return null;
+    }
+    boolean full =
+        collect == Collect.FULL
+            ? rounds.fullNanos(outlook) < COLLECTION_SHARE * limitNanos
+            : collect == Collect.BRIEF_OR_ROUND && rounds.fullIsBrief(outlook);
+    return full
+        ? aggregator.callAfterGc(null, rounds::full, work)
+        : rounds.callAfterRound(outlook, (long) (SEARCH_SHARE * limitNanos), work);
   }
 
   Health health() {
@@ -62,78 +140,9 @@ final class Snapshots {
       HealthData health = aggregator.call(Tables::health);
       return health != null ? Model.get().health(health) : orLast(null).health();
     } catch (Throwable failure) {
-      return failedBy(failure).health();
-    }
-  }
-
-  Profile afterGc() {
-    try {
-      Profile profile = orLast(aggregator.callAfterGc(null, Tables::snapshot));
-      listeners.awaitDelivery();
-      return profile;
-    } catch (Throwable failure) {
-      return failedBy(failure);
-    }
-  }
-
-  Profile withHolders() {
-    try {
-      return search(aggregator.callAfterGc(null, Tables::holderTargets), options.holderPause());
-    } catch (Throwable failure) {
       counters.contain(failure);
-      return now(LiveScope.NOT_YET_COLLECTED);
+      return failed.get().health();
     }
-  }
-
-  /** See {@code SamplerServices.snapshotWithin}. */
-  Profile within(Duration limit, boolean findHolders) {
-    long startNanos = System.nanoTime();
-    try {
-      long objects = Objects.requireNonNullElse(aggregator.call(Tables::heapObjects), 0L);
-      boolean collects =
-          CollectionWatch.expectedNanos(objects) < COLLECTION_SHARE * limit.toNanos();
-      Profile profile;
-      if (findHolders) {
-        HolderTargets targets =
-            collects
-                ? aggregator.callAfterGc(null, Tables::holderTargets)
-                : aggregator.call(tables -> tables.holderTargets(LiveScope.AS_OF_LAST_COLLECTION));
-        long leftNanos = (long) (SEARCH_SHARE * limit.toNanos()) - (System.nanoTime() - startNanos);
-        long pauseNanos = Math.min(leftNanos, NANOSECONDS.convert(options.holderPause()));
-        profile = search(targets, Duration.ofNanos(Math.max(0, pauseNanos)));
-      } else {
-        profile = collects ? afterGc() : now(LiveScope.AS_OF_LAST_COLLECTION);
-      }
-      String note =
-          "No collection was forced for this profile, since it might have taken too long.";
-      return collects ? profile : Model.get().withNotes(profile, List.of(note));
-    } catch (Throwable failure) {
-      counters.contain(failure);
-      return now(LiveScope.NOT_YET_COLLECTED);
-    }
-  }
-
-  /** Collects, and returns a profile if that has left the heap nearly full. */
-  @Nullable Profile ifNearlyFull(boolean findHolders) {
-    LiveScope scope =
-        aggregator.callAfterGc(null, (tables, shown) -> tables.confirmNearlyFull() ? shown : null);
-    if (scope == null) {
-      return null;
-    }
-    HolderTargets targets =
-        findHolders ? aggregator.call(tables -> tables.holderTargets(scope)) : null;
-    return targets != null ? search(targets, options.holderPause()) : now(scope);
-  }
-
-  private Profile search(@Nullable HolderTargets targets, Duration pause) {
-    if (targets == null) {
-      return orLast(null);
-    }
-    FoundHolders found = targets.search(pause, options.holderMemoryBytes());
-    if (options.log().isPresent()) {
-      aggregator.call(tables -> tables.logHolders(found));
-    }
-    return Model.get().profile(found.addTo(targets.profile()));
   }
 
   void endLog() {
@@ -141,16 +150,11 @@ final class Snapshots {
   }
 
   void mark(String label) {
-    aggregator.callAfterGc(label, (tables, scope) -> label);
+    aggregator.callAfterGc(label, rounds::full, (tables, scope) -> label);
   }
 
   private Profile orLast(@Nullable ProfileData data) {
     ProfileData known = data != null ? data : aggregator.lastProfile();
     return known != null ? Model.get().profile(known) : failed.get();
-  }
-
-  private Profile failedBy(Throwable failure) {
-    counters.contain(failure);
-    return failed.get();
   }
 }

@@ -7,9 +7,11 @@ import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.UsageData;
 import dev.statmem.internal.spi.Model;
 import dev.statmem.sampler.aggregate.Aggregator;
+import dev.statmem.sampler.aggregate.Tables;
 import dev.statmem.sampler.engine.AllocationEngine;
 import dev.statmem.sampler.intake.HeapIntake;
 import dev.statmem.sampler.intake.rate.IntervalControl;
+import dev.statmem.sampler.jvm.Jvm;
 
 /** Gives the heap totals without waiting for the aggregator. */
 final class Totals {
@@ -18,6 +20,7 @@ final class Totals {
   private final IntervalControl control;
   private final AllocationEngine engine;
   private final boolean follows;
+  private final boolean survivalKnown = !Jvm.hasGenerationalZgc();
 
   Totals(
       Aggregator aggregator,
@@ -40,7 +43,19 @@ final class Totals {
     Amount queued = Amount.of(recorded.minus(counted.allocated().added()));
     Amount queuedLive = follows ? queued : Amount.ZERO;
     UsageData totals = counted.plus(new UsageData(queued, queuedLive, Amount.ZERO, Amount.ZERO, 0));
+    return usage(totals);
+  }
+
+  /** Waits for the aggregator, and gives {@link #now} if that has ended. */
+  Usage asOfLastCollection() {
+    UsageData totals = aggregator.call(Tables::totalsAsOfLastCollection);
+    return totals == null ? now() : usage(totals);
+  }
+
+  private Usage usage(UsageData totals) {
     return Model.get()
-        .usage(totals, new Doubt((double) control.intervalBytes(), 0, 0, engine.biasAllowance()));
+        .usage(
+            survivalKnown ? totals : totals.withoutFates(),
+            new Doubt((double) control.intervalBytes(), 0, 0, engine.biasAllowance()));
   }
 }

@@ -25,6 +25,9 @@ public enum Counter {
   /** Of the event logs that a profile is made from. */
   TRUNCATED_LOGS("truncatedLogs", true),
   COLLECTIONS("collections", false),
+  WATCH_ROUNDS("watchRounds", false),
+  /** Of the watch's rounds, its verdicts and its searches. */
+  WATCH_CPU_MILLIS("watchCpuMillis", false),
   ENGINE_EVENTS("engineEvents", false),
   AIMED_SAMPLES("aimedSamples", false),
   LATE_SAMPLES("lateSamples", false);

@@ -88,7 +88,8 @@ public final class Differences {
         if (row != null && sharesASample(gone, row)) {
           // Nor is what it had live, and what has died of that is the row's loss.
           moved
-              .computeIfAbsent(row.id(), id -> new ArrayList<>(liveBefore.getOrDefault(id, List.of())))
+              .computeIfAbsent(
+                  row.id(), id -> new ArrayList<>(liveBefore.getOrDefault(id, List.of())))
               .addAll(gone.liveSamples());
         } else {
           Amount died = liveChange(gone.liveSamples(), List.of(), countDeaths);

@@ -16,6 +16,7 @@ import java.util.TreeMap;
  * @param counters by {@link Counter#key()}, without those that are 0
  * @param regionEntries how often each region was entered while it was sampled, without those at 0
  * @param ownPackages the user's own code, or none if it is to be guessed
+ * @param survivalKnown false where young collections don't tell which samples they would free
  */
 public record HealthData(
     Engine engine,
@@ -32,7 +33,9 @@ public record HealthData(
     Map<String, Long> counters,
     List<String> notes,
     List<String> ownPackages,
-    Map<String, Long> regionEntries) {
+    Map<String, Long> regionEntries,
+    WatchState watch,
+    boolean survivalKnown) {
 
   public HealthData {
     regionIntervalBytes = Collections.unmodifiableMap(new TreeMap<>(regionIntervalBytes));
@@ -68,7 +71,9 @@ public record HealthData(
         .counters(counters)
         .notes(notes)
         .ownPackages(ownPackages)
-        .regionEntries(regionEntries);
+        .regionEntries(regionEntries)
+        .watch(watch)
+        .survivalKnown(survivalKnown);
   }
 
   public long count(Counter counter) {
@@ -102,6 +107,8 @@ public record HealthData(
     private List<String> notes = List.of();
     private List<String> ownPackages = List.of();
     private Map<String, Long> regionEntries = Map.of();
+    private WatchState watch = WatchState.OFF;
+    private boolean survivalKnown = true;
 
     private Builder(Engine engine, String jvm) {
       this.engine = engine;
@@ -173,6 +180,16 @@ public record HealthData(
       return this;
     }
 
+    public Builder watch(WatchState value) {
+      watch = value;
+      return this;
+    }
+
+    public Builder survivalKnown(boolean value) {
+      survivalKnown = value;
+      return this;
+    }
+
     public Builder count(Counter counter, long value) {
       counters.put(counter.key(), value);
       return this;
@@ -194,7 +211,9 @@ public record HealthData(
           counters,
           notes,
           ownPackages,
-          regionEntries);
+          regionEntries,
+          watch,
+          survivalKnown);
     }
   }
 }

@@ -4,26 +4,41 @@ package dev.statmem.internal.model;
  * The JVM's own count of its heap after a collection. Unlike samples it covers all objects.
  *
  * @param limitBytes the most that the heap can hold, or 0 if that is unknown
- * @param exhausted whether the JVM has had to clear all soft references since the point before, its
- *     last resort before an {@code OutOfMemoryError}, and the heap was crowded then or is now
+ * @param exhausted whether the heap has caused an {@code OutOfMemoryError} since the point before
+ * @param exact whether a full collection has left no garbage in the count
+ * @param pausedNanos how long collections have stopped the program since sampling began
  */
-public record HeapUse(long usedBytes, long limitBytes, boolean exhausted) {
-  public static final HeapUse UNKNOWN = new HeapUse(0, 0, false);
+public record HeapUse(
+    long usedBytes, long limitBytes, boolean exhausted, boolean exact, long pausedNanos) {
+  public static final HeapUse UNKNOWN = new HeapUse(0, 0, false, false, 0);
 
-  /** A heap counts as nearly full from this share of its limit. */
-  public static final double NEARLY_FULL = 0.85;
+  /** How much room a heap has left. Each state includes those before it. */
+  public enum Fullness {
+    ROOMY(0),
+    /** A heap that was nearly full has recovered once it is no longer this. */
+    CROWDED(0.75),
+    NEARLY_FULL(0.9),
+    /** The program does little but collect, and so can't grow any more. */
+    RAN_OUT(0.975);
 
-  /** Below this share, cleared soft references show one huge array, and no full heap. */
-  public static final double CROWDED = 0.7;
+    private final double share;
+
+    Fullness(double share) {
+      this.share = share;
+    }
+  }
 
   /** Returns the share of the limit that is in use, or 0 if that is unknown. */
   public double share() {
     return limitBytes == 0 ? 0 : (double) usedBytes / limitBytes;
   }
 
-  /** An exhausted heap that is still crowded is above any share. */
-  public boolean isAbove(double share) {
-    return share() >= (exhausted ? Math.min(share, CROWDED) : share);
+  public boolean is(Fullness fullness) {
+    return exhausted || share() >= fullness.share;
+  }
+
+  public HeapUse plus(double bytes) {
+    return new HeapUse(usedBytes + (long) bytes, limitBytes, exhausted, false, pausedNanos);
   }
 
   /** Returns the figures as people read them, such as {@code 116 MiB of 128 MiB}. */

@@ -15,6 +15,15 @@ public record HolderData(List<String> path, boolean soft, Tally live) {
     return Intervals.bytes(Amount.of(live), 0, doubt);
   }
 
+  /** Returns whether soft references hold more of a site's bytes than others do. */
+  public static boolean areMostlySoft(List<HolderData> holders) {
+    double surplusBytes = 0;
+    for (HolderData holder : holders) {
+      surplusBytes += holder.soft ? holder.live.bytes() : -holder.live.bytes();
+    }
+    return surplusBytes > 0;
+  }
+
   /** Returns a path on one line. */
   public static String text(List<String> path, boolean soft) {
     return String.join(" -> ", path) + (soft ? " (softly held)" : "");

@@ -107,24 +107,9 @@ public record ProfileData(
     return withTimeline(timeline.withoutTicks());
   }
 
-  /** Returns whether this view lacks some of the sites that its timeline knows. */
+  /** Returns whether this view may lack some sites. */
   public boolean isNarrowed() {
-    return timeline.spansOf(sites).size() < timeline.spans().size();
-  }
-
-  /** Returns the same sites with only the later part of the timeline. */
-  public ProfileData from(long timeNanos) {
-    Run later =
-        new Run(run.id(), run.startEpochMillis(), timeNanos, run.timeNanos(), run.derived());
-    return new ProfileData(
-        later,
-        sites,
-        resolutionBytes,
-        lost,
-        health,
-        timeline.after(timeNanos),
-        measurements,
-        filter);
+    return !filter.equals(SiteFilter.NONE);
   }
 
   /** Returns this profile with other packages as the user's own, unless none is named. */

@@ -11,6 +11,11 @@ import java.util.List;
 public record SiteData(
     long id, SiteKey key, UsageData usage, List<LiveSample> liveSamples, List<HolderData> holders) {
 
+  /** Returns whether a search has found that the JVM may clear most of what the site holds. */
+  public boolean isSoftlyHeld() {
+    return HolderData.areMostlySoft(holders);
+  }
+
   public SiteData withHolders(List<HolderData> other) {
     return new SiteData(id, key, usage, liveSamples, other);
   }

@@ -38,6 +38,18 @@ public record Tally(
         Math.max(0, intervalMoment - earlier.intervalMoment));
   }
 
+  /** Returns the tally as if each sample stood for this share of its objects. */
+  public Tally times(double share) {
+    double square = share * share;
+    return new Tally(
+        samples,
+        share * bytes,
+        share * objects,
+        square * bytesVariance,
+        square * objectsVariance,
+        share * intervalMoment);
+  }
+
   /** Returns the interval that these bytes were sampled at, on average. */
   public double meanIntervalBytes() {
     return bytes > 0 ? intervalMoment / bytes : 0;

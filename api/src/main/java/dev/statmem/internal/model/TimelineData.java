@@ -15,6 +15,9 @@ public record TimelineData(List<Point> points, List<Span> spans) {
   public static final TimelineData EMPTY = new TimelineData(List.of(), List.of());
   public static final int MAX_POINTS = 256;
 
+  /** The label of the marks that {@code mark-every=} adds. */
+  public static final String TIMER_LABEL = "timer";
+
   /**
    * The heap just after a collection or a mark, or at a {@linkplain #isTick tick}.
    *
@@ -40,6 +43,11 @@ public record TimelineData(List<Point> points, List<Span> spans) {
     /** Returns whether the clock made this point, because no collection had for a while. */
     public boolean isTick() {
       return label == null && !showsLiveness && heap.limitBytes() == 0 && resident.wasRead();
+    }
+
+    /** Returns whether the program chose this moment, and no timer did. */
+    public boolean isOwnMark() {
+      return label != null && !label.equals(TIMER_LABEL);
     }
 
     public Point withoutSites() {

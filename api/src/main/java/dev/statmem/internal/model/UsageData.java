@@ -41,6 +41,11 @@ public record UsageData(
         thinnedBytes);
   }
 
+  /** Returns it without the figures on what outlived its first collection. */
+  public UsageData withoutFates() {
+    return new UsageData(allocated, live, Amount.ZERO, Amount.ZERO, thinnedBytes);
+  }
+
   public boolean hasSamples() {
     return allocated.samples() + live.samples() + survived.samples() + shortLived.samples() > 0;
   }

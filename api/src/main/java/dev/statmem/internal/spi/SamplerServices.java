@@ -1,23 +1,36 @@
 package dev.statmem.internal.spi;
 
 import dev.statmem.Profile;
-import java.time.Duration;
+import dev.statmem.Usage;
+import dev.statmem.internal.model.TimelineData;
 
 /** What the real sampler offers our other modules, beyond {@code Sampler}. */
 public interface SamplerServices {
+  /** The label of marks that a timer makes. Growth between those is given per minute. */
+  String TIMER_LABEL = TimelineData.TIMER_LABEL;
+
   /** Returns an unstarted daemon thread whose allocations are not sampled. */
   Thread newUnsampledThread(String name, Runnable work);
+
+  /** Returns a snapshot. It never throws. */
+  Profile snapshot(SnapshotRequest request);
 
   /**
    * Returns a snapshot in which only what has outlived a collection counts as live. It runs none.
    */
-  Profile snapshotAsOfLastCollection();
+  default Profile snapshotAsOfLastCollection() {
+    return snapshot(
+        SnapshotRequest.of(SnapshotRequest.Collect.LAST, SnapshotRequest.Holders.NEVER));
+  }
 
-  /**
-   * Returns a snapshot after a full collection, with holders if they are asked for, in about this
-   * time at most. It leaves out or cuts short what would take longer, with a note.
-   */
-  Profile snapshotWithin(Duration limit, boolean findHolders);
+  /** Returns the heap totals of such a snapshot, without copying any site. */
+  Usage totalsAsOfLastCollection();
+
+  /** Tells a listener when the verdict has news, for as long as the sampler runs. */
+  void whenVerdictChanges(VerdictListener listener);
+
+  /** Keeps the leak watch from searching for holders. */
+  void forbidUnaskedSearches();
 
   /**
    * Returns the figures for a scrape, without a snapshot or a collection.

@@ -3,6 +3,7 @@ package dev.statmem.export.json;
 import dev.statmem.Engine;
 import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.WatchState;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -28,6 +29,8 @@ final class HealthJson {
     }
     out.flag("liveTracking", health.liveTracking());
     out.flag("liveBackedByCollection", health.liveBackedByCollection());
+    out.flag("survivalKnown", health.survivalKnown());
+    out.string("leakWatch", health.watch().name());
     out.number("biasAllowance", health.biasAllowance());
     out.object(
         "counters",
@@ -57,7 +60,8 @@ final class HealthJson {
         counters.put(key, counterNode.get(key).count());
       }
     }
-    return HealthData.builder(readEngine(health.get("engine")), health.get("jvm").string())
+    return HealthData.builder(
+            oneOf(Engine.values(), health.get("engine")), health.get("jvm").string())
         .intervalBytes(health.get("intervalBytes").count())
         .engineIntervalBytes(health.get("engineIntervalBytes").count())
         .regionIntervalBytes(readByName(health.get("regionIntervals"), "intervalBytes"))
@@ -68,19 +72,25 @@ final class HealthJson {
         .liveTracking(health.get("liveTracking").flag())
         .liveBackedByCollection(health.get("liveBackedByCollection").flag())
         .biasAllowance(health.get("biasAllowance").amount())
+        .survivalKnown(
+            health.get("survivalKnown").isMissing() || health.get("survivalKnown").flag())
+        .watch(
+            health.get("leakWatch").isMissing()
+                ? WatchState.OFF
+                : oneOf(WatchState.values(), health.get("leakWatch")))
         .counters(counters)
         .notes(health.get("notes").listOrEmpty(Node::string))
         .ownPackages(health.get("ownPackages").listOrEmpty(Node::string))
         .build();
   }
 
-  private static Engine readEngine(Node node) {
-    for (Engine engine : Engine.values()) {
-      if (node.is(engine.name())) {
-        return engine;
+  private static <E extends Enum<E>> E oneOf(E[] values, Node node) {
+    for (E value : values) {
+      if (node.is(value.name())) {
+        return value;
       }
     }
-    throw node.invalid("one of " + Arrays.toString(Engine.values()));
+    throw node.invalid("one of " + Arrays.toString(values));
   }
 
   /** Users' names are values and never keys, where parsers reject or mistake some strings. */

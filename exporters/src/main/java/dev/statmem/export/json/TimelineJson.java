@@ -69,6 +69,8 @@ final class TimelineJson {
             out.integer("usedBytes", heap.usedBytes());
             out.integer("limitBytes", heap.limitBytes());
             out.flag("exhausted", heap.exhausted());
+            out.flag("exact", heap.exact());
+            out.integer("pausedNanos", heap.pausedNanos());
           });
     }
     Resident resident = point.resident();
@@ -103,7 +105,9 @@ final class TimelineJson {
         : new HeapUse(
             heap.get("usedBytes").count(),
             heap.get("limitBytes").count(),
-            heap.get("exhausted").flag());
+            heap.get("exhausted").flag(),
+            !heap.get("exact").isMissing() && heap.get("exact").flag(),
+            heap.get("pausedNanos").isMissing() ? 0 : heap.get("pausedNanos").count());
   }
 
   private static Point readPoint(Node point) {

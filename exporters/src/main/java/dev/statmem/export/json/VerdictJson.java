@@ -60,16 +60,16 @@ final class VerdictJson {
           judgement.suspects(),
           suspect -> {
             out.array("siteIds", suspect.sites(), site -> out.integer(site.id()));
-            out.number("promotedBytes", suspect.bytes());
+            out.number("promotedBytes", suspect.risenBytes());
           });
     } else {
       out.objects(
           "growingLines",
-          growth.growingLines(),
+          growth.growing(Growth.Family.LINE),
           line -> {
-            out.string("frame", line.frame().toString());
+            out.string("frame", String.valueOf(line.line()));
             out.array("siteIds", line.sites(), site -> out.integer(site.id()));
-            out.estimate("growthBytes", Model.get().estimate(growth.ofLine(line)));
+            out.estimate("growthBytes", Model.get().estimate(line.pace()));
           });
     }
   }

@@ -11,10 +11,9 @@ import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.Units;
 import dev.statmem.internal.model.UsageData;
+import dev.statmem.internal.model.growth.Finding;
 import dev.statmem.internal.model.growth.Growth;
 import dev.statmem.internal.model.growth.Judgement;
-import dev.statmem.internal.model.growth.Line;
-import dev.statmem.internal.model.growth.Suspect;
 import dev.statmem.internal.spi.Model;
 import java.io.IOException;
 import java.util.List;
@@ -47,51 +46,60 @@ final class GrowthTable {
     Growth growth = judgement.growth();
     if (growth != null) {
       writeLines(growth, kind, out);
+      writeSites(
+          growth,
+          verdict.growingSites().stream()
+              .filter(site -> kind == null || kind.equals(site.resourceKind()))
+              .toList(),
+          out);
     }
-    writeSites(
-        verdict.growingSites().stream()
-            .filter(site -> kind == null || kind.equals(site.resourceKind()))
-            .toList(),
-        out);
     if (kind == null) {
       writeParts("regions", verdict.growingRegions(), verdict::regionGrowth, out);
       writeParts("resource kinds", verdict.growingResourceKinds(), verdict::resourceGrowth, out);
     }
   }
 
-  private void writeSuspects(List<Suspect> all, @Nullable String kind, Sheet out)
+  private void writeSuspects(List<Finding> all, @Nullable String kind, Sheet out)
       throws IOException {
-    List<Suspect> suspects = all.stream().filter(one -> isOfKind(one.sites(), kind)).toList();
+    List<Finding> suspects = all.stream().filter(one -> isOfKind(one.sites(), kind)).toList();
     if (suspects.isEmpty()) {
       return;
     }
     Table table = new Table("Sites whose promoted bytes rise (they may be garbage)", "rl");
-    for (Suspect suspect : suspects.subList(0, Math.min(top, suspects.size()))) {
-      table.row("+" + Units.bytes(suspect.bytes()), names.name(suspect.sites().get(0).key()));
+    for (Finding suspect : suspects.subList(0, Math.min(top, suspects.size()))) {
+      table.row("+" + Units.bytes(suspect.risenBytes()), names.name(suspect.sites().get(0).key()));
     }
     table.leftOut(suspects.size() - top, "");
     table.writeTo(out);
   }
 
   private void writeLines(Growth growth, @Nullable String kind, Sheet out) throws IOException {
-    List<Line> lines =
-        growth.growingLines().stream().filter(line -> isOfKind(line.sites(), kind)).toList();
+    List<Finding> lines =
+        growth.growing(Growth.Family.LINE).stream()
+            .filter(line -> isOfKind(line.sites(), kind))
+            .toList();
     if (lines.isEmpty()) {
       return;
     }
     Table table = new Table("Growing lines, each with all its stacks and types", "rlrl");
     table.head(perUnit(), "", "live", "line");
-    for (Line line : lines.subList(0, Math.min(top, lines.size()))) {
-      Estimate pace = Model.get().estimate(growth.ofLine(line));
+    for (Finding line : lines.subList(0, Math.min(top, lines.size()))) {
+      Estimate pace = Model.get().estimate(line.pace());
       table.row(
           Units.bytes(pace.value()),
           Figures.bytesMargin(pace),
-          Units.bytes(UsageData.sum(line.sites()).live().bytes()),
-          line.frame() + "  " + line.sites().size() + " sites");
+          liveBytes(line),
+          line.line() + "  " + line.sites().size() + " sites");
       addHolders(table, HolderGroup.of(line.sites()), HolderGroup::live, HolderGroup::text);
     }
     table.leftOut(lines.size() - top, "");
     table.writeTo(out);
+  }
+
+  private static String liveBytes(Finding finding) {
+    return finding.letGo()
+        ? "was " + Units.bytes(finding.lastBytes())
+        : Units.bytes(UsageData.sum(finding.sites()).live().bytes());
   }
 
   private static boolean isOfKind(List<SiteData> sites, @Nullable String kind) {
@@ -108,18 +116,18 @@ final class GrowthTable {
     }
   }
 
-  private void writeSites(List<Site> sites, Sheet out) throws IOException {
+  private void writeSites(Growth growth, List<Site> sites, Sheet out) throws IOException {
     if (sites.isEmpty()) {
       return;
     }
     Table table = new Table("Growing sites", "rlrl");
     table.head(perUnit(), "", "live", "site");
     for (Site site : sites.subList(0, Math.min(top, sites.size()))) {
-      Estimate growth = verdict.growth(site).orElseThrow();
+      Estimate pace = verdict.growth(site).orElseThrow();
       table.row(
-          Units.bytes(growth.value()),
-          Figures.bytesMargin(growth),
-          Units.bytes(site.usage().liveBytes().value()),
+          Units.bytes(pace.value()),
+          Figures.bytesMargin(pace),
+          liveBytes(growth.ofSite(Model.get().data(site))),
           names.name(site) + "  " + what(site));
       addCallers(table, site.stack());
       addHolders(

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.statmem.Health;
 import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.Units;
+import dev.statmem.internal.model.WatchState;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Locale;
@@ -15,7 +16,7 @@ import java.util.OptionalDouble;
 final class HealthTable {
   private HealthTable() {}
 
-  static void write(Health health, int top, Sheet out) throws IOException {
+  static void write(Health health, WatchState watch, int top, Sheet out) throws IOException {
     Table table = new Table("Coverage and losses", "ll");
     table.row("engine", health.engine() + " on " + health.jvm());
     table.row("interval", interval(health.intervalBytes()));
@@ -31,8 +32,9 @@ final class HealthTable {
       table.row(
           "live",
           health.liveBackedByCollection()
-              ? "counted after a full collection"
-              : "not yet collected: no full collection stands behind the live figures");
+              ? "counted after a collection of the whole heap"
+              : "not yet collected: no collection of the whole heap stands behind the live figures");
+      table.row("leak watch", watch(health, watch));
     }
     String allowance = Figures.percent(health.biasAllowance());
     table.row(
@@ -49,6 +51,17 @@ final class HealthTable {
       table.row("note", note);
     }
     table.writeTo(out);
+  }
+
+  private static String watch(Health health, WatchState state) {
+    long rounds = health.counters().getOrDefault(Counter.WATCH_ROUNDS.key(), 0L);
+    long millis = health.counters().getOrDefault(Counter.WATCH_CPU_MILLIS.key(), 0L);
+    return state == WatchState.OFF
+        ? "off"
+        : rounds
+            + (rounds == 1 ? " round, for " : " rounds, for ")
+            + millis
+            + " ms of CPU time at most";
   }
 
   private static void ownIntervals(Table table, String noun, Map<String, Long> intervals, int top) {

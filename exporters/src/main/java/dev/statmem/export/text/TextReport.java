@@ -63,7 +63,7 @@ public final class TextReport {
               .toList());
       writeResources();
     }
-    HealthTable.write(profile.health(), top, out);
+    HealthTable.write(profile.health(), Model.get().data(profile).health().watch(), top, out);
   }
 
   private void writeTitle() throws IOException {

@@ -55,8 +55,12 @@ final class UsageTables {
     if (liveTracking) {
       boolean backed = kind != null || profile.health().liveBackedByCollection();
       totalRow(table, "live", Side.LIVE, backed ? unit : unit + ", with garbage not yet collected");
-      churnRow(table, "short-lived", total.shortLivedBytes(), "gone by their first collection");
-      churnRow(table, "survived", total.survivedBytes(), "outlived a collection");
+      if (Model.get().data(profile).health().survivalKnown()) {
+        churnRow(table, "short-lived", total.shortLivedBytes(), "gone by their first collection");
+        churnRow(table, "survived", total.survivedBytes(), "outlived a collection");
+      } else {
+        table.remark("This collector doesn't tell what outlives its first collection.");
+      }
     } else {
       table.remark("Live tracking was off, so there are no live figures.");
     }

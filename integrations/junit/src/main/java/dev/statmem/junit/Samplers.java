@@ -108,6 +108,7 @@ final class Samplers {
           Statmem.start(
               SamplerOptions.defaults()
                   .withEngine(engine)
+                  .withLeakWatch(false)
                   .withOnlyRegions(ALL_TESTS)
                   .withMaxSites(MAX_SITES)
                   .withMaxLiveSamples(MAX_LIVE_SAMPLES));

@@ -16,6 +16,7 @@ record StatmemProperties(
     @DefaultValue("auto") Engine engine,
     @DefaultValue List<String> ownPackages,
     @Nullable String log,
+    @DefaultValue("true") boolean leakWatch,
     @DefaultValue("false") boolean holders) {
 
   SamplerOptions options() {
@@ -23,6 +24,7 @@ record StatmemProperties(
         SamplerOptions.defaults()
             .withIntervalBytes(interval.toBytes())
             .withEngine(engine)
+            .withLeakWatch(leakWatch)
             .withOwnPackages(ownPackages.toArray(String[]::new));
     if (maxSamplesPerSecond != 0) {
       options = options.withMaxSamplesPerSecond(maxSamplesPerSecond);

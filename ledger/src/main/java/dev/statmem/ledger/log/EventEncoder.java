@@ -77,6 +77,9 @@ final class EventEncoder implements Journal {
   void health(HealthData health) {
     out.begin(LogFormat.HEALTH);
     values.health(health);
+    out.begin(LogFormat.FACTS);
+    values.name(health.watch().name());
+    out.flag(health.survivalKnown());
     for (Map.Entry<String, Long> region : health.regionEntries().entrySet()) {
       if (!region.getValue().equals(entries.get(region.getKey()))) {
         out.begin(LogFormat.ENTRIES);
@@ -224,7 +227,7 @@ final class EventEncoder implements Journal {
       out.number(count);
       out.flag(showsLiveness);
       values.label(label);
-      urgent |= label != null || use.isAbove(HeapUse.NEARLY_FULL);
+      urgent |= label != null || use.is(HeapUse.Fullness.NEARLY_FULL);
     } catch (RuntimeException | OutOfMemoryError e) {
       detach();
     }

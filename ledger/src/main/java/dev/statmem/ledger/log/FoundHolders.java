@@ -3,8 +3,11 @@ package dev.statmem.ledger.log;
 import dev.statmem.internal.model.HolderData;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Units;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one holder search found. A log keeps the latest, since a replay has no heap to search.
@@ -25,11 +28,40 @@ public record FoundHolders(long timeNanos, Map<Long, List<HolderData>> bySite, L
         .withHealth(profile.health().withNotes(notes));
   }
 
+  /** Returns these, with the earlier holders of each site that has since lost most of its bytes. */
+  public FoundHolders orEarlier(FoundHolders earlier) {
+    Map<Long, List<HolderData>> merged = new HashMap<>(bySite);
+    earlier.bySite.forEach(
+        (site, then) -> {
+          if (2 * bytes(bySite.getOrDefault(site, List.of())) < bytes(then)) {
+            merged.put(site, then);
+          }
+        });
+    List<String> all = new ArrayList<>(notes);
+    if (!merged.equals(bySite)) {
+      all.add("Sites whose objects have since been let go have the holders of an earlier search.");
+    }
+    return new FoundHolders(timeNanos, merged, all);
+  }
+
+  /** Returns those of the sites that are softly held, or null if there is none. */
+  public @Nullable FoundHolders onlySoft() {
+    Map<Long, List<HolderData>> soft = new HashMap<>(bySite);
+    soft.values().removeIf(holders -> !HolderData.areMostlySoft(holders));
+    return soft.isEmpty() ? null : new FoundHolders(timeNanos, soft, List.of());
+  }
+
+  private static double bytes(List<HolderData> holders) {
+    return holders.stream().mapToDouble(holder -> holder.live().bytes()).sum();
+  }
+
   /** As {@link #addTo}, for a profile that may have been taken much later. */
-  ProfileData addToLater(ProfileData profile) {
+  public ProfileData addToLater(ProfileData profile) {
     double seconds = (profile.run().timeNanos() - timeNanos) / 1e9;
     String note =
-        "The holders were found about " + Units.roughly(seconds) + " before the log's end.";
+        "The holders were found about "
+            + Units.roughly(seconds)
+            + " before this profile, and their bytes are as of then.";
     return addTo(profile.withHealth(profile.health().withNote(note)));
   }
 }

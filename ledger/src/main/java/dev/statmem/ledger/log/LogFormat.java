@@ -12,7 +12,7 @@ public final class LogFormat {
 
   /**
    * Version 2 added the tags from {@link #EVICTED} on, and the ids of a checkpoint's sites. Version
-   * 3 evicts sites that have followed samples.
+   * 3 added those from {@link #HEAP_COUNT} on, and evicts sites that have followed samples.
    */
   public static final int VERSION = 3;
 
@@ -50,6 +50,8 @@ public final class LogFormat {
   public static final int HOLDER = 21;
   public static final int RESIDENT = 22;
   public static final int ENTRIES = 23;
+  public static final int HEAP_COUNT = 24;
+  public static final int FACTS = 25;
 
   // The tags of a checkpoint's parts.
   public static final int CHECKPOINT = 32;

@@ -87,6 +87,8 @@ final class Replay {
       case LogFormat.ENTRIES -> entries.put(values.name(), in.size());
       case LogFormat.OWN_PACKAGES -> ownPackages = values.texts();
       case LogFormat.HEAP_USE -> values.readHeapUse();
+      case LogFormat.HEAP_COUNT -> values.readHeapCount();
+      case LogFormat.FACTS -> health = values.withFacts(health);
       case LogFormat.RESIDENT -> values.readResident();
       case LogFormat.SEARCH ->
           holders = new FoundHolders(in.size(), new HashMap<>(), values.texts());

@@ -12,6 +12,7 @@ import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.UsageData;
+import dev.statmem.internal.model.WatchState;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -118,7 +119,24 @@ final class ValueDecoder {
   }
 
   void readHeapUse() throws DamagedLogException {
-    nextHeapUse = new HeapUse(in.size(), in.size(), in.flag());
+    nextHeapUse = new HeapUse(in.size(), in.size(), in.flag(), false, 0);
+  }
+
+  /** Reads what version 3 adds to that. */
+  void readHeapCount() throws DamagedLogException {
+    HeapUse use = nextHeapUse;
+    nextHeapUse =
+        new HeapUse(use.usedBytes(), use.limitBytes(), use.exhausted(), in.flag(), in.size());
+  }
+
+  /** Reads what version 3 adds to a health. */
+  HealthData withFacts(HealthData health) throws DamagedLogException {
+    String watch = name();
+    try {
+      return health.toBuilder().watch(WatchState.valueOf(watch)).survivalKnown(in.flag()).build();
+    } catch (IllegalArgumentException e) {
+      throw new DamagedLogException("the leak watch has an unknown state");
+    }
   }
 
   /** Returns what was read for the point that has now come. */

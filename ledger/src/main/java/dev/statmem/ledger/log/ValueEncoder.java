@@ -103,6 +103,9 @@ final class ValueEncoder {
       out.number(use.usedBytes());
       out.number(use.limitBytes());
       out.flag(use.exhausted());
+      out.begin(LogFormat.HEAP_COUNT);
+      out.flag(use.exact());
+      out.number(use.pausedNanos());
     }
   }
 

@@ -5,7 +5,7 @@ import dev.statmem.internal.model.UsageData;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.host.gc.CollectionWatch;
-import dev.statmem.sampler.host.gc.CollectionWatch.Forced;
+import dev.statmem.sampler.host.gc.Forced;
 import dev.statmem.sampler.intake.Epochs;
 import dev.statmem.sampler.intake.SampleQueue;
 import java.util.Objects;
@@ -136,18 +136,20 @@ public final class Aggregator implements Runnable {
   }
 
   /**
-   * As {@link #call}, after a full collection. That runs on this thread, so draining goes on. The
-   * work is told which samples that collection has shown to be live.
+   * As {@link #call}, after a collection. That runs on this thread, so draining goes on. The work
+   * is told which samples that collection has shown to be live.
    */
   public <T> @Nullable T callAfterGc(
-      @Nullable String label, BiFunction<Tables, LiveScope, @Nullable T> work) {
+      @Nullable String label,
+      Supplier<Forced> collection,
+      BiFunction<Tables, LiveScope, @Nullable T> work) {
     if (stopping) {
       return call(current -> work.apply(current, LiveScope.NOT_YET_COLLECTED));
     }
     forcedCollections.incrementAndGet();
     try {
       long cut = epochs.cut();
-      Forced forced = collections.collect();
+      Forced forced = collection.get();
       return call(current -> work.apply(current, current.catchUp(forced, cut, label)));
     } finally {
       forcedCollections.decrementAndGet();
@@ -203,7 +205,7 @@ public final class Aggregator implements Runnable {
 
   private void catchUp(Tables current) {
     // Whoever is forcing a collection reports it, so that a mark gets one point and not two.
-    if (forcedCollections.get() == 0) {
+    if (forcedCollections.get() == 0 || !collections.hasWholePending()) {
       current.catchUp();
     } else {
       current.drain();

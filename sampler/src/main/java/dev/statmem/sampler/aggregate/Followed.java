@@ -15,9 +15,6 @@ final class Followed {
   /** The heap that the weak reference may be holding; 0 once a collection has shown it live. */
   long pinnedBytes;
 
-  /** Whether it has won a duel while it pinned, and may stand for what young collections freed. */
-  boolean standsForOthers;
-
   Followed(Capture capture, Entry entry) {
     this.capture = capture;
     this.entry = entry;

@@ -1,10 +1,11 @@
 package dev.statmem.sampler.aggregate;
 
 import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.WatchState;
 import dev.statmem.sampler.engine.AllocationEngine;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.engine.EngineReport;
-import dev.statmem.sampler.host.gc.CollectionWatch;
+import dev.statmem.sampler.host.gc.FullCollections;
 import dev.statmem.sampler.intake.rate.IntervalControl;
 import dev.statmem.sampler.intake.region.Regions;
 import dev.statmem.sampler.intake.resource.Resources;
@@ -20,8 +21,9 @@ public final class HealthMonitor {
   private final IntervalControl control;
   private final Regions regions;
   private final Resources resources;
-  private final CollectionWatch collections;
+  private final FullCollections collections;
   private final Counters counters;
+  private volatile WatchState watch = WatchState.OFF;
 
   /**
    * @param atStart what never changes, and the notes of the start
@@ -33,7 +35,7 @@ public final class HealthMonitor {
       IntervalControl control,
       Regions regions,
       Resources resources,
-      CollectionWatch collections,
+      FullCollections collections,
       Counters counters) {
     this.atStart = atStart;
     this.engine = engine;
@@ -43,6 +45,11 @@ public final class HealthMonitor {
     this.resources = resources;
     this.collections = collections;
     this.counters = counters;
+  }
+
+  /** Any thread may call it. */
+  public void setWatch(WatchState state) {
+    watch = state;
   }
 
   Map<String, Long> regionEntries() {
@@ -66,6 +73,7 @@ public final class HealthMonitor {
         .jvmAllocatedBytes(coverage.jvmBytes())
         .biasAllowance(report.biasAllowance())
         .counters(counters.plus(report.counters()))
+        .watch(watch)
         .notes(notes)
         .build();
   }

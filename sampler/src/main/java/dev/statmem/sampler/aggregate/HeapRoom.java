@@ -1,96 +1,99 @@
 package dev.statmem.sampler.aggregate;
 
 import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.HeapUse.Fullness;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.ledger.Entry;
 import dev.statmem.ledger.Ledger;
-import dev.statmem.sampler.host.gc.CollectionWatch;
-import dev.statmem.sampler.host.gc.CollectionWatch.Collections;
-import dev.statmem.sampler.host.gc.HeapAlarm;
-import dev.statmem.sampler.host.gc.HeapAlarm.Reading;
+import dev.statmem.sampler.aggregate.Horizons.Horizon;
 import dev.statmem.sampler.host.gc.HeapGauge;
-import dev.statmem.sampler.intake.Brake;
+import dev.statmem.sampler.jvm.AllocationCounters;
 import dev.statmem.sampler.jvm.Jvm;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Follows how much room the heap has left, for the timeline and for whoever watches it. */
+/** Follows how much room the heap has left, for the timeline and for the leak watch. */
 public final class HeapRoom {
   private static final int USUAL_OBJECT_BYTES = 48;
+  private static final double SIGMAS = 3;
+  private static final long OUTLOOK_NANOS = 200_000_000;
+
+  /** A program that catches its errors may cause many. */
+  private static final long ALARM_GAP_NANOS = 1_000_000_000;
 
   private final HeapGauge gauge;
-  private final CollectionWatch collections;
-  private final HeapAlarm alarm;
-  private final Brake brake;
-
-  /** No bean tells generational Shenandoah's young cycles from the others. */
-  private final boolean anyCycleMayBeWhole = Jvm.hasGenerationalShenandoah();
-
   private final long g1RegionBytes = Jvm.g1RegionBytes();
+  private final long usedAtStartBytes = Jvm.heapBytesInUse();
+  private final long allocatedAtStartBytes = AllocationCounters.programBytes();
 
+  // The watch writes the first two, and the aggregator the third.
   private volatile @Nullable Thread watcher;
+  private volatile boolean growing;
+  private volatile Outlook outlook = new Outlook(HeapUse.UNKNOWN, 0, 0, 0, 0, 0);
 
-  // The watcher sets the first too, and owns the last. The aggregator owns the rest.
-  private volatile boolean due;
-  private volatile boolean approaching;
-  private volatile boolean fillingFast;
-  private long peekedCount;
+  // These belong to the aggregator.
+  private HeapUse latest = HeapUse.UNKNOWN;
+  private double unsampledBytes = (double) usedAtStartBytes;
+  private double metBytes;
+  private long evidenceNanos;
+  private long outlookNanos;
+  private long alarms;
+  private long nextErrorAlarmNanos;
+  private boolean rung;
+  private @Nullable String note;
 
-  public HeapRoom(HeapGauge gauge, CollectionWatch collections, Brake brake) {
-    this.collections = collections;
+  public HeapRoom(HeapGauge gauge) {
     this.gauge = gauge;
-    this.alarm = new HeapAlarm(gauge.hasFixedGenerations());
-    this.brake = brake;
   }
 
-  /** Names the thread to wake when {@link #isDue()}, or none. Any thread may call these three. */
-  public void setWatcher(@Nullable Thread thread) {
+  /** Names the thread to wake at an alarm. Any thread may call these three. */
+  public void setWatcher(Thread thread) {
     watcher = thread;
   }
 
-  public boolean isDue() {
-    return due;
+  /** A growing heap rings the alarm without waiting for a collection that may come too late. */
+  public void setGrowing(boolean growing) {
+    this.growing = growing;
   }
 
-  public boolean isApproaching() {
-    return approaching;
-  }
-
-  /**
-   * Lets the watcher see a full heap by itself. When collections run back to back, each allocation
-   * of the aggregator's can wait for one, and it falls seconds behind.
-   *
-   * @return whether the whole heap has been collected since the last call
-   */
-  public boolean peek() {
-    long count = collections.wholeCount();
-    boolean collected = count != peekedCount;
-    peekedCount = count;
-    if (collected && gauge.shareAfterWhole() >= HeapAlarm.RING_SHARE) {
-      ring();
-    }
-    return collected;
-  }
-
-  private void ring() {
-    if (fillingFast) {
-      brake.engage();
-    }
-    due = true;
+  public Outlook outlook() {
+    return outlook;
   }
 
   /** Returns the heap's use after these collections, once the ledger has counted their deaths. */
-  HeapUse afterCollections(Collections seen, boolean showsLiveness, Ledger ledger, long timeNanos) {
+  HeapUse afterCollections(Horizon horizon, Ledger ledger, LiveTable live, long timeNanos) {
     if (g1RegionBytes > 0) {
-      gauge.setWasteBytes(seen.whole() > 0 ? regionEndBytes(ledger) : 0);
+      gauge.setWasteBytes(horizon.seen().whole() > 0 ? regionEndBytes(ledger) : 0);
     }
-    double survivorBytes = ledger.heapSurvivors().bytes();
-    double newerBytes = ledger.heapTotals().live().bytes() - survivorBytes;
-    HeapUse use = gauge.read(seen.whole() > 0, seen.g1Cycles() > 0, survivorBytes, newerBytes);
-    boolean exact = seen.whole() > 0 && gauge.isExactAfterWhole();
-    boolean rough = showsLiveness || anyCycleMayBeWhole || seen.whole() + seen.g1Cycles() > 0;
-    alarm.note(use, exact ? Reading.EXACT : rough ? Reading.ROUGH : Reading.PARTIAL, timeNanos);
+    Tally survivors = ledger.heapSurvivors();
+    double newerBytes =
+        horizon.showsLiveness() ? ledger.heapTotals().live().bytes() - survivors.bytes() : 0;
+    HeapUse use = gauge.read(horizon.seen(), survivors.bytes(), newerBytes);
+    latest = use;
+    evidenceNanos = horizon.showsLiveness() ? timeNanos : evidenceNanos;
+    outlookNanos = 0;
+    metBytes = survivors.bytes() + live.pinnedBytes();
+    // The count may include garbage, but what no sample stands for is no more than we never saw.
+    double unseenBytes =
+        allocatedAtStartBytes < 0
+            ? use.usedBytes()
+            : AllocationCounters.programBytes()
+                - allocatedAtStartBytes
+                - ledger.heapTotals().allocated().bytes();
+    double mostUnsampledBytes = usedAtStartBytes + Math.max(0, unseenBytes);
+    unsampledBytes = Math.max(0, Math.min(use.usedBytes() - metBytes, mostUnsampledBytes));
+    double mostBytes =
+        survivors.bytes() + SIGMAS * Math.sqrt(survivors.bytesVariance()) + mostUnsampledBytes;
+    HeapUse shown = use.exact() ? use : use.plus(Math.min(0, mostBytes - use.usedBytes()));
+    if (use.exhausted() && timeNanos >= nextErrorAlarmNanos) {
+      nextErrorAlarmNanos = timeNanos + Math.max(ALARM_GAP_NANOS, timeNanos);
+      ring(use, timeNanos);
+    } else if (horizon.seen().count() > horizon.seen().partial() || horizon.showsLiveness()) {
+      ringIfNearlyFull(shown, timeNanos);
+    }
+    // Under G1 the limit is lower after a full collection, so a share alone can fall by itself.
+    rung &= use.is(Fullness.CROWDED) || use.plus(gauge.wasteBytes()).is(Fullness.CROWDED);
     return use;
   }
 
@@ -112,40 +115,50 @@ public final class HeapRoom {
   }
 
   /** Comes after each of the aggregator's rounds. */
-  void tick(long timeNanos) {
-    gauge.tend();
-    Thread woken = watcher;
-    boolean wasApproaching = approaching;
-    approaching = alarm.isApproaching();
-    fillingFast = alarm.isFillingFast(timeNanos);
-    if (woken != null && !due && alarm.isDue(timeNanos)) {
-      ring();
-    }
-    if (due || approaching != wasApproaching) {
-      LockSupport.unpark(woken);
+  void tick(LiveTable live, long timeNanos) {
+    if (outlookNanos == 0 || (watcher != null && timeNanos - outlookNanos >= OUTLOOK_NANOS)) {
+      renewOutlook(live, timeNanos);
     }
   }
 
-  /** Returns whether the heap is nearly full, after the collection that a due alarm calls for. */
-  boolean confirm(long timeNanos) {
-    boolean full = alarm.confirm(timeNanos);
-    approaching = alarm.isApproaching();
-    due = false;
-    return full;
+  Outlook renewOutlook(LiveTable live, long timeNanos) {
+    outlookNanos = timeNanos;
+    Tally likely = live.likelyLive();
+    if (growing) {
+      ringIfNearlyFull(latest.plus(likely.bytes() - metBytes), timeNanos);
+    }
+    boolean rang = alarms != outlook.alarms();
+    outlook =
+        new Outlook(
+            latest,
+            evidenceNanos,
+            likely.bytes(),
+            likely.bytes() + unsampledBytes,
+            likely.objects() + unsampledBytes / USUAL_OBJECT_BYTES,
+            alarms);
+    if (rang) {
+      LockSupport.unpark(watcher);
+    }
+    return outlook;
   }
 
-  boolean isNearlyFull() {
-    return alarm.latest().isAbove(HeapUse.NEARLY_FULL);
+  private void ringIfNearlyFull(HeapUse use, long timeNanos) {
+    if (!rung && !use.exhausted() && use.is(Fullness.NEARLY_FULL)) {
+      ring(use, timeNanos);
+    }
   }
 
-  /** Returns about how many objects the last collection left, sampled or not. */
-  long objects(Tally survivors) {
-    HeapUse use = alarm.latest();
-    double otherBytes = Math.max(0, use.usedBytes() - survivors.bytes());
-    return (long) (survivors.objects() + otherBytes / USUAL_OBJECT_BYTES);
+  private void ring(HeapUse use, long timeNanos) {
+    rung = true;
+    alarms++;
+    note =
+        (use.exhausted() ? "The heap ran out " : "The heap was nearly full ")
+            + timeNanos / 1_000_000_000
+            + " s into the run"
+            + (use.exhausted() ? "." : ", with " + use.describe() + " in use.");
   }
 
   List<String> notes() {
-    return alarm.notes();
+    return note == null ? List.of() : List.of(note);
   }
 }

@@ -23,13 +23,16 @@ import java.util.Map;
 public final class HolderTargets {
   private static final int MAX_HOLDERS_PER_SITE = 16;
 
+  private final ProfileData withKept;
   private final ProfileData profile;
   private final long heapObjects;
   private final List<WeakReference<Object>> referents = new ArrayList<>();
   private final Map<Long, Integer> indexById = new HashMap<>();
   private double unexplainedBytes;
 
-  HolderTargets(ProfileData profile, List<Followed> samples, long heapObjects) {
+  HolderTargets(
+      ProfileData withKept, ProfileData profile, List<Followed> samples, long heapObjects) {
+    this.withKept = withKept;
     this.profile = profile;
     this.heapObjects = heapObjects;
     for (Followed sample : samples) {
@@ -44,8 +47,17 @@ public final class HolderTargets {
     }
   }
 
+  /** Returns the snapshot with the holders of an earlier search, if any were kept. */
   public ProfileData profile() {
+    return withKept;
+  }
+
+  public ProfileData bareProfile() {
     return profile;
+  }
+
+  public long heapObjects() {
+    return heapObjects;
   }
 
   /** Pauses the program, and returns each site's holders. */

@@ -2,8 +2,9 @@ package dev.statmem.sampler.aggregate;
 
 import dev.statmem.sampler.host.gc.CollectionWatch;
 import dev.statmem.sampler.host.gc.CollectionWatch.Collections;
-import dev.statmem.sampler.host.gc.CollectionWatch.Forced;
+import dev.statmem.sampler.host.gc.Forced;
 import dev.statmem.sampler.intake.Epochs;
+import dev.statmem.sampler.jvm.Jvm;
 
 /** Works out which samples the collections so far have met. It belongs to the aggregator. */
 public final class Horizons {
@@ -22,6 +23,10 @@ public final class Horizons {
 
   private final CollectionWatch watch;
   private final Epochs epochs;
+
+  /** Its own major cycles judge an object only once that is old, and so run behind the heap. */
+  private final boolean sparesYoung = Jvm.hasGenerationalZgc();
+
   private long epochAtLastLook;
 
   /** An epoch that had begun before G1's latest cycle ended, and so before its next one began. */
@@ -50,14 +55,14 @@ public final class Horizons {
     if (seen.g1Cycles() > 0) {
       epochInLastCycle = earlierEpoch;
     }
-    return new Horizon(seen, seen.showsLiveness(), anyBefore, wholeBefore);
+    return new Horizon(seen, seen.clearedOld() && !sparesYoung, anyBefore, wholeBefore);
   }
 
   /**
    * A young collection during a cycle or after it ends epochs too, so they can't tell its start.
    */
   private long beforeStartOfWhole(Collections seen, long earlierEpoch) {
-    if (!seen.showsLiveness()) {
+    if (!seen.clearedOld()) {
       return 0;
     } else if (seen.whole() > 0 && seen.partial() == 0) {
       return Long.MAX_VALUE;

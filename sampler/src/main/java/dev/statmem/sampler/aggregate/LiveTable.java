@@ -2,6 +2,8 @@ package dev.statmem.sampler.aggregate;
 
 import dev.statmem.Frame;
 import dev.statmem.internal.model.OffHeap;
+import dev.statmem.internal.model.Tally;
+import dev.statmem.internal.model.TallyBuilder;
 import dev.statmem.internal.model.Units;
 import dev.statmem.ledger.Entry;
 import dev.statmem.ledger.Ledger;
@@ -44,8 +46,8 @@ public final class LiveTable {
   private long nextPinCheckBytes;
   private long added;
   private long sweptBefore;
+  private long forcedBefore;
   private boolean thinnedForPins;
-  private boolean everThinnedForPins;
   private boolean thinnedExactSamples;
   private double forgottenBytes;
   private @Nullable Frame lastForgotten;
@@ -128,26 +130,21 @@ public final class LiveTable {
 
   /**
    * Counts survivals, after {@link #buryDead}. See {@link Horizons.Horizon} for the two epochs. A
-   * sample that pins or was held is kept by our own doing, so only the second tells anything about
-   * it.
+   * sample that pins is kept by our own doing, so only the second tells anything about it.
    */
   void noteSurvivors(long anyBefore, long wholeBefore) {
-    boolean standIns = false;
     for (Followed sample : samples) {
-      boolean kept = sample.pinnedBytes > 0 || sample.capture.wasHeld();
+      boolean kept = sample.pinnedBytes > 0;
       if (!sample.entry.survived() && sample.capture.epoch() < (kept ? wholeBefore : anyBefore)) {
         pinnedBytes -= sample.pinnedBytes;
         sample.pinnedBytes = 0;
-        sample.standsForOthers = false;
         ledger.survival(sample.entry);
         Listeners.survival(sample.tickets);
       }
-      standIns |= sample.standsForOthers;
     }
     sweptBefore = Math.max(sweptBefore, anyBefore);
     pinLimitBytes = pinLimit.getAsLong();
     nextPinCheckBytes = 0;
-    thinnedForPins = standIns;
   }
 
   /** Returns the epoch up to which survivals have been counted. */
@@ -162,15 +159,11 @@ public final class LiveTable {
 
   List<String> notes() {
     List<String> notes = new ArrayList<>();
-    if (everThinnedForPins || thinnedExactSamples) {
+    if (thinnedForPins || thinnedExactSamples) {
       notes.add(
           "A cap has thinned the followed samples "
-              + (everThinnedForPins ? "of large objects" : "that were taken at interval 0")
+              + (thinnedForPins ? "of large objects" : "that were taken at interval 0")
               + ", so the live figures of their sites are estimates, even where every object was sampled.");
-    }
-    if (thinnedForPins) {
-      notes.add(
-          "Until a collection covers the whole heap, what is not yet collected includes large objects that young collections have freed.");
     }
     if (forgottenBytes > 0) {
       notes.add(
@@ -201,16 +194,40 @@ public final class LiveTable {
   }
 
   private boolean counts(Followed sample, LiveScope scope) {
-    if (scope == LiveScope.NOT_YET_COLLECTED
-        || sample.entry.survived()
-        || !sample.capture.mayBeGarbage()) {
-      return true;
+    return !sample.capture.mayBeGarbage()
+        || switch (scope) {
+          case NOT_YET_COLLECTED -> true;
+          // A large object that no collection has judged is at least still in the heap.
+          case AS_OF_LAST_COLLECTION ->
+              sample.entry.survived() || sample.capture.epoch() < sweptBefore;
+          case AFTER_FORCED_COLLECTION ->
+              sample.entry.survived() && sample.capture.epoch() < forcedBefore;
+        };
+  }
+
+  /** Notes the epoch that began just before the collection that was last forced. */
+  void setForcedBefore(long cut) {
+    forcedBefore = cut;
+  }
+
+  /** Returns the heap samples, each weighed by the chance that it is live. */
+  Tally likelyLive() {
+    TallyBuilder likely = new TallyBuilder();
+    for (Followed sample : samples) {
+      Entry entry = sample.entry;
+      if (entry.site().isHeap()) {
+        double chance = entry.survived() ? 1 : entry.site().survivalChance();
+        likely.addWeighted(entry.sizeBytes(), chance / entry.chance(), 0, 0);
+      }
     }
-    // A large object that stands only for itself is at least still in the heap.
-    return scope == LiveScope.AS_OF_LAST_COLLECTION
-        && sample.capture.epoch() < sweptBefore
-        && !sample.standsForOthers
-        && !sample.capture.wasHeld();
+    return likely.build();
+  }
+
+  /**
+   * Returns the heap that samples take which our weak references may have kept from being freed.
+   */
+  long pinnedBytes() {
+    return pinnedBytes;
   }
 
   void withdraw(Mailbox<?> mailbox) {
@@ -270,11 +287,7 @@ public final class LiveTable {
     Followed loser = oneStays ? other : one;
     ledger.reweigh(winner.entry, winner.entry.chance() * winner.estimatedBytes() / bothBytes);
     thinnedExactSamples |= one.capture.intervalBytes() == 0 || other.capture.intervalBytes() == 0;
-    if (winner.pinnedBytes > 0) {
-      winner.standsForOthers = true;
-      thinnedForPins = true;
-      everThinnedForPins = true;
-    }
+    thinnedForPins |= winner.pinnedBytes > 0;
     remove(loser);
     ledger.abandon(loser.entry, bothBytes);
     Listeners.abandonment(loser.tickets);

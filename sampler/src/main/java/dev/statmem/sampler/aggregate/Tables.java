@@ -12,7 +12,8 @@ import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.log.EventLog;
 import dev.statmem.ledger.log.FoundHolders;
 import dev.statmem.sampler.aggregate.Horizons.Horizon;
-import dev.statmem.sampler.host.gc.CollectionWatch.Forced;
+import dev.statmem.sampler.host.gc.Forced;
+import dev.statmem.sampler.jvm.Jvm;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 /** Everything that the aggregator knows. Only its thread may call these methods. */
 public final class Tables {
   private static final long PURGE_NANOS = 1_000_000_000;
-  private static final long KEEP_HOLDERS_NANOS = 600_000_000_000L;
 
   private final Ledger ledger;
   private @Nullable EventLog log;
@@ -35,7 +35,7 @@ public final class Tables {
   private final HealthMonitor monitor;
   private final RunClock clock;
   private long nextPurgeNanos;
-  private long keepHoldersUntilNanos;
+  private @Nullable FoundHolders kept;
   private long collectedNanos = -1;
 
   /** How many samples had been followed at the latest forced collection, if it met them all. */
@@ -76,7 +76,7 @@ public final class Tables {
   /** Drains, and counts the deaths and survivals of any collections since the last call. */
   void catchUp() {
     Horizon horizon = horizons.look();
-    settle(horizon, horizon.count() > 0, null);
+    settle(horizon, horizon.count() > 0 || horizon.seen().exhausted(), null);
   }
 
   /**
@@ -88,12 +88,17 @@ public final class Tables {
    */
   LiveScope catchUp(Forced forced, long cut, @Nullable String label) {
     Horizon horizon = horizons.lookAfter(forced, cut);
-    settle(horizon, horizon.count() > 0 || forced != Forced.NOTHING || label != null, label);
+    settle(
+        horizon,
+        horizon.count() > 0
+            || horizon.seen().exhausted()
+            || forced != Forced.NOTHING
+            || label != null,
+        label);
     if (forced != Forced.WHOLE_HEAP) {
-      return forced == Forced.NOTHING
-          ? LiveScope.NOT_YET_COLLECTED
-          : LiveScope.AS_OF_LAST_COLLECTION;
+      return Jvm.uses("Epsilon") ? LiveScope.NOT_YET_COLLECTED : LiveScope.AS_OF_LAST_COLLECTION;
     }
+    live.setForcedBefore(cut);
     if (live.entries(LiveScope.AFTER_FORCED_COLLECTION).size() == live.samples().size()) {
       backedUpTo = live.added();
     }
@@ -116,8 +121,7 @@ public final class Tables {
     }
     if (newPoint) {
       collectedNanos = horizon.count() > 0 ? clock.timeNanos() : collectedNanos;
-      HeapUse use =
-          room.afterCollections(horizon.seen(), horizon.showsLiveness(), ledger, clock.timeNanos());
+      HeapUse use = room.afterCollections(horizon, ledger, live, clock.timeNanos());
       ledger.collected(
           clock.timeNanos(),
           horizon.count(),
@@ -129,12 +133,12 @@ public final class Tables {
     }
   }
 
-  /** Ends a round, and wakes the heap's watch, the listeners and the log's writer. */
+  /** Ends a round, and wakes the leak watch, the listeners and the log's writer. */
   void flush() {
     if (ticks.isDue(clock.timeNanos())) {
       ledger.tick(clock.timeNanos(), ticks.point(clock.timeNanos()));
     }
-    room.tick(clock.timeNanos());
+    room.tick(live, clock.timeNanos());
     admission.wakeListeners();
     if (log != null) {
       log.tick(clock.timeNanos(), this::ownHealth);
@@ -145,13 +149,17 @@ public final class Tables {
     return ledger.heapTotals();
   }
 
+  public UsageData totalsAsOfLastCollection() {
+    return ledger.heapTotals(live.entries(LiveScope.AS_OF_LAST_COLLECTION));
+  }
+
   /** Returns the metrics without their caps and their verdict. */
   public Metrics metrics() {
     Map<String, Double> entries = new HashMap<>();
     monitor.regionEntries().forEach((region, count) -> entries.put(region, count.doubleValue()));
     return new Metrics(
         ledger.heapTotals().allocated().bytes(),
-        ledger.heapSurvivors().bytes(),
+        totalsAsOfLastCollection().live().bytes(),
         Verdict.Kind.INCONCLUSIVE,
         Double.NaN,
         ledger.allocatedByRegion(),
@@ -163,7 +171,16 @@ public final class Tables {
     return ledger.complete(ownHealth());
   }
 
+  /** Returns a snapshot, with the holders that have been kept. */
   public ProfileData snapshot(LiveScope scope) {
+    return withKeptHolders(bareSnapshot(scope));
+  }
+
+  private ProfileData withKeptHolders(ProfileData profile) {
+    return kept == null ? profile : kept.addToLater(profile);
+  }
+
+  private ProfileData bareSnapshot(LiveScope scope) {
     HealthData health = ownHealth();
     if (scope == LiveScope.AFTER_FORCED_COLLECTION) {
       health = health.toBuilder().liveBackedByCollection(health.liveTracking()).build();
@@ -183,30 +200,34 @@ public final class Tables {
 
   public HolderTargets holderTargets(LiveScope scope) {
     ticks.holdBack(clock.timeNanos());
-    return new HolderTargets(snapshot(scope), live.samples(scope), heapObjects());
+    ProfileData bare = bareSnapshot(scope);
+    return new HolderTargets(
+        withKeptHolders(bare), bare, live.samples(scope), (long) outlook().objects());
   }
 
-  /** Returns about how many objects the last collection left in the heap. */
-  public long heapObjects() {
-    return room.objects(ledger.heapSurvivors());
-  }
-
-  /** Returns whether the collection that the heap's watch has just forced left it nearly full. */
-  public boolean confirmNearlyFull() {
-    return room.confirm(clock.timeNanos());
+  public Outlook outlook() {
+    return room.renewOutlook(live, clock.timeNanos());
   }
 
   /**
-   * Gives the log a search's result. That of a full heap stays for a while, since a program that
-   * dies of it lets go of much before the search at exit.
+   * Gives the log a search's result, and returns it.
+   *
+   * @param keeps whether later snapshots get it too. It then also has the earlier holders of what
+   *     has just been let go, as a leak is when its thread ends or the heap runs out.
    */
-  public boolean logHolders(FoundHolders found) {
-    if (log == null || (!room.isNearlyFull() && found.timeNanos() < keepHoldersUntilNanos)) {
-      return false;
+  public FoundHolders takeHolders(FoundHolders found, boolean keeps) {
+    FoundHolders merged = keeps && kept != null ? found.orEarlier(kept) : found;
+    kept = keeps ? merged : kept;
+    if (log != null) {
+      log.keep(merged);
     }
-    keepHoldersUntilNanos = room.isNearlyFull() ? found.timeNanos() + KEEP_HOLDERS_NANOS : 0;
-    log.keep(found);
-    return true;
+    return merged;
+  }
+
+  /** Drops the holders of a leak that has turned out to be none, unless they are the reason. */
+  public boolean forgetStrongHolders() {
+    kept = kept == null ? null : kept.onlySoft();
+    return kept != null;
   }
 
   /** Lists a measured task in later snapshots, and returns the entry. */
@@ -237,7 +258,7 @@ public final class Tables {
     if (log != null) {
       log.close(timeNanos, health);
     }
-    return ledger.snapshot(timeNanos, health);
+    return withKeptHolders(ledger.snapshot(timeNanos, health));
   }
 
   /** Returns the health without the ledger's part, as the log takes it. */

@@ -18,9 +18,13 @@ public final class Counters {
   }
 
   public void increment(Counter counter) {
+    add(counter, 1);
+  }
+
+  public void add(Counter counter, long amount) {
     AtomicLong count = counts.get(counter);
     if (count != null) {
-      count.incrementAndGet();
+      count.addAndGet(amount);
     }
   }
 

@@ -47,6 +47,7 @@ public final class HolderSearch {
   private static final int SMALL_HEAP_CROWD = 32_768;
   private static final int LARGE_HEAP_CROWD = 1_024;
 
+  private static final long NANOS_PER_OBJECT = 400;
   private static final long FROM_CLASSES = -1;
 
   // One thread owns a search.
@@ -103,6 +104,11 @@ public final class HolderSearch {
       return search.cutShort(
           "The holder search failed: " + (e.getMessage() == null ? e : e.getMessage()));
     }
+  }
+
+  /** Returns about how long a search pauses a heap of so many objects. */
+  public static long expectedNanos(long heapObjects) {
+    return heapObjects * NANOS_PER_OBJECT;
   }
 
   private Result cutShort(String note) {

@@ -31,9 +31,6 @@ public final class Capture {
 
   private volatile boolean unfollowed;
 
-  // The allocating thread sets it, while it still has the object.
-  volatile boolean held;
-
   // The aggregator takes these, so that no class, thread or evicted site stays pinned.
   private @Nullable SiteRow site;
   private @Nullable Origin origin;
@@ -130,14 +127,6 @@ public final class Capture {
   /** Returns whether only a collection can tell that it is still in use. */
   public boolean mayBeGarbage() {
     return keeper == null && hasReferent();
-  }
-
-  /**
-   * Returns whether its object waited at the {@link Brake}. That may have promoted it, unlike the
-   * objects that it stands for, so outliving a young collection tells nothing.
-   */
-  public boolean wasHeld() {
-    return held;
   }
 
   /** Of one that is dead, returns whether a pool lost it and only a collection freed its chunk. */

@@ -22,7 +22,6 @@ public final class HeapIntake implements AllocationSink {
 
   private final Channel channel = new Channel(0, null);
   private final AtomicTally recorded = new AtomicTally();
-  private final Brake brake = new Brake();
   private final AtomicLong ownBytes = new AtomicLong();
   // Not ThreadLocalRandom, which on JDK 17 calls the thread's overridable getId().
   private final AtomicLong random = new AtomicLong(ThreadLocalRandom.current().nextLong());
@@ -49,10 +48,6 @@ public final class HeapIntake implements AllocationSink {
       ownBytes.addAndGet((long) (sizeBytes / Poisson.chance(sizeBytes, pickedAtBytes)));
       return;
     }
-    boolean held = brake.isEngaged();
-    if (held) {
-      brake.pass(sizeBytes / Poisson.chance(sizeBytes, pickedAtBytes));
-    }
     RegionPath path = regions.pathOf(cell);
     long regionBytes = path.intervalBytes();
     boolean budgeted = regionBytes == IntervalControl.NONE;
@@ -66,12 +61,8 @@ public final class HeapIntake implements AllocationSink {
     long before =
         intervalBytes < MEASURED_BELOW_BYTES ? AllocationCounters.currentThreadBytes() : 0;
     try {
-      Capture capture =
-          recorder.record(
-              RawStack.capture(), object, null, type, channel, path, sizeBytes, intervalBytes);
-      if (held && capture != null) {
-        capture.held = true;
-      }
+      recorder.record(
+          RawStack.capture(), object, null, type, channel, path, sizeBytes, intervalBytes);
     } catch (RuntimeException | LinkageError | VirtualMachineError failure) {
       recorder.noteFailure(failure);
       throw failure;
@@ -97,10 +88,6 @@ public final class HeapIntake implements AllocationSink {
     long bits =
         StackHasher.mix(0, StackHasher.mix(0, StackHasher.mix(0, random.addAndGet(GOLDEN_GAMMA))));
     return (bits >>> 11) * 0x1p-53;
-  }
-
-  public Brake brake() {
-    return brake;
   }
 
   public Channel channel() {

@@ -41,6 +41,25 @@ public final class Jvm {
     }
   }
 
+  public static boolean isSet(String flag) {
+    return flag(flag).equals("true");
+  }
+
+  /** Sets one of the flags that may change while the JVM runs. */
+  public static void setFlag(String name, String value) {
+    Objects.requireNonNull(Flags.BEAN).setVMOption(name, value);
+  }
+
+  /** Takes the name in a flag such as {@code -XX:+UseG1GC}, which there is {@code G1}. */
+  public static boolean uses(String collector) {
+    return COLLECTOR.length() == collector.length() + 2 && COLLECTOR.startsWith(collector);
+  }
+
+  /** Returns whether young and full collections stop the program. */
+  public static boolean stopsTheWorld() {
+    return uses("G1") || uses("Parallel") || uses("Serial");
+  }
+
   public static long numericFlag(String name, long otherwise) {
     String value = flag(name);
     return value.isEmpty() ? otherwise : Long.parseLong(value);
@@ -55,17 +74,16 @@ public final class Jvm {
   }
 
   public static boolean hasGenerationalZgc() {
-    return COLLECTOR.equals("ZGC")
-        && (Runtime.version().feature() >= 24 || flag("ZGenerational").equals("true"));
+    return uses("Z") && (Runtime.version().feature() >= 24 || isSet("ZGenerational"));
   }
 
   public static boolean hasGenerationalShenandoah() {
-    return COLLECTOR.equals("ShenandoahGC") && flag("ShenandoahGCMode").equals("generational");
+    return uses("Shenandoah") && flag("ShenandoahGCMode").equals("generational");
   }
 
   /** Returns the size of G1's regions, or 0 under another collector. */
   public static long g1RegionBytes() {
-    return COLLECTOR.equals("G1GC") ? numericFlag("G1HeapRegionSize", 0) : 0;
+    return uses("G1") ? numericFlag("G1HeapRegionSize", 0) : 0;
   }
 
   /** Returns the bytes of the heap that are in use now, garbage included. */
@@ -76,7 +94,7 @@ public final class Jvm {
   private static String findCollector() {
     for (String name :
         List.of("G1GC", "SerialGC", "ParallelGC", "ZGC", "ShenandoahGC", "EpsilonGC")) {
-      if (flag("Use" + name).equals("true")) {
+      if (isSet("Use" + name)) {
         return name;
       }
     }

@@ -77,7 +77,7 @@ final class Bookshop {
       Amount read = Amount.of(new Tally(1, 3.0 * MIB, 1, 0, 0, 0));
       UsageData task = new UsageData(read, Amount.ZERO, Amount.ZERO, read, 0);
       ledger.measured(new MeasurementData("import", timeNanos, task, 0));
-      HeapUse heap = new HeapUse((10 + 4 * rounds) * MIB, 256 * MIB, false);
+      HeapUse heap = new HeapUse((10 + 4 * rounds) * MIB, 256 * MIB, false, true, 0);
       Resident resident = new Resident((100 + 5 * rounds) * MIB, 0, heap.usedBytes(), 0);
       ledger.collected(timeNanos, 1, true, "round", heap, resident);
     }

@@ -139,7 +139,8 @@ class DamagedLogTest {
   void aLaterVersionIsRefusedByName() {
     log[HEADER_BYTES - 1] = LogFormat.VERSION + 1;
     Exception e = assertThrows(IOException.class, () -> Profiles.read(write(log)));
-    assertTrue(e.getMessage().contains("format version " + (LogFormat.VERSION + 1)), e.getMessage());
+    assertTrue(
+        e.getMessage().contains("format version " + (LogFormat.VERSION + 1)), e.getMessage());
   }
 
   private void assertStopsAt(int offset, byte[] damaged) throws IOException {

@@ -1,309 +1,334 @@
 package dev.statmem.internal.model.growth;
 
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingDouble;
+
+import dev.statmem.Frame;
+import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.Bounds;
 import dev.statmem.internal.model.Doubt;
+import dev.statmem.internal.model.Intervals;
 import dev.statmem.internal.model.OffHeap;
 import dev.statmem.internal.model.OwnCode;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.SiteData;
+import dev.statmem.internal.model.TimelineData.Span;
 import dev.statmem.internal.model.UsageData;
+import dev.statmem.internal.model.growth.Rise.Window;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Tests a profile's totals, regions, lines and sites for growth. It doesn't change once built. */
+/** Tests the parts of a profile for growth along one axis. It doesn't change once built. */
 public final class Growth {
-  // The chances of a false alarm, each shared among its tests (Bonferroni). They add up to 1%.
-  private static final double TOTALS_ALARM = 0.002;
-  private static final double REGIONS_ALARM = 0.002;
-  private static final double LINES_ALARM = 0.002;
-  private static final double SITES_ALARM = 0.004;
+  /** The ways in which sites are put together. */
+  public enum Family {
+    /** The heap, or a resource kind. */
+    TOTAL,
+    REGION,
+    LINE,
+    /** The frames that allocate. An array that keeps being outgrown may change its line. */
+    ALLOCATOR,
+    SITE
+  }
 
-  /** Takes a 95% interval's upper end to one that a true pace exceeds once in a thousand times. */
-  private static final double BOUND_REACH = 1.6;
+  /** The sites of one kind that have a name in common, which is null for a total. */
+  private record Part(Family family, @Nullable String kind, @Nullable Object name) {}
 
-  /** Growth below this share of the live bytes doesn't count, unless it reaches the next figure. */
+  private static final double FALSE_ALARM_CHANCE = 0.01;
+
+  /** A rise counts from this share of its kind's live bytes, or from the next figure. */
   private static final double LEAST_SHARE = 0.001;
 
   static final double ALWAYS_ENOUGH_BYTES = 1 << 20;
 
+  private static final Comparator<Finding> FASTEST_FIRST =
+      comparing((Finding found) -> !found.sites().isEmpty() && isNettys(found.sites().get(0)))
+          .thenComparingDouble(found -> -found.pace().value());
+
+  final Axis axis;
+  final double sigmas;
+
   private final ProfileData profile;
-  private final Axis axis;
   private final Predicate<SiteData> tested;
+  private final Map<Part, List<SiteData>> parts = new LinkedHashMap<>();
+  private final Map<Part, Finding> findings = new LinkedHashMap<>();
+  private @Nullable Window common;
 
-  /** By resource kind, or {@link ProfileData#HEAP}. */
-  private final Map<String, List<SiteData>> totals = new TreeMap<>();
-
-  private final Map<String, List<SiteData>> regions = new TreeMap<>();
-  private final Map<String, Double> leastBytes = new HashMap<>();
-  private final List<String> growingTotals;
-  private final List<String> shrinkingTotals = new ArrayList<>();
-  private final List<String> growingRegions;
-  private final List<SiteData> growingSites;
-  private final List<Line> growingLines;
-
-  Growth(ProfileData profile, Axis axis, OwnCode own) {
-    this(profile, axis, own, site -> true);
-  }
-
-  /**
-   * @param tested the sites that the axis can judge. What the others gain may all be garbage.
-   */
+  /** Groups the sites that the axis can judge. What the others gain may all be garbage. */
   Growth(ProfileData profile, Axis axis, OwnCode own, Predicate<SiteData> tested) {
     this.profile = profile;
-    this.tested = tested;
     this.axis = axis;
-    group();
-    Map<String, Trend> totalTrends = new LinkedHashMap<>();
-    totals.forEach(
-        (total, sites) -> {
-          Series series = series(everLive(sites));
-          double least = Math.min(ALWAYS_ENOUGH_BYTES, LEAST_SHARE * series.liveBytes());
-          Trend trend = Trend.of(series);
-          leastBytes.put(total, least);
-          totalTrends.put(total, trend);
-          if (trend.shrinks(TOTALS_ALARM / totals.size(), least)) {
-            shrinkingTotals.add(total);
-          }
-        });
-    growingTotals = growing(totalTrends, TOTALS_ALARM, total -> total);
-    Map<String, Trend> regionTrends = new LinkedHashMap<>();
-    regions.forEach((region, sites) -> regionTrends.put(region, Trend.of(series(everLive(sites)))));
-    growingRegions = growing(regionTrends, REGIONS_ALARM, region -> ProfileData.HEAP);
-    List<SiteData> sites = everLive(profile.sites());
-    growingSites =
-        growing(trends(sites, List::of), SITES_ALARM, index -> totalOf(sites.get(index))).stream()
-            .map(sites::get)
-            .sorted(Comparator.comparing(Growth::isNettys))
-            .toList();
-    // A line with one site has been tested as that site.
-    List<Line> lines =
-        Line.of(sites.stream().filter(site -> !isNettys(site)).toList(), own).stream()
-            .filter(line -> line.sites().size() > 1)
-            .toList();
-    growingLines =
-        growing(trends(lines, Line::sites), LINES_ALARM, i -> totalOf(lines.get(i).sites().get(0)))
-            .stream()
-            .map(lines::get)
-            .toList();
-  }
-
-  /** The line that happens to make a pool take its next chunk is not to blame for that. */
-  static boolean isNettys(SiteData site) {
-    return OffHeap.backing(site.key()) != null;
-  }
-
-  private void group() {
-    totals.put(ProfileData.HEAP, new ArrayList<>());
+    this.tested = tested;
+    parts.put(total(null), new ArrayList<>());
     for (SiteData site : profile.sites()) {
-      totals.computeIfAbsent(totalOf(site), unused -> new ArrayList<>()).add(site);
-      if (site.key().resourceKind() == null) {
-        for (String region : Set.copyOf(site.key().regions())) {
-          regions.computeIfAbsent(region, unused -> new ArrayList<>()).add(site);
+      String kind = site.key().resourceKind();
+      List<Frame> stack = site.key().stack();
+      add(total(kind), site);
+      if (kind == null) {
+        site.key().regions().stream().distinct().forEach(name -> add(region(name), site));
+      }
+      if (!profile.timeline().spansOf(site.id()).isEmpty()) {
+        add(new Part(Family.SITE, kind, site.id()), site);
+        if (!isNettys(site)) {
+          boolean named = !stack.isEmpty();
+          add(new Part(Family.LINE, kind, named ? own.namingFrame(stack) : site.id()), site);
+          add(
+              new Part(
+                  Family.ALLOCATOR,
+                  kind,
+                  named ? stack.subList(0, Math.min(2, stack.size())) : site.id()),
+              site);
         }
       }
     }
+    long tests = parts.keySet().stream().filter(this::isTestable).count();
+    // Bonferroni's rule. Windows whose lengths lie within a factor of two are nearly one test.
+    sigmas = sigmasFor(FALSE_ALARM_CHANCE / Math.max(1, tests) / log2(axis.stops.size()));
   }
 
-  private static String totalOf(SiteData site) {
-    String kind = site.key().resourceKind();
-    return kind == null ? ProfileData.HEAP : kind;
+  /** The line that happens to make a pool take its next chunk is not to blame for that. */
+  private static boolean isNettys(SiteData site) {
+    return OffHeap.backing(site.key()) != null;
   }
 
-  /** Returns those that are tested and have been live at some point. */
-  private List<SiteData> everLive(List<SiteData> sites) {
-    return sites.stream()
-        .filter(tested)
-        .filter(site -> !profile.timeline().spansOf(site.id()).isEmpty())
-        .toList();
+  private static Part total(@Nullable String kind) {
+    return new Part(Family.TOTAL, kind, null);
   }
 
-  /** Returns the trends of some parts of the profile, by their index in the list. */
-  private <T> Map<Integer, Trend> trends(List<T> parts, Function<T, List<SiteData>> sitesOf) {
-    Map<Integer, Trend> trends = new LinkedHashMap<>();
-    for (int index = 0; index < parts.size(); index++) {
-      trends.put(index, Trend.of(series(sitesOf.apply(parts.get(index)))));
+  private static Part region(String name) {
+    return new Part(Family.REGION, null, name);
+  }
+
+  private void add(Part part, SiteData site) {
+    parts.computeIfAbsent(part, unused -> new ArrayList<>()).add(site);
+  }
+
+  private List<SiteData> sitesOf(Part part) {
+    return parts.getOrDefault(part, List.of()).stream().filter(tested).toList();
+  }
+
+  /** A part with too few new samples ever to pass is no test, and takes no share of the chance. */
+  private boolean isTestable(Part part) {
+    List<SiteData> sites = sitesOf(part);
+    if (sites.size() < (part.family == Family.LINE || part.family == Family.ALLOCATOR ? 2 : 1)) {
+      return false;
     }
-    return trends;
+    double bytes = 0;
+    double variance = 0;
+    for (Span span : profile.timeline().spansOf(sites)) {
+      if (axis.stopsBefore(span.firstPoint()) > 0
+          && axis.stopsBefore(span.lastPoint() + 1) > axis.lastStop() - Rise.LET_GO_STOPS) {
+        bytes += span.bytes();
+        variance += span.bytesVariance();
+      }
+    }
+    return bytes > Rise.SIGMAS * Math.sqrt(variance);
+  }
+
+  private static double log2(int count) {
+    return Math.log(Math.max(2, count)) / Math.log(2);
+  }
+
+  /** Inverts the normal tail, by formula 26.2.22 of Abramowitz and Stegun. */
+  private static double sigmasFor(double chance) {
+    double t = Math.sqrt(-2 * Math.log(chance));
+    return t - (2.30753 + 0.27061 * t) / (1 + 0.99229 * t + 0.04481 * t * t);
+  }
+
+  /** Runs the tests, and returns whether anything grows. */
+  boolean findRises(boolean briefCounts) {
+    Map<Part, Double> leastBytes = new LinkedHashMap<>();
+    for (Part part : parts.keySet().stream().filter(this::isTestable).toList()) {
+      double least = leastBytes.computeIfAbsent(total(part.kind), this::leastBytes);
+      Window window = Rise.find(series(sitesOf(part)), sigmas, from -> least, briefCounts);
+      if (window != null) {
+        Finding found = finding(part, sitesOf(part), window);
+        SiteData first = found.sites().get(0);
+        Part site = new Part(Family.SITE, part.kind, first.id());
+        if (part.family == Family.ALLOCATOR) {
+          findings.putIfAbsent(site, finding(site, List.of(first), window));
+        } else {
+          findings.put(part, found);
+        }
+        common = common == null || part.family == Family.TOTAL ? window : common;
+      }
+    }
+    return grows();
+  }
+
+  private double leastBytes(Part total) {
+    return Math.min(
+        ALWAYS_ENOUGH_BYTES, LEAST_SHARE * series(sitesOf(total)).bytes(axis.lastStop()));
+  }
+
+  /** Takes a rise of the JVM's own count for the heap's, and returns whether there is one. */
+  boolean findCountedRise(boolean briefCounts) {
+    Count count = new Count(profile, axis, tested.negate());
+    Window window = count.rise(sigmas, briefCounts);
+    if (window != null) {
+      findings.put(total(null), finding(null, List.of(), count.series, window, 0));
+      common = window;
+    }
+    return window != null;
+  }
+
+  /** Returns the first total that keeps falling, or null. */
+  @Nullable Finding shrinking(boolean briefCounts) {
+    for (Part part : parts.keySet().stream().filter(one -> one.family == Family.TOTAL).toList()) {
+      Series mirror = new Series(axis, point -> 0, -1, profile.timeline().spansOf(sitesOf(part)));
+      double least = leastBytes(part);
+      Window window = Rise.find(mirror, sigmas, from -> least, briefCounts);
+      if (window != null) {
+        common = window;
+        return finding(part, sitesOf(part), window);
+      }
+    }
+    return null;
+  }
+
+  /** Returns the lines that clearly rose since a stop, in however few steps, most first. */
+  List<Finding> risenLines(int from, double leastBytes) {
+    Window window = new Window(from, axis.lastStop());
+    List<Finding> risen = new ArrayList<>();
+    for (Part part : parts.keySet().stream().filter(one -> one.family == Family.LINE).toList()) {
+      Series line = series(sitesOf(part));
+      if (line.rise(from, window.to()) > Math.max(ALWAYS_ENOUGH_BYTES, leastBytes)
+          && new Rise(line, window.to()).isClear(from, Rise.SIGMAS)) {
+        risen.add(finding(part, sitesOf(part), window));
+      }
+    }
+    risen.sort(comparingDouble(found -> -found.risenBytes()));
+    return risen;
   }
 
   private Series series(List<SiteData> sites) {
-    return new Series(axis, profile.timeline().spansOf(sites), /* mirrored= */ false);
+    return new Series(axis, profile.timeline().spansOf(sites));
   }
 
-  /** Returns those of a family of tests that grow, fastest first. */
-  private <K> List<K> growing(Map<K, Trend> trends, double alarm, Function<K, String> total) {
-    long tests = Math.max(1, trends.values().stream().filter(Trend::testable).count());
-    return trends.entrySet().stream()
-        .filter(
-            test ->
-                test.getValue()
-                    .grows(alarm / tests, leastBytes.getOrDefault(total.apply(test.getKey()), 0.0)))
-        .sorted(Comparator.comparingDouble(test -> -test.getValue().pace()))
-        .map(Map.Entry::getKey)
-        .toList();
+  private Finding finding(Part part, List<SiteData> sites, Window window) {
+    Map<Long, Double> rises = new LinkedHashMap<>();
+    for (SiteData site : sites) {
+      rises.put(site.id(), series(List.of(site)).rise(window.from(), window.to()));
+    }
+    UsageData usage = UsageData.sum(sites);
+    return finding(
+        part.name instanceof Frame line ? line : null,
+        sites.stream()
+            .sorted(comparingDouble(site -> -rises.getOrDefault(site.id(), 0.0)))
+            .toList(),
+        series(sites),
+        window,
+        Math.max(usage.resolutionBytes(profile.doubt(part.kind, sites)), usage.thinnedBytes()));
+  }
+
+  /** The pace's interval covers sampling, and what the steps scatter beyond that. */
+  private Finding finding(
+      @Nullable Frame line,
+      List<SiteData> sites,
+      Series series,
+      Window window,
+      double resolutionBytes) {
+    int from = window.from();
+    int to = window.to();
+    Amount change = series.change(from, to);
+    Doubt doubt = profile.doubt(sites.isEmpty() ? null : sites.get(0).key().resourceKind(), sites);
+    Bounds sampled = Intervals.bytes(change, resolutionBytes, doubt);
+    double excess = series.scatter(from, to);
+    for (int step = from; step < to; step++) {
+      excess -= series.stepVariance(step);
+    }
+    double sigma = Math.sqrt(Math.max(0, excess));
+    double bytes = series.rise(from, to);
+    double units = axis.units(from, to);
+    Bounds pace =
+        new Bounds(
+            bytes / units,
+            (bytes - Math.hypot(sampled.value() - sampled.low(), 2 * sigma)) / units,
+            (bytes + Math.hypot(sampled.high() - sampled.value(), 2 * sigma)) / units,
+            Math.hypot(sampled.standardError(), sigma) / units,
+            sampled.sampleCount());
+    return new Finding(
+        line,
+        sites,
+        pace,
+        bytes / axis.seconds(from, to),
+        bytes,
+        series.bytes(to),
+        to < axis.lastStop());
   }
 
   public boolean perMark() {
-    return axis.perMark();
+    return axis.perMark;
   }
 
   public boolean grows() {
-    return !growingSites.isEmpty()
-        || !growingLines.isEmpty()
-        || !growingRegions.isEmpty()
-        || !growingTotals.isEmpty();
+    return !findings.isEmpty();
   }
 
-  /** Returns the lines that have several sites and grow, fastest first. */
-  public List<Line> growingLines() {
-    return growingLines;
-  }
-
-  public List<SiteData> growingSites() {
-    return growingSites;
+  /** Returns what grows in one family: the fastest first, but Netty's chunks last. */
+  public List<Finding> growing(Family family) {
+    return found(family).map(Map.Entry::getValue).toList();
   }
 
   public List<String> growingRegions() {
-    return growingRegions;
+    return found(Family.REGION).map(found -> String.valueOf(found.getKey().name)).toList();
   }
 
-  /** Returns resource kinds, and {@link ProfileData#HEAP} for the heap. */
-  public List<String> growingTotals() {
-    return growingTotals;
+  private Stream<Map.Entry<Part, Finding>> found(Family family) {
+    return findings.entrySet().stream()
+        .filter(found -> found.getKey().family == family)
+        .sorted(Map.Entry.comparingByValue(FASTEST_FIRST));
   }
 
-  /** Returns resource kinds, and {@link ProfileData#HEAP} for the heap. */
-  public List<String> shrinkingTotals() {
-    return List.copyOf(shrinkingTotals);
+  List<String> resourceKinds() {
+    return parts.keySet().stream()
+        .map(Part::kind)
+        .filter(Objects::nonNull)
+        .distinct()
+        .sorted()
+        .toList();
   }
 
-  /** Returns the pace of a resource kind, or of {@link ProfileData#HEAP}. */
-  public Bounds ofTotal(String total) {
-    Bounds pace = pace(total.equals(ProfileData.HEAP) ? null : total, sitesOfTotal(total));
-    double high = pace.value() + BOUND_REACH * (pace.high() - pace.value());
-    return grows()
-        ? pace
-        : new Bounds(pace.value(), pace.low(), high, pace.standardError(), pace.sampleCount());
+  /** Returns the pace of a resource kind, or of the heap for null. */
+  public Finding ofTotal(@Nullable String kind) {
+    return of(total(kind));
   }
 
-  public Bounds ofLine(Line line) {
-    return pace(line.kind(), line.sites());
+  public Finding ofRegion(String name) {
+    return of(region(name));
   }
 
-  /**
-   * Returns how fast the heap fills, in bytes a second, or 0 if no part of it was found to grow.
-   */
-  double heapBytesPerSecond() {
-    Stream<Bounds> paces =
-        growingTotals.contains(ProfileData.HEAP)
-            ? Stream.of(ofTotal(ProfileData.HEAP))
-            : Stream.of(
-                    growingRegions.stream().map(this::ofRegion),
-                    growingLines.stream().filter(line -> line.kind() == null).map(this::ofLine),
-                    growingSites.stream()
-                        .filter(site -> site.key().resourceKind() == null)
-                        .map(this::ofSite))
-                .flatMap(family -> family.limit(1));
-    double fastest = paces.mapToDouble(Bounds::value).max().orElse(0);
-    return perSecond(fastest);
+  public Finding ofSite(SiteData site) {
+    Part part = new Part(Family.SITE, site.key().resourceKind(), site.id());
+    return findings.containsKey(part) ? of(part) : measured(part, List.of(site));
   }
 
-  /** Converts a pace from marks or minutes. */
-  public double perSecond(double pace) {
-    return pace * axis.distance(axis.warmStop(), axis.lastStop()) / axis.judgedSeconds();
+  private Finding of(Part part) {
+    Finding found = findings.get(part);
+    return found != null ? found : measured(part, sitesOf(part));
   }
 
   /**
-   * Returns the stop after which the heap rose, without its growing or being seen to stay at the
-   * new level for as long as the rise may have taken. It is -1 if there is no such rise.
+   * Measures a part that was not found to grow: over the window of what was, or else over the
+   * recent window that could hide the most.
    */
-  int stopBeforeOpenRise() {
-    Series heap = series(sitesOfTotal(ProfileData.HEAP));
-    Trend trend = Trend.of(heap);
-    int step = trend.oneTimeRise();
-    if (step != Series.NO_STEP
-        && heap.stepBytes(step) > ALWAYS_ENOUGH_BYTES
-        && axis.distance(step + 1, axis.lastStop()) < axis.distance(step, step + 1)) {
-      return step;
+  private Finding measured(Part part, List<SiteData> sites) {
+    if (common != null) {
+      return finding(part, sites, common);
     }
-    return trend.risesFitfully(TOTALS_ALARM, ALWAYS_ENOUGH_BYTES) ? axis.warmStop() : -1;
-  }
-
-  /**
-   * Returns the sites of the first finding, or none if a resource kind has a part in the growth.
-   */
-  List<SiteData> fastestIfOnlyTheHeapGrows() {
-    if (growingTotals.stream().anyMatch(total -> !total.equals(ProfileData.HEAP))
-        || growingLines.stream().anyMatch(line -> line.kind() != null)
-        || growingSites.stream().anyMatch(site -> site.key().resourceKind() != null)) {
-      return List.of();
-    } else if (!growingSites.isEmpty()) {
-      return growingSites.subList(0, 1);
-    } else if (!growingLines.isEmpty()) {
-      return growingLines.get(0).sites();
+    int last = axis.lastStop();
+    Finding worst = finding(part, sites, new Window(last - Axis.MIN_STEPS, last));
+    for (int steps = 2 * Axis.MIN_STEPS; last - steps >= axis.stopAt(0.5, 0, last); steps *= 2) {
+      Finding longer = finding(part, sites, new Window(last - steps, last));
+      worst = longer.pace().high() > worst.pace().high() ? longer : worst;
     }
-    return growingRegions.isEmpty()
-        ? sitesOfTotal(ProfileData.HEAP)
-        : sitesOfRegion(growingRegions.get(0));
-  }
-
-  Axis axis() {
-    return axis;
-  }
-
-  public Bounds ofRegion(String region) {
-    return pace(null, sitesOfRegion(region));
-  }
-
-  public Bounds ofSite(SiteData site) {
-    return pace(site.key().resourceKind(), List.of(site));
-  }
-
-  /** Returns the heap, and then the resource kinds. */
-  List<String> totals() {
-    return List.copyOf(totals.keySet());
-  }
-
-  List<SiteData> sitesOfTotal(String total) {
-    return totals.getOrDefault(total, List.of());
-  }
-
-  List<SiteData> sitesOfRegion(String region) {
-    return regions.getOrDefault(region, List.of());
-  }
-
-  /** Returns the fastest of some sites, of which one at least has spans. */
-  SiteData fastest(List<SiteData> sites) {
-    List<SiteData> candidates = everLive(sites);
-    return candidates.get(
-        trends(candidates, List::of).entrySet().stream()
-            .max(Comparator.comparingDouble(test -> test.getValue().pace()))
-            .orElseThrow()
-            .getKey());
-  }
-
-  private Bounds pace(@Nullable String kind, List<SiteData> sites) {
-    UsageData usage = UsageData.sum(sites);
-    Doubt doubt = profile.doubt(kind, sites);
-    double resolutionBytes = Math.max(usage.resolutionBytes(doubt), usage.thinnedBytes());
-    Bounds pace = Trend.of(series(sites)).pace(resolutionBytes, doubt);
-    return sites.stream().allMatch(tested)
-        ? pace
-        : new Bounds(
-            pace.value(),
-            Math.min(0, pace.low()),
-            pace.high(),
-            pace.standardError(),
-            pace.sampleCount());
+    return worst;
   }
 }

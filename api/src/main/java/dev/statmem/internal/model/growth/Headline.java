@@ -2,248 +2,247 @@ package dev.statmem.internal.model.growth;
 
 import dev.statmem.Frame;
 import dev.statmem.internal.model.Bounds;
+import dev.statmem.internal.model.HeapUse.Fullness;
 import dev.statmem.internal.model.OffHeap;
-import dev.statmem.internal.model.OwnCode;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Resident;
-import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.TimelineData.Point;
 import dev.statmem.internal.model.Units;
+import dev.statmem.internal.model.growth.Growth.Family;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalDouble;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Words one verdict: what follows the name of its kind, on one line. */
 final class Headline {
-  private static final int MAX_KINDS = 3;
-  private static final int MAX_SUSPECTS = 3;
+  private static final int MAX_NAMED = 3;
+  private static final String MARK =
+      "give the agent mark-every=TIME, or call Statmem.mark(label) after each unit of work.";
 
-  /** A line is named in place of a site if it grows this many times as fast. */
-  private static final double SPREAD_RATIO = 1.2;
+  /** What would break the line or drive a terminal. */
+  private static final Pattern UNPRINTABLE =
+      Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}]");
 
+  private final Judgement judgement;
   private final ProfileData profile;
-  private final OwnCode own;
   private final StringBuilder text = new StringBuilder();
   private boolean namesCode;
 
-  Headline(ProfileData profile, OwnCode own) {
-    this.profile = profile;
-    this.own = own;
+  Headline(Judgement judgement) {
+    this.judgement = judgement;
+    this.profile = judgement.profile;
   }
 
-  /** Returns a moment of the run in UTC. Unlike an age, it reads the same in a later replay. */
-  static String time(ProfileData profile, long timeNanos) {
-    return Instant.ofEpochMilli(profile.run().startEpochMillis())
-        .plusNanos(timeNanos)
-        .truncatedTo(ChronoUnit.SECONDS)
-        .toString();
-  }
-
-  void inconclusive(String reason, List<Suspect> suspects) {
-    text.append(reason);
-    for (int i = 0; i < Math.min(MAX_SUSPECTS, suspects.size()); i++) {
-      text.append(i == 0 ? " Promoted bytes rose by " : " and by ")
-          .append(Units.bytes(suspects.get(i).bytes()))
-          .append(" in ")
-          .append(name(suspects.get(i).sites().get(0).key()));
-    }
-    text.append(suspects.isEmpty() ? "" : ".");
-  }
-
-  void concluded(Growth growth) {
-    if (growth.grows()) {
-      text.append(growing(growth));
-      growth.growingLines().stream()
-          .filter(line -> !text.toString().contains(line.frame().toString()))
-          .findFirst()
-          .ifPresent(line -> text.append(" Also ").append(describe(growth, line)));
-    } else if (growth.shrinkingTotals().isEmpty()) {
-      steady(growth);
+  String text() {
+    Growth growth = judgement.growth();
+    Finding shrinking = judgement.shrinking;
+    if (growth == null) {
+      inconclusive();
+    } else if (growth.grows()) {
+      growing(growth);
+      say(judgement.obstacle != null, "The heap itself has no verdict.");
+    } else if (shrinking != null) {
+      text.append(
+          pace(growth, shrinking) + " in " + name(shrinking.kind()) + ", and no site grows.");
     } else {
-      String total = growth.shrinkingTotals().get(0);
-      text.append(pace(growth, growth.ofTotal(total)))
-          .append(" in ")
-          .append(name(total))
-          .append(", and no site grows.");
+      text.append("no growth found; ").append(bounds(growth));
+      Point last = growth.axis.stops.get(growth.axis.lastStop());
+      say(!growth.perMark(), "That is as of " + time(last) + ".");
     }
+    double softBytes = judgement.softBytes();
+    say(softBytes > 0, Units.bytes(softBytes) + " are softly held, which is no leak.");
+    room();
+    // They are not live, but a pool that relies on collections can fill a container between two.
+    profile.health().notes().forEach(note -> say(note.startsWith(OffHeap.FORGOTTEN), note));
+    resident();
+    String guess = judgement.own.describeGuess();
+    say(namesCode && guess != null, String.valueOf(guess));
+    return UNPRINTABLE
+        .matcher(text)
+        .replaceAll(found -> String.format(Locale.ROOT, "\\\\u%04x", found.group().codePointAt(0)));
   }
 
-  void outsideTheHeap(Growth growth) {
-    concluded(growth);
-    text.append(" The heap itself has had too few collections for a verdict.");
+  private void say(boolean applies, String sentence) {
+    text.append(applies ? " " + sentence : "");
   }
 
-  /** Adds what is known of the resources to a verdict that the heap leaves open. */
-  void resources(Growth growth) {
-    if (growth.grows()) {
-      text.append(" Memory that waits for a collection piles up at ").append(growing(growth));
+  private void growing(Growth growth) {
+    Finding first = judgement.leading();
+    List<Finding> sites = growth.growing(Family.SITE);
+    if (first == null) {
+      return;
+    }
+    text.append(pace(growth, first)).append(" in ");
+    if (first.line() != null) {
+      text.append(line(first));
+    } else if (sites.contains(first)) {
+      int others = sites.size() - 1;
+      text.append(name(first.sites().get(0).key()))
+          .append(
+              others == 0
+                  ? "."
+                  : ", and " + others + (others == 1 ? " more site." : " more sites."));
+    } else if (first.sites().isEmpty()) {
+      text.append("the heap, by the JVM's own count; no line has samples enough to stand out.");
     } else {
-      text.append(" No resource was found to grow; ");
-      bounds(growth, growth.totals().subList(1, growth.totals().size()));
+      List<String> regions = growth.growingRegions();
+      text.append(regions.isEmpty() ? name(first.kind()) : "region " + regions.get(0))
+          .append("; no site stands out, but the fastest is ")
+          .append(name(first.sites().get(0).key()) + ".");
     }
-  }
-
-  /** They are not live, but a pool that relies on collections can fill a container between two. */
-  void forgottenBuffers() {
-    profile.health().notes().stream()
-        .filter(note -> note.startsWith(OffHeap.FORGOTTEN))
+    say(
+        first.letGo(),
+        "It stood at " + Units.bytes(first.lastBytes()) + " until it was let go at the end.");
+    growth.growing(Family.LINE).stream()
+        .filter(line -> text.indexOf(String.valueOf(line.line())) < 0)
         .findFirst()
-        .ifPresent(note -> text.append(' ').append(note));
+        .ifPresent(line -> text.append(" Also " + pace(growth, line) + " in " + line(line)));
   }
 
-  void resident(@Nullable Unexplained rise) {
+  private void inconclusive() {
+    text.append(obstacle());
+    List<Finding> suspects = judgement.suspects();
+    say(
+        !suspects.isEmpty(),
+        suspects.stream()
+            .limit(MAX_NAMED)
+            .map(one -> Units.bytes(one.risenBytes()) + " in " + name(one.sites().get(0).key()))
+            .collect(Collectors.joining(" and by ", "Promoted bytes rose by ", ".")));
+  }
+
+  private String obstacle() {
+    List<Point> points = profile.timeline().points();
+    int shown = judgement.evidence.stops.size();
+    if (!profile.health().liveTracking()) {
+      return "live tracking is off; set maxLiveSamples above 0.";
+    } else if (points.isEmpty() && profile.run().derived()) {
+      return "this sum or difference has no timeline; take the verdict of a snapshot.";
+    } else if (judgement.obstacle == Judgement.Obstacle.RAN_OUT) {
+      return "no steady rise was seen before the heap was full.";
+    } else if (judgement.obstacle == Judgement.Obstacle.NEW_RISE) {
+      return "the heap has risen since "
+          + time(judgement.since)
+          + ", too recently to tell whether that goes on.";
+    } else if (points.stream().anyMatch(point -> point.label() != null && !point.showsLiveness())) {
+      return "marks could not collect the heap; use a garbage collector that collects (not Epsilon)"
+          + " and allow System.gc(), or see the health's notes.";
+    } else if (judgement.obstacle == Judgement.Obstacle.STALE) {
+      String what = judgement.evidence.perMark ? "no mark" : "no collection";
+      return what + " has shown what is live since " + time(judgement.since) + advice();
+    } else if (points.stream().anyMatch(point -> point.showsLiveness() && !point.bySite())) {
+      return "too many sites turn over to keep their history; set a larger interval or a lower maxSites.";
+    }
+    return (shown == 0 ? "no collection has" : "only " + shown + " of the collections have")
+        + " shown what is live, and a verdict needs "
+        + (Axis.MIN_STEPS + 1)
+        + advice();
+  }
+
+  private String advice() {
+    String why =
+        switch (profile.health().watch()) {
+          case ON -> null;
+          case OFF -> "it is off";
+          case PAUSE_TOO_LONG -> "a full collection would stop the program for over 250 ms";
+          case EXPLICIT_GC_DISABLED -> "-XX:+DisableExplicitGC forbids that";
+          case CLEARS_SOFT_REFERENCES -> "Shenandoah would clear the program's soft references";
+          case NO_CYCLE -> "G1 starts no concurrent cycle on request here";
+          case NO_SHIM -> "Statmem's native library is not loaded";
+          case NO_COLLECTOR -> "this garbage collector is unknown, or frees nothing";
+        };
+    return why == null
+        ? "; let the program run for longer."
+        : ". The leak watch collects nothing, since " + why + "; " + MARK;
+  }
+
+  private void room() {
+    Point ranOut = judgement.ranOut;
+    Point latest = judgement.latestEvidence();
+    Finding first = judgement.leading();
+    OptionalDouble seconds = judgement.secondsUntilFull();
+    if (ranOut != null) {
+      text.append(" The heap ran out at " + time(ranOut) + ".");
+      return;
+    } else if (latest != null && latest.heap().is(Fullness.NEARLY_FULL)) {
+      text.append(" The heap is nearly full with " + latest.heap().describe() + " in use.");
+    }
+    if (first != null && seconds.isPresent()) {
+      boolean held = first.sites().stream().anyMatch(site -> !site.holders().isEmpty());
+      text.append(
+              held ? " At this pace the heap will" : " Unless that is softly held, the heap may")
+          .append(" be full in about " + Units.roughly(seconds.getAsDouble()) + ".");
+    }
+  }
+
+  private void resident() {
     List<Point> points = profile.timeline().points();
     Resident last = points.isEmpty() ? Resident.NONE : points.get(points.size() - 1).resident();
+    Unexplained rise = judgement.unexplained();
     if (rise != null) {
       text.append(" The process's resident size grows by about ")
           .append(Units.bytes(rise.bytesPerMinute()))
           .append(" per minute that neither the heap nor a tracked kind explains")
-          .append(
-              2 * rise.codeBytesPerMinute() > rise.bytesPerMinute()
-                  ? ", mostly in metaspace and the code cache."
-                  : ".");
-    } else if (last.wasRead() && last.totalBytes() == 0) {
-      text.append(" Whether the process's resident size grows is not known on this system.");
+          .append(rise.mostlyCode() ? ", mostly in metaspace and the code cache." : ".");
     }
+    say(
+        last.wasRead() && last.totalBytes() == 0,
+        "Whether the process's resident size grows is not known on this system.");
   }
 
-  void room(@Nullable FullHeap full, OptionalDouble secondsUntilFull) {
-    if (full != null && (full.ranOut() || full.emptied())) {
-      text.append(full.ranOut() ? " The heap ran out at " : " The heap nearly ran out at ")
-          .append(time(profile, profile.timeline().points().get(full.point()).timeNanos()))
-          .append(" with ")
-          .append(full.use().describe())
-          .append(" in use.");
-      return;
-    }
-    if (full != null) {
-      text.append(" The heap is nearly full with ")
-          .append(full.use().describe())
-          .append(" in use.");
-    }
-    if (secondsUntilFull.isPresent()) {
-      text.append(" At this pace the heap will be full in about ")
-          .append(Units.roughly(secondsUntilFull.getAsDouble()))
-          .append('.');
-    }
+  private static String bounds(Growth growth) {
+    Stream<Finding> kinds = growth.resourceKinds().stream().limit(MAX_NAMED).map(growth::ofTotal);
+    return Stream.concat(Stream.of(growth.ofTotal(null)), kinds)
+        .map(
+            total ->
+                Units.bytes(Math.max(0, total.pace().high()))
+                    + unit(growth)
+                    + " in "
+                    + name(total.kind()))
+        .collect(Collectors.joining(", ", "can't rule out ", "."));
   }
 
-  String finish() {
-    String guess = namesCode ? own.describeGuess() : null;
-    return printable(guess == null ? text.toString() : text + " " + guess);
+  /** Returns a moment of the run in UTC. Unlike an age, it reads the same in a later replay. */
+  private String time(Point point) {
+    return Instant.ofEpochMilli(profile.run().startEpochMillis())
+        .plusNanos(point.timeNanos())
+        .truncatedTo(ChronoUnit.SECONDS)
+        .toString();
   }
 
-  private String growing(Growth growth) {
-    List<SiteData> sites = growth.growingSites();
-    if (!growth.growingLines().isEmpty()) {
-      Line line = growth.growingLines().get(0);
-      if (sites.isEmpty()
-          || Growth.isNettys(sites.get(0))
-          || growth.ofLine(line).value() > SPREAD_RATIO * growth.ofSite(sites.get(0)).value()) {
-        return describe(growth, line);
-      }
-    }
-    if (!sites.isEmpty()) {
-      int others = sites.size() - 1;
-      return pace(growth, growth.ofSite(sites.get(0)))
-          + " in "
-          + name(sites.get(0).key())
-          + (others == 0 ? "" : ", and " + others + (others == 1 ? " more site" : " more sites"))
-          + ".";
-    }
-    if (!growth.growingRegions().isEmpty()) {
-      String region = growth.growingRegions().get(0);
-      return pace(growth, growth.ofRegion(region))
-          + " in region "
-          + region
-          + spread(growth, growth.sitesOfRegion(region));
-    }
-    String total = growth.growingTotals().get(0);
-    return pace(growth, growth.ofTotal(total))
-        + " in "
-        + name(total)
-        + spread(growth, growth.sitesOfTotal(total));
-  }
-
-  private String describe(Growth growth, Line line) {
+  private String line(Finding line) {
     namesCode = true;
-    String kind = line.kind();
-    return pace(growth, growth.ofLine(line))
-        + " in "
-        + line.sites().size()
-        + (kind == null ? " sites" : " sites of " + name(kind))
-        + " from "
-        + line.frame()
-        + ".";
+    String kind = line.kind() == null ? "" : " of " + name(line.kind());
+    return line.sites().size() + " sites" + kind + " from " + line.line() + ".";
   }
 
-  private void bounds(Growth growth, List<String> totals) {
-    text.append("can't rule out ");
-    for (int i = 0; i < Math.min(totals.size(), 1 + MAX_KINDS); i++) {
-      double mostBytes = Math.max(0, growth.ofTotal(totals.get(i)).high());
-      text.append(i == 0 ? "" : ", ").append(Units.bytes(mostBytes)).append(unit(growth));
-      text.append(" in ").append(name(totals.get(i)));
-    }
-    text.append('.');
-  }
-
-  private void steady(Growth growth) {
-    text.append("no growth found; ");
-    bounds(growth, growth.totals());
-    Axis axis = growth.axis();
-    if (!axis.perMark()) {
-      text.append(" That covers ")
-          .append(Units.roughly(axis.judgedSeconds()))
-          .append(" up to ")
-          .append(time(profile, axis.point(axis.lastStop()).timeNanos()))
-          .append('.');
-    }
-  }
-
-  private String spread(Growth growth, List<SiteData> sites) {
-    return "; no site stands out, but the fastest is " + name(growth.fastest(sites).key()) + ".";
-  }
-
-  private static String pace(Growth growth, Bounds pace) {
-    String range = " (" + Units.bytes(pace.low()) + " to " + Units.bytes(pace.high()) + ")";
-    return Units.bytes(pace.value()) + unit(growth) + (pace.low() < pace.high() ? range : "");
+  private static String pace(Growth growth, Finding finding) {
+    Bounds pace = finding.pace();
+    String low = Units.bytes(pace.low());
+    String high = Units.bytes(pace.high());
+    return Units.bytes(pace.value())
+        + unit(growth)
+        + (low.equals(high) ? "" : " (" + low + " to " + high + ")");
   }
 
   private static String unit(Growth growth) {
     return growth.perMark() ? " per mark" : " per minute";
   }
 
-  private static String name(String total) {
-    return total.equals(ProfileData.HEAP) ? "the heap" : "resource " + total;
+  private static String name(@Nullable String kind) {
+    return kind == null ? "the heap" : "resource " + kind;
   }
 
   private String name(SiteKey key) {
     String what = key.resourceKind() == null ? key.type() : name(key.resourceKind());
-    Frame frame = own.namingFrame(key.stack());
+    Frame frame = judgement.own.namingFrame(key.stack());
     namesCode |= frame != null;
     return (frame == null ? what : what + " from " + frame) + OffHeap.aside(key);
-  }
-
-  /** Escapes what would break the line or drive a terminal. */
-  private static String printable(String text) {
-    StringBuilder safe = new StringBuilder();
-    text.codePoints()
-        .forEach(
-            c -> {
-              switch (Character.getType(c)) {
-                case Character.CONTROL,
-                    Character.FORMAT,
-                    Character.SURROGATE,
-                    Character.LINE_SEPARATOR,
-                    Character.PARAGRAPH_SEPARATOR ->
-                    safe.append(String.format(Locale.ROOT, "\\u%04x", c));
-                default -> safe.appendCodePoint(c);
-              }
-            });
-    return safe.toString();
   }
 }

@@ -1,144 +1,261 @@
 package dev.statmem.internal.model.growth;
 
 import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.HeapUse.Fullness;
+import dev.statmem.internal.model.OffHeap;
 import dev.statmem.internal.model.OwnCode;
 import dev.statmem.internal.model.ProfileData;
+import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.TimelineData.Point;
-import dev.statmem.internal.model.growth.Obstacles.Obstacle;
+import dev.statmem.internal.model.WatchState;
+import dev.statmem.internal.model.growth.Growth.Family;
 import java.util.List;
 import java.util.OptionalDouble;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The raw form of {@code Verdict}: it chooses the evidence, and weighs what the tests find. */
 public final class Judgement {
-  /** The part that is judged, without the timeline's ticks. */
-  private final ProfileData profile;
-
-  private final OwnCode own;
-  private final @Nullable FullHeap full;
-  private final @Nullable Growth growth;
-  private final @Nullable Obstacle obstacle;
-  private final List<Suspect> suspects;
-  private final @Nullable Uncollected uncollected;
-  private final @Nullable Unexplained unexplained;
-
-  /** Judges a profile, or only its last part if the heap has been level since it grew. */
-  public static Judgement of(ProfileData withTicks) {
-    ProfileData profile = withTicks.withoutTicks();
-    Judgement whole =
-        new Judgement(FullHeap.withOriginIfShort(profile), withTicks, OwnCode.of(profile));
-    Growth found = whole.growth;
-    if (found == null || !found.grows() || (whole.full != null && whole.full.ranOut())) {
-      return whole;
-    }
-    Point level = Plateau.start(whole.profile, found);
-    return level == null
-        ? whole
-        : new Judgement(profile.from(level.timeNanos()), withTicks, whole.own);
+  /** Why there is no verdict on the heap. */
+  enum Obstacle {
+    TOO_FEW,
+    STALE,
+    NEW_RISE,
+    RAN_OUT
   }
 
-  private Judgement(ProfileData profile, ProfileData withTicks, OwnCode own) {
+  /** Evidence is old after this, and after three times the longest of its last gaps. */
+  private static final long FRESH_NANOS = 10_000_000_000L;
+
+  /** A line is named in place of its fastest site if it grows this many times as fast. */
+  private static final double SPREAD_RATIO = 1.2;
+
+  final ProfileData profile;
+  final OwnCode own;
+
+  /** Where the heap ran out, unless it has been seen to recover. What follows is not judged. */
+  final @Nullable Point ranOut;
+
+  /** The points that show liveness, or the marks among them. */
+  final Axis evidence;
+
+  // The constructor sets these.
+  @Nullable Obstacle obstacle;
+  @Nullable Finding shrinking;
+  Point since = Axis.ORIGIN;
+  private @Nullable Growth growth;
+
+  private final List<Point> points;
+
+  public Judgement(ProfileData profile) {
     this.profile = profile;
-    this.own = own;
-    boolean tracking = profile.health().liveTracking();
-    full = tracking ? FullHeap.of(profile) : null;
-    Growth found = full == null ? null : riseToTheLimit(full);
-    Obstacle reason = null;
-    if (found == null) {
-      Axis axis = Axis.of(profile.timeline().points());
-      reason = Obstacles.beforeTests(profile, axis);
-      if (reason == null) {
-        found = new Growth(profile, axis, own);
-        boolean ranOut = full != null && full.ranOut() && !found.grows();
-        reason = ranOut ? Obstacles.ranOut(profile) : Obstacles.afterTests(profile, found);
-      }
+    own = OwnCode.of(profile);
+    points = profile.health().liveTracking() ? profile.timeline().points() : List.of();
+    ranOut = ranOut(points);
+    Point newest = points.isEmpty() ? Axis.ORIGIN : points.get(points.size() - 1);
+    Axis whole = Axis.byClock(points, ranOut != null ? ranOut : newest, Point::showsLiveness);
+    Axis marks = whole.marks();
+    evidence = marks.canBeJudged() && !haveEnded(marks, whole) ? marks : whole;
+    judgeHeap();
+    if (!evidence.perMark && (growth == null || !growth.grows())) {
+      // What only a release can end is never garbage, so every point shows it.
+      rises(
+          Axis.byClock(points, newest, point -> true),
+          site ->
+              newest.showsLiveness()
+                  ? site.key().resourceKind() != null
+                  : OffHeap.endsByRelease(site.key()),
+          /* briefCounts= */ false);
     }
-    obstacle = reason;
-    growth = reason == null ? found : null;
-    suspects = reason == null ? List.of() : Suspect.since(profile, own, reason.suspectsFrom());
-    uncollected = reason == null || !tracking ? null : Uncollected.of(withTicks, own);
-    unexplained = tracking ? Unexplained.of(withTicks) : null;
   }
 
-  private @Nullable Growth riseToTheLimit(FullHeap limit) {
-    for (boolean byWork : new boolean[] {true, false}) {
-      Axis axis = Axis.endingAt(profile.timeline().points(), limit.point(), byWork);
-      if (!axis.canBeJudged()
-          || (!limit.ranOut() && !axis.perMark() && Staleness.isOverdue(profile, axis))) {
-        return null;
-      }
-      Growth rise = new Growth(profile, axis, own);
-      if (rise.grows()) {
-        return rise;
+  private static @Nullable Point ranOut(List<Point> points) {
+    Point first = null;
+    int recovered = 0;
+    for (Point point : points) {
+      if (point.heap().exhausted()
+          || (point.showsLiveness() && point.heap().is(Fullness.RAN_OUT))) {
+        first = first == null ? point : first;
+        recovered = 0;
+      } else if (point.showsLiveness() && ++recovered > Rise.LET_GO_STOPS) {
+        first = null;
       }
     }
-    return null;
+    return first;
+  }
+
+  /** Marks give way once the program has gone without them for longer than it made them. */
+  private static boolean haveEnded(Axis marks, Axis whole) {
+    int later = whole.stops.indexOf(marks.stops.get(marks.lastStop()));
+    return whole.lastStop() - later > Axis.MIN_STEPS
+        && whole.seconds(later, whole.lastStop())
+            > Math.max(FRESH_NANOS / 1e9, marks.seconds(0, marks.lastStop()));
+  }
+
+  private void judgeHeap() {
+    int last = evidence.lastStop();
+    Predicate<SiteData> strong = site -> !site.isSoftlyHeld();
+    Point latest = last < 0 ? Axis.ORIGIN : evidence.stops.get(last);
+    // Who asks for marks says what is worth comparing.
+    boolean briefCounts =
+        ranOut != null || evidence.stops.stream().filter(at -> at.label() != null).count() > 1;
+    if (ranOut == null && isStale()) {
+      obstacle = Obstacle.STALE;
+      since = latest;
+      return;
+    }
+    if (evidence.canBeJudged() && rises(evidence, strong, briefCounts)) {
+      return;
+    }
+    // Other points overstate what is live. That can hide a rise to the latest evidence, but not
+    // feign one. A short program that keeps what it reads is not judged by them.
+    if (!evidence.perMark
+        && (latest.timeNanos() > FRESH_NANOS || latest.heap().share() > 0.5)
+        && rises(Axis.byClock(points, latest, point -> !point.isTick()), strong, briefCounts)) {
+      return;
+    }
+    if (!evidence.canBeJudged()) {
+      obstacle = Obstacle.TOO_FEW;
+      since = afterStart();
+      return;
+    }
+    Growth level = new Growth(profile, evidence, own, strong);
+    int earlier = last - 1;
+    while (earlier > 0 && evidence.seconds(earlier, last) < Rise.LEAST_SECONDS) {
+      earlier--;
+    }
+    if (level.findCountedRise(briefCounts)) {
+      growth = level;
+    } else if (ranOut != null && (ranOut.heap().exhausted() || softBytes() == 0)) {
+      obstacle = Obstacle.RAN_OUT;
+      since = afterStart();
+    } else if (!briefCounts && !level.risenLines(earlier, latest.live().bytes() / 10).isEmpty()) {
+      obstacle = Obstacle.NEW_RISE;
+      since = evidence.stops.get(earlier);
+    } else {
+      growth = level;
+      shrinking = level.shrinking(briefCounts);
+    }
+  }
+
+  private boolean rises(Axis axis, Predicate<SiteData> tested, boolean briefCounts) {
+    Axis all = axis.perMark || profile.run().fromNanos() > 0 ? axis : axis.withOrigin();
+    Growth found = all.canBeJudged() ? new Growth(profile, all, own, tested) : null;
+    growth = found != null && found.findRises(briefCounts) ? found : growth;
+    return growth != null && growth.grows();
+  }
+
+  /** The leak watch renews its evidence as it needs to. Marks speak of the work that they mark. */
+  private boolean isStale() {
+    int last = evidence.lastStop();
+    if (last < 0 || profile.health().watch() == WatchState.ON) {
+      return false;
+    }
+    double gapSeconds = 0;
+    for (int stop = Math.max(0, last - Axis.MIN_STEPS); stop < last; stop++) {
+      gapSeconds = Math.max(gapSeconds, evidence.seconds(stop, stop + 1));
+    }
+    Point latest = evidence.stops.get(last);
+    return profile.run().timeNanos() - latest.timeNanos() > Math.max(FRESH_NANOS, 3e9 * gapSeconds)
+        && (!evidence.perMark || !risenSince(latest).isEmpty());
+  }
+
+  /** Returns the last point in the first third of the time. */
+  private Point afterStart() {
+    long fromNanos = profile.run().fromNanos();
+    Point found = fromNanos > 0 && !points.isEmpty() ? points.get(0) : Axis.ORIGIN;
+    for (Point point : points) {
+      if (3 * (point.timeNanos() - fromNanos) <= profile.run().timeNanos() - fromNanos
+          && point.bySite()) {
+        found = point;
+      }
+    }
+    return found;
+  }
+
+  private List<Finding> risenSince(Point earlier) {
+    Point last = points.stream().filter(Point::bySite).reduce(earlier, (one, next) -> next);
+    Axis axis = new Axis(points, List.of(earlier, last), /* perMark= */ false);
+    return new Growth(profile, axis, own, site -> !site.isSoftlyHeld()).risenLines(0, 0);
+  }
+
+  double softBytes() {
+    return profile.sites().stream()
+        .filter(SiteData::isSoftlyHeld)
+        .mapToDouble(site -> site.usage().live().bytes())
+        .sum();
   }
 
   /** Returns the tests' results, or null if there is no verdict. */
   public @Nullable Growth growth() {
-    return uncollected != null && uncollected.certain() ? uncollected.growth() : growth;
+    return growth;
   }
 
-  /** Returns the rise of the resident size that nothing explains, or null. */
+  public boolean shrinks() {
+    return shrinking != null;
+  }
+
+  /** Returns the finding that a verdict names first, or null if nothing grows. */
+  public @Nullable Finding leading() {
+    if (growth == null) {
+      return null;
+    }
+    List<Finding> sites = growth.growing(Family.SITE);
+    List<Finding> lines = growth.growing(Family.LINE);
+    boolean spread =
+        !sites.isEmpty()
+            && !lines.isEmpty()
+            && (OffHeap.backing(sites.get(0).sites().get(0).key()) != null
+                || lines.get(0).pace().value() > SPREAD_RATIO * sites.get(0).pace().value());
+    return Stream.of(
+            spread ? lines : sites,
+            lines,
+            growth.growing(Family.REGION),
+            growth.growing(Family.TOTAL))
+        .flatMap(List::stream)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** Returns the lines whose bytes rise if there is no verdict, most first. They may be garbage. */
+  public List<Finding> suspects() {
+    return growth == null && !points.isEmpty() ? risenSince(since) : List.of();
+  }
+
+  /** Returns the pace of the rise of the resident size that nothing explains, or null. */
   public @Nullable Unexplained unexplained() {
-    return unexplained;
+    return points.isEmpty() ? null : Unexplained.of(profile);
   }
 
   public OwnCode ownCode() {
     return own;
   }
 
-  /** Returns what may be growing if there is no verdict, most first. */
-  public List<Suspect> suspects() {
-    return growth() == null ? suspects : List.of();
-  }
-
   /** Returns the latest point that shows liveness, or null. */
   public @Nullable Point latestEvidence() {
-    List<Point> points = profile.timeline().points();
-    for (int i = points.size() - 1; i >= 0; i--) {
-      if (points.get(i).showsLiveness()) {
-        return points.get(i);
-      }
-    }
-    return null;
+    return points.stream().filter(Point::showsLiveness).reduce((one, next) -> next).orElse(null);
   }
 
-  /**
-   * Returns the seconds from the latest evidence until a growing heap is full, if that is known.
-   */
+  /** Returns the seconds from the latest evidence until a growing heap is full, if it is known. */
   public OptionalDouble secondsUntilFull() {
+    Growth found = growth;
     Point latest = latestEvidence();
-    double bytesPerSecond = growth == null ? 0 : growth.heapBytesPerSecond();
-    if (latest == null || !(bytesPerSecond > 0)) {
+    HeapUse use = latest == null ? HeapUse.UNKNOWN : latest.heap();
+    if (found == null || use.limitBytes() == 0) {
       return OptionalDouble.empty();
     }
-    if (full != null && full.ranOut()) {
-      return OptionalDouble.of(0);
-    }
-    HeapUse use = full != null ? full.use() : latest.heap();
-    return use.limitBytes() == 0
-        ? OptionalDouble.empty()
-        : OptionalDouble.of(Math.max(0, use.limitBytes() - use.usedBytes()) / bytesPerSecond);
+    return Stream.of(Family.values())
+        .flatMap(family -> found.growing(family).stream())
+        .filter(rise -> rise.kind() == null && (ranOut != null || !rise.letGo()))
+        .mapToDouble(
+            rise -> Math.max(0, use.limitBytes() - use.usedBytes()) / rise.bytesPerSecond())
+        .map(seconds -> ranOut != null ? 0 : seconds)
+        .min();
   }
 
   /** Returns what follows the name of the verdict's kind, on one line. */
   public String reason() {
-    Headline line = new Headline(profile, own);
-    if (uncollected != null && uncollected.certain()) {
-      line.outsideTheHeap(uncollected.growth());
-    } else if (obstacle != null) {
-      line.inconclusive(obstacle.reason(), suspects);
-      if (uncollected != null) {
-        line.resources(uncollected.growth());
-      }
-    } else if (growth != null) {
-      line.concluded(growth);
-    }
-    line.room(full, secondsUntilFull());
-    line.forgottenBuffers();
-    line.resident(unexplained);
-    return line.finish();
+    return new Headline(this).text();
   }
 }

@@ -2,113 +2,133 @@ package dev.statmem.internal.model.growth;
 
 import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.TallyBuilder;
+import dev.statmem.internal.model.TimelineData.Point;
 import dev.statmem.internal.model.TimelineData.Span;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 
-/**
- * The live bytes of some sites along an axis. Step {@code i} leads from stop {@code i} to the next.
- * A mirrored series has births and deaths swapped, so that it rises where memory shrinks.
- */
+/** Bytes along an axis, with their noise. Step {@code i} leads from stop {@code i} to the next. */
 final class Series {
-  static final int NO_STEP = -1;
+  final Axis axis;
 
-  private final Axis axis;
   private final List<Span> spans;
-  private final boolean mirrored;
-  private final double[] gainedBytes;
-  private final double[] lostBytes;
+  private final int sign;
+  private final double[] bytes;
   private final double[] stepVariances;
 
-  Series(Axis axis, List<Span> spans, boolean mirrored) {
+  /** Sums the live samples of some spans. */
+  Series(Axis axis, List<Span> spans) {
+    this(axis, point -> 0, 1, spans);
+  }
+
+  /** Takes a figure that has no sampling noise, and adds the spans to it or subtracts them. */
+  Series(Axis axis, ToDoubleFunction<Point> counted, int sign, List<Span> spans) {
     this.axis = axis;
     this.spans = spans;
-    this.mirrored = mirrored;
-    int steps = axis.lastStop();
-    double[] born = new double[steps];
-    double[] died = new double[steps];
-    stepVariances = new double[steps];
+    this.sign = sign;
+    bytes = new double[axis.stops.size() + 1];
+    stepVariances = new double[bytes.length];
     for (Span span : spans) {
-      int first = firstStop(span);
-      int last = lastStop(span);
-      if (first <= last && first > 0) {
-        born[first - 1] += span.bytes();
-        stepVariances[first - 1] += span.bytesVariance();
-      }
-      if (first <= last && last < steps) {
-        died[last] += span.bytes();
-        stepVariances[last] += span.bytesVariance();
+      if (first(span) <= last(span)) {
+        bytes[first(span)] += span.bytes();
+        bytes[last(span) + 1] -= span.bytes();
+        stepVariances[first(span)] += span.bytesVariance();
+        stepVariances[last(span) + 1] += span.bytesVariance();
       }
     }
-    gainedBytes = mirrored ? died : born;
-    lostBytes = mirrored ? born : died;
-  }
-
-  Axis axis() {
-    return axis;
-  }
-
-  boolean mirrored() {
-    return mirrored;
-  }
-
-  Series mirror() {
-    return new Series(axis, spans, !mirrored);
-  }
-
-  double stepBytes(int step) {
-    return gainedBytes[step] - lostBytes[step];
-  }
-
-  double lostBytes(int step) {
-    return lostBytes[step];
-  }
-
-  double lostBytes() {
-    double bytes = 0;
-    for (double lost : lostBytes) {
-      bytes += lost;
+    double sum = 0;
+    for (int stop = 0; stop <= axis.lastStop(); stop++) {
+      sum += bytes[stop];
+      bytes[stop] = counted.applyAsDouble(axis.stops.get(stop)) + sign * sum;
     }
-    return bytes;
   }
 
+  double bytes(int stop) {
+    return bytes[stop];
+  }
+
+  double rise(int fromStop, int toStop) {
+    return bytes[toStop] - bytes[fromStop];
+  }
+
+  /** Returns the bytes for each unit of the axis's distance. */
+  double slope(int fromStop, int toStop) {
+    return rise(fromStop, toStop) / axis.distance(fromStop, toStop);
+  }
+
+  /** Returns the sampling variance of one step. */
   double stepVariance(int step) {
-    return stepVariances[step];
+    return stepVariances[step + 1];
   }
 
-  /** Returns the bytes live at the last stop. */
-  double liveBytes() {
-    double bytes = 0;
+  /**
+   * Returns the variance of the rise from each stop to this one, were the series level. Samples
+   * that both stops hold cancel. An object that went is a sign that others come and go by chance
+   * too, so it adds a Poisson count's variance for itself and for one that came.
+   */
+  double[] variancesTo(int toStop) {
+    double[] variances = new double[toStop + 2];
     for (Span span : spans) {
-      bytes += presence(span, axis.lastStop()) * span.bytes();
+      boolean stays = last(span) >= toStop;
+      if (first(span) <= Math.min(toStop, last(span))) {
+        double objects = span.bytes() * span.bytes() / span.samples() - span.bytesVariance();
+        double variance = span.bytesVariance() + (stays == sign < 0 ? 2 * Math.max(0, objects) : 0);
+        variances[stays ? 0 : first(span)] += variance;
+        variances[stays ? first(span) : last(span) + 1] -= variance;
+      }
     }
-    return bytes;
+    for (int stop = 1; stop <= toStop; stop++) {
+      variances[stop] += variances[stop - 1];
+    }
+    return variances;
   }
 
-  /** Returns the change between two stops, without one step. Samples that both hold cancel. */
-  Amount change(int fromStop, int toStop, int skippedStep) {
+  /** Returns the variance that samples add which came and went within a stretch, or just went. */
+  double turnoverVariance(int fromStop, int toStop) {
+    double gone = 0;
+    double there = 0;
+    for (Span span : spans) {
+      int against = sign > 0 ? last(span) : first(span) - 1;
+      gone +=
+          first(span) <= last(span) && fromStop <= against && against < toStop
+              ? span.bytesVariance()
+              : 0;
+      there += covers(span, toStop) ? span.bytesVariance() : 0;
+    }
+    return 2 * Math.min(gone, there);
+  }
+
+  /** Returns the squares by which the steps of a stretch miss its even pace, as a variance. */
+  double scatter(int fromStop, int toStop) {
+    double squares = 0;
+    for (int step = fromStop; step < toStop; step++) {
+      double miss = rise(step, step + 1) - slope(fromStop, toStop) * axis.distance(step, step + 1);
+      squares += miss * miss;
+    }
+    return squares * (toStop - fromStop) / Math.max(1, toStop - fromStop - 1);
+  }
+
+  /** Returns the samples that came between two stops, and those that went. */
+  Amount change(int fromStop, int toStop) {
     TallyBuilder added = new TallyBuilder();
     TallyBuilder removed = new TallyBuilder();
     for (Span span : spans) {
-      int sign = presence(span, toStop) - presence(span, fromStop);
-      if (skippedStep != NO_STEP) {
-        sign -= presence(span, skippedStep + 1) - presence(span, skippedStep);
-      }
-      if (sign != 0) {
-        ((sign > 0) == mirrored ? removed : added).add(span.tally());
+      if (covers(span, fromStop) != covers(span, toStop)) {
+        (covers(span, toStop) == sign > 0 ? added : removed).add(span.tally());
       }
     }
     return new Amount(added.build(), removed.build());
   }
 
-  private int presence(Span span, int stop) {
-    return firstStop(span) <= stop && stop <= lastStop(span) ? 1 : 0;
+  private boolean covers(Span span, int stop) {
+    return first(span) <= stop && stop <= last(span);
   }
 
-  private int firstStop(Span span) {
+  private int first(Span span) {
     return axis.stopsBefore(span.firstPoint());
   }
 
-  private int lastStop(Span span) {
+  private int last(Span span) {
     return axis.stopsBefore(span.lastPoint() + 1) - 1;
   }
 }

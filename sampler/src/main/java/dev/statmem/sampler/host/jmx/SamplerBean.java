@@ -6,6 +6,7 @@ import dev.statmem.SamplerMXBean;
 import dev.statmem.internal.model.HolderGroup;
 import dev.statmem.internal.model.Units;
 import dev.statmem.internal.spi.Model;
+import dev.statmem.internal.spi.SamplerServices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,9 +16,11 @@ final class SamplerBean implements SamplerMXBean {
   private static final int MAX_HOLDERS = 50;
 
   private final Sampler sampler;
+  private final SamplerServices services;
 
   SamplerBean(Sampler sampler) {
     this.sampler = sampler;
+    this.services = (SamplerServices) sampler;
   }
 
   @Override
@@ -62,17 +65,17 @@ final class SamplerBean implements SamplerMXBean {
 
   @Override
   public long getLiveBytes() {
-    return Math.round(sampler.totals().liveBytes().value());
+    return Math.round(services.totalsAsOfLastCollection().liveBytes().value());
   }
 
   @Override
   public long getLiveBytesStandardError() {
-    return Math.round(sampler.totals().liveBytes().standardError());
+    return Math.round(services.totalsAsOfLastCollection().liveBytes().standardError());
   }
 
   @Override
   public long getLiveObjects() {
-    return Math.round(sampler.totals().liveObjects().value());
+    return Math.round(services.totalsAsOfLastCollection().liveObjects().value());
   }
 
   @Override

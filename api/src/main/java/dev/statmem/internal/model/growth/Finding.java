@@ -1,0 +1,30 @@
+package dev.statmem.internal.model.growth;
+
+import dev.statmem.Frame;
+import dev.statmem.internal.model.Bounds;
+import dev.statmem.internal.model.SiteData;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Some sites of one kind that rise together.
+ *
+ * @param line the frame that names them all, or null
+ * @param sites those that rose most first
+ * @param pace in bytes per mark or per minute
+ * @param lastBytes what they held at the end of the rise
+ * @param letGo whether most of that has just been freed
+ */
+public record Finding(
+    @Nullable Frame line,
+    List<SiteData> sites,
+    Bounds pace,
+    double bytesPerSecond,
+    double risenBytes,
+    double lastBytes,
+    boolean letGo) {
+  /** Returns the resource kind, or null for the heap. */
+  public @Nullable String kind() {
+    return sites.isEmpty() ? null : sites.get(0).key().resourceKind();
+  }
+}

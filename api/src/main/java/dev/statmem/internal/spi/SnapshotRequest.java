@@ -1,0 +1,43 @@
+package dev.statmem.internal.spi;
+
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+
+/**
+ * The kind of snapshot that is wanted.
+ *
+ * @param limit about how long it may take. What would take longer is left out or cut short.
+ */
+public record SnapshotRequest(Collect collect, Holders holders, Duration limit) {
+  /** The longest pause that nobody has asked for. */
+  public static final Duration BRIEF = Duration.ofMillis(250);
+
+  public static final Duration NO_LIMIT = ChronoUnit.CENTURIES.getDuration();
+
+  /** Which collection the live figures stand on. */
+  public enum Collect {
+    /** None: all that is not yet collected counts. */
+    NONE,
+    /** The last one: only what has outlived it counts. */
+    LAST,
+    /** A round, as the leak watch makes them, if there can be one. */
+    ROUND,
+    /** A full collection if that is brief, and else a round. */
+    BRIEF_OR_ROUND,
+    /** A full collection if that fits the limit, and else a round. */
+    FULL
+  }
+
+  /** When to search for holders. */
+  public enum Holders {
+    NEVER,
+    /** If the verdict is GROWING and the pause is brief. */
+    OF_A_LEAK,
+    IF_BRIEF,
+    ALWAYS
+  }
+
+  public static SnapshotRequest of(Collect collect, Holders holders) {
+    return new SnapshotRequest(collect, holders, NO_LIMIT);
+  }
+}

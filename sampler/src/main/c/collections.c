@@ -1,0 +1,78 @@
+/* The native methods of GcEvents.java, which documents them. */
+#include <jvmti.h>
+#include <stdatomic.h>
+#include <stdint.h>
+
+#define NATIVE(type, name) JNIEXPORT type JNICALL Java_dev_statmem_sampler_shim_GcEvents_##name
+
+static _Atomic int64_t pauses;
+static _Atomic int64_t heap_errors;
+
+static void JNICALL on_pause(jvmtiEnv *jvmti) {
+  (void)jvmti;
+  pauses++;
+}
+
+static void JNICALL on_exhausted(jvmtiEnv *jvmti, JNIEnv *jni, jint flags, const void *reserved,
+                                 const char *description) {
+  (void)jvmti;
+  (void)jni;
+  (void)reserved;
+  (void)description;
+  heap_errors += (flags & JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP) != 0;
+}
+
+static jvmtiEnv *environment(JNIEnv *jni) {
+  JavaVM *vm;
+  jvmtiEnv *jvmti;
+  return (*jni)->GetJavaVM(jni, &vm) == JNI_OK &&
+                 (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) == JNI_OK
+             ? jvmti
+             : NULL;
+}
+
+NATIVE(jlong, start)(JNIEnv *jni, jclass caller, jboolean counts_pauses) {
+  (void)caller;
+  jvmtiEnv *jvmti = environment(jni);
+  jvmtiCapabilities wanted = {.can_generate_resource_exhaustion_heap_events = 1,
+                              .can_generate_garbage_collection_events = counts_pauses};
+  jvmtiEventCallbacks callbacks = {.GarbageCollectionFinish = on_pause,
+                                   .ResourceExhausted = on_exhausted};
+  if (jvmti != NULL && (*jvmti)->AddCapabilities(jvmti, &wanted) == JVMTI_ERROR_NONE &&
+      (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) == JVMTI_ERROR_NONE) {
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_RESOURCE_EXHAUSTED, NULL);
+    if (counts_pauses) {
+      (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
+                                         NULL);
+    }
+  }
+  return (intptr_t)jvmti;
+}
+
+NATIVE(void, stop)(JNIEnv *jni, jclass caller, jlong handle) {
+  (void)jni;
+  (void)caller;
+  jvmtiEnv *jvmti = (jvmtiEnv *)(intptr_t)handle;
+  (*jvmti)->DisposeEnvironment(jvmti);
+}
+
+NATIVE(jlong, pauses)(JNIEnv *jni, jclass caller) {
+  (void)jni;
+  (void)caller;
+  return pauses;
+}
+
+NATIVE(jlong, heapErrors)(JNIEnv *jni, jclass caller) {
+  (void)jni;
+  (void)caller;
+  return heap_errors;
+}
+
+NATIVE(void, collect)(JNIEnv *jni, jclass caller) {
+  (void)caller;
+  jvmtiEnv *jvmti = environment(jni);
+  if (jvmti != NULL) {
+    (*jvmti)->ForceGarbageCollection(jvmti);
+    (*jvmti)->DisposeEnvironment(jvmti);
+  }
+}

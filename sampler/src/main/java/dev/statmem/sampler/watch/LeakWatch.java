@@ -1,0 +1,244 @@
+package dev.statmem.sampler.watch;
+
+import dev.statmem.FullHeapListener;
+import dev.statmem.Profile;
+import dev.statmem.Subscription;
+import dev.statmem.Verdict;
+import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.WatchState;
+import dev.statmem.internal.model.growth.Growth;
+import dev.statmem.internal.model.growth.Judgement;
+import dev.statmem.internal.spi.Model;
+import dev.statmem.internal.spi.SnapshotRequest;
+import dev.statmem.internal.spi.SnapshotRequest.Collect;
+import dev.statmem.internal.spi.SnapshotRequest.Holders;
+import dev.statmem.internal.spi.VerdictListener;
+import dev.statmem.sampler.aggregate.Aggregator;
+import dev.statmem.sampler.aggregate.HeapRoom;
+import dev.statmem.sampler.aggregate.Outlook;
+import dev.statmem.sampler.aggregate.RunClock;
+import dev.statmem.sampler.aggregate.Tables;
+import dev.statmem.sampler.engine.Counters;
+import dev.statmem.sampler.engine.OwnThread;
+import dev.statmem.sampler.intake.rate.IntervalControl;
+import dev.statmem.sampler.jvm.CpuTimes;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+
+/**
+ * The thread that looks at the heap from time to time. A look makes a round if the JVM has given no
+ * evidence lately, works out the verdict, and acts on it. With the watch off, the thread starts
+ * only for a listener or a scrape, and neither collects nor searches unasked.
+ */
+public final class LeakWatch implements Runnable, AutoCloseable {
+  /** The latest verdict, as the metrics give it. The growth is NaN if there is none. */
+  public record Latest(Verdict.Kind kind, double growthBytesPerSecond) {}
+
+  private static final long TICK_NANOS = 100_000_000;
+  private static final long SCRAPE_GAP_NANOS = 1_000_000_000;
+  private static final long CLOSE_MILLIS = 2_000;
+
+  private final Function<SnapshotRequest, Profile> snapshots;
+  private final Aggregator aggregator;
+  private final Rounds rounds;
+  private final HeapRoom room;
+  private final IntervalControl control;
+  private final RunClock clock;
+  private final Counters counters;
+  private final FullHeapListeners fullHeapListeners;
+  private final List<VerdictListener> verdictListeners = new CopyOnWriteArrayList<>();
+  private final OwnThread thread = OwnThread.create("statmem-watch", this);
+
+  private volatile Latest latest = new Latest(Verdict.Kind.INCONCLUSIVE, Double.NaN);
+  private volatile boolean scraped;
+  private volatile boolean searchesUnasked = true;
+
+  // Written under the lock of this.
+  private volatile boolean closed;
+
+  // These belong to the thread.
+  private long alarmsHeard;
+  private long judgedNanos;
+
+  public LeakWatch(
+      Function<SnapshotRequest, Profile> snapshots,
+      Aggregator aggregator,
+      Rounds rounds,
+      HeapRoom room,
+      IntervalControl control,
+      RunClock clock,
+      Counters counters) {
+    this.snapshots = snapshots;
+    this.aggregator = aggregator;
+    this.rounds = rounds;
+    this.room = room;
+    this.control = control;
+    this.clock = clock;
+    this.counters = counters;
+    fullHeapListeners = new FullHeapListeners(counters);
+  }
+
+  /** Starts the thread, unless it runs or has been closed. */
+  public synchronized void start() {
+    if (!closed && thread.getState() == Thread.State.NEW) {
+      alarmsHeard = room.outlook().alarms();
+      room.setWatcher(thread);
+      thread.start();
+    }
+  }
+
+  public synchronized Subscription whenHeapIsNearlyFull(
+      boolean findHolders, FullHeapListener listener) {
+    Objects.requireNonNull(listener, "listener is null; pass what should save the profile");
+    Subscription added = closed ? null : fullHeapListeners.add(findHolders, listener);
+    if (added == null) {
+      throw new IllegalStateException(
+          "Can't watch the heap: the sampler is closed, or has "
+              + FullHeapListeners.MAX_LISTENERS
+              + " such listeners. Start one, or close a subscription.");
+    }
+    start();
+    return added;
+  }
+
+  /** Each {@code -javaagent} flag adds at most one. */
+  public void whenVerdictChanges(VerdictListener listener) {
+    verdictListeners.add(listener);
+    start();
+  }
+
+  public void forbidUnaskedSearches() {
+    searchesUnasked = false;
+  }
+
+  /** Returns whether a leak's holders may be searched for though nobody has asked. */
+  public boolean searchesUnasked() {
+    return searchesUnasked && rounds.state() != WatchState.OFF;
+  }
+
+  /** Returns the latest verdict, and has it renewed for the next call if asked to. */
+  public Latest latest(boolean renews) {
+    if (renews) {
+      scraped = true;
+      start();
+    }
+    return latest;
+  }
+
+  @Override
+  public void run() {
+    Schedule schedule = new Schedule(Runtime.getRuntime().availableProcessors());
+    News news = new News();
+    while (!closed) {
+      try {
+        // Someone may interrupt every thread, and then parking would spin.
+        Thread.interrupted();
+        LockSupport.parkNanos(this, TICK_NANOS);
+        if (!closed) {
+          tick(schedule, news);
+        }
+      } catch (Throwable failure) {
+        counters.contain(failure);
+      }
+    }
+  }
+
+  private void tick(Schedule schedule, News news) {
+    Outlook outlook = room.outlook();
+    HeapUse use = outlook.use();
+    long nowNanos = clock.timeNanos();
+    long cpuNanos = rounds.cpuNanos();
+    double roomBytes = (double) (Runtime.getRuntime().maxMemory() - use.usedBytes());
+    boolean unsure = news.isGrowing() && !news.isConfirmed();
+    long periodNanos = schedule.dueNanos(nowNanos, outlook.sampledBytes(), roomBytes, unsure);
+    if (outlook.alarms() != alarmsHeard) {
+      alarmsHeard = outlook.alarms();
+      nearlyFull(news);
+    } else if (periodNanos > 0 && control.isSampling()) {
+      Outlook after = null;
+      try {
+        // Half a period, since the last round ended some time into it.
+        boolean fresh = nowNanos - outlook.evidenceNanos() < periodNanos / 4;
+        after =
+            fresh
+                ? null
+                : rounds.callAfterRound(
+                    outlook, Long.MAX_VALUE, (tables, scope) -> tables.outlook());
+        judge(news);
+      } finally {
+        double foundBytes = (after != null ? after : outlook).sampledBytes();
+        schedule.looked(nowNanos, rounds.cpuNanos() - cpuNanos, outlook.sampledBytes(), foundBytes);
+      }
+    } else if (scraped && nowNanos - judgedNanos > SCRAPE_GAP_NANOS && schedule.canPay(nowNanos)) {
+      judge(news);
+      schedule.spent(rounds.cpuNanos() - cpuNanos);
+    }
+  }
+
+  private void judge(News news) {
+    long cpuNanos = CpuTimes.currentThreadNanos();
+    scraped = false;
+    judgedNanos = clock.timeNanos();
+    try {
+      Profile profile = judged(Holders.NEVER, news);
+      if (searchesUnasked() && news.takeSearch()) {
+        long outsideNanos = CpuTimes.outsideJavaNanos();
+        profile = judged(Holders.IF_BRIEF, news);
+        rounds.charge(Math.max(0, CpuTimes.outsideJavaNanos() - outsideNanos));
+      }
+      if (!closed && !profile.health().failed() && news.takeTelling()) {
+        for (VerdictListener listener : verdictListeners) {
+          listener.onNews(
+              profile, news.isConfirmed(), room.outlook().use().is(HeapUse.Fullness.NEARLY_FULL));
+        }
+      }
+    } finally {
+      // As much again for the snapshot, and for what the listeners have others do.
+      rounds.charge(2 * (CpuTimes.currentThreadNanos() - cpuNanos));
+    }
+  }
+
+  private Profile judged(Holders holders, News news) {
+    Profile profile = snapshots.apply(SnapshotRequest.of(Collect.LAST, holders));
+    if (!profile.health().failed()) {
+      Verdict verdict = profile.verdict();
+      Judgement judgement = Model.get().data(verdict);
+      Growth growth = judgement.growth();
+      latest =
+          new Latest(
+              verdict.kind(), growth == null ? Double.NaN : growth.ofTotal(null).bytesPerSecond());
+      news.note(judgement, clock.timeNanos(), Runtime.getRuntime().maxMemory());
+      room.setGrowing(judgement.secondsUntilFull().isPresent());
+      if (growth != null && !growth.grows()) {
+        aggregator.call(Tables::forgetStrongHolders);
+      }
+    }
+    return profile;
+  }
+
+  /** The program may die at any moment, so those who need no search come first. */
+  private void nearlyFull(News news) {
+    fullHeapListeners.tell(
+        false, () -> snapshots.apply(SnapshotRequest.of(Collect.LAST, Holders.NEVER)));
+    fullHeapListeners.tell(
+        true,
+        () -> {
+          judged(Holders.NEVER, news);
+          boolean leaks = news.isGrowing() && news.hasLasted(clock.timeNanos());
+          return judged(leaks ? Holders.ALWAYS : Holders.IF_BRIEF, news);
+        });
+  }
+
+  @Override
+  public void close() {
+    synchronized (this) {
+      closed = true;
+    }
+    rounds.close();
+    LockSupport.unpark(thread);
+    thread.awaitEnd(CLOSE_MILLIS);
+  }
+}

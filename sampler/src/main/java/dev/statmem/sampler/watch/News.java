@@ -1,0 +1,97 @@
+package dev.statmem.sampler.watch;
+
+import dev.statmem.Frame;
+import dev.statmem.internal.model.growth.Finding;
+import dev.statmem.internal.model.growth.Judgement;
+import java.lang.management.ManagementFactory;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the verdict from look to look, and tells what is new. It belongs to the watch's thread.
+ */
+final class News {
+  /** Most programs have started by then, unless they still load many classes. */
+  private static final long START_NANOS = 10_000_000_000L;
+
+  private static final double STARTING_CLASS_SHARE = 0.05;
+
+  /** With no verdict, a line that has gained this share of the heap is worth a profile too. */
+  private static final double SUSPECT_SHARE = 1.0 / 8;
+
+  /** What a profile blames. */
+  private record Culprit(@Nullable Frame line, double bytes, boolean growing, boolean confirmed) {
+    boolean outdates(@Nullable Culprit earlier) {
+      return earlier == null
+          || !Objects.equals(line, earlier.line)
+          || bytes >= 2 * earlier.bytes
+          || growing != earlier.growing;
+    }
+  }
+
+  private @Nullable Culprit current;
+  private @Nullable Culprit told;
+  private @Nullable Culprit searched;
+  private boolean cleared;
+  private boolean starting = true;
+  private long growingSinceNanos;
+  private long loadedClasses;
+
+  /** Takes a verdict in. */
+  void note(Judgement judgement, long nowNanos, long heapLimitBytes) {
+    long loaded = ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount();
+    starting &= nowNanos < START_NANOS || loaded > (1 + STARTING_CLASS_SHARE) * loadedClasses;
+    loadedClasses = loaded;
+    Finding leading = judgement.leading();
+    growingSinceNanos = leading != null && isGrowing() ? growingSinceNanos : nowNanos;
+    Finding found =
+        leading != null
+            ? leading
+            : judgement.suspects().stream()
+                .filter(suspect -> suspect.risenBytes() > SUSPECT_SHARE * heapLimitBytes)
+                .findFirst()
+                .orElse(null);
+    cleared = found == null && judgement.growth() != null;
+    searched = cleared ? null : searched;
+    current =
+        found == null
+            ? null
+            : new Culprit(
+                found.sites().isEmpty()
+                    ? null
+                    : judgement.ownCode().namingFrame(found.sites().get(0).key().stack()),
+                found.lastBytes(),
+                leading != null,
+                hasLasted(nowNanos) && !starting);
+  }
+
+  boolean isGrowing() {
+    return current != null && current.growing;
+  }
+
+  /** Returns whether it has been GROWING for a period, as a spike is not. */
+  boolean hasLasted(long nowNanos) {
+    return nowNanos - growingSinceNanos >= Schedule.PERIOD_NANOS;
+  }
+
+  boolean isConfirmed() {
+    return current != null && current.confirmed;
+  }
+
+  /** Returns whether a leak has no holders yet, or has doubled since, and takes that as done. */
+  boolean takeSearch() {
+    boolean due = current != null && current.growing && current.outdates(searched);
+    searched = due ? current : searched;
+    return due;
+  }
+
+  /** Returns whether the listeners' last profile is out of date, and takes that as mended. */
+  boolean takeTelling() {
+    boolean due =
+        current == null
+            ? cleared && told != null
+            : told == null || current.outdates(told) || (current.confirmed && !told.confirmed);
+    told = due ? current : told;
+    return due;
+  }
+}
