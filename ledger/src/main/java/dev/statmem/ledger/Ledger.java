@@ -270,7 +270,7 @@ public final class Ledger {
   /** Returns the heap totals in constant time. They match a snapshot's up to rounding. */
   public UsageData heapTotals() {
     Tally all = heapFollowed.now();
-    double excessBytes = excessBytes();
+    double excessBytes = excessBytes(all.bytes());
     return heap.usage(excessBytes > 0 ? all.times(1 - excessBytes / all.bytes()) : all);
   }
 
@@ -287,18 +287,23 @@ public final class Ledger {
   }
 
   /** Returns by how much the followed samples exceed what the heap can hold by the JVM's count. */
-  private double excessBytes() {
+  private double excessBytes(double followedBytes) {
     TimelineData.Point counted = timeline.latestCount();
     return counted == null
         ? 0
-        : heapFollowed.now().bytes()
+        : followedBytes
             - counted.heap().usedBytes()
             - (heap.allocated.bytes() - counted.allocated().bytes())
             - EXCESS_SIGMAS * Math.sqrt(counted.live().bytesVariance());
   }
 
   private StandIns standIns() {
-    double excessBytes = excessBytes();
+    // Summed anew, since a replay would round the running sum otherwise.
+    double followedBytes = 0;
+    for (Entry entry = oldest; entry != null; entry = entry.next) {
+      followedBytes += entry.site().isHeap() ? entry.sizeBytes() / entry.chance() : 0;
+    }
+    double excessBytes = excessBytes(followedBytes);
     return new StandIns(excessBytes > 0 ? entries() : List.of(), excessBytes);
   }
 

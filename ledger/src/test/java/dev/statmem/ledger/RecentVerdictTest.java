@@ -206,6 +206,18 @@ class RecentVerdictTest {
     }
   }
 
+  @ParameterizedTest(name = "goes on: {0}")
+  @ValueSource(booleans = {true, false})
+  void aLeakThatOutgrowsTheRoundsIsStillALeak(boolean goesOn) {
+    int site = program.site("Item");
+    program.watch = WatchState.PAUSE_TOO_LONG;
+    for (int second = 0; second < 40; second++) {
+      program.allocate(site, second < 10 || goesOn ? 5 * MIB : 0);
+      program.collect(second < 10, null);
+    }
+    assertKind(goesOn ? GROWING : INCONCLUSIVE);
+  }
+
   @Test
   void aWatchThatCannotCollectSaysWhyAndGivesTheLines() {
     int site = program.site("Item");

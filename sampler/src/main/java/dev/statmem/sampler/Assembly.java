@@ -136,7 +136,7 @@ final class Assembly {
     FailedProfiles failed = new FailedProfiles(monitor, clock, counters);
     boolean watches = options.leakWatch() && options.maxLiveSamples() > 0;
     Rounds rounds =
-        new Rounds(watches, aggregator, collections, fullCollections, monitor, counters);
+        new Rounds(watches, aggregator, room, collections, fullCollections, monitor, counters);
     monitor.setWatch(rounds.state());
     Snapshots snapshots = new Snapshots(options, aggregator, rounds, failed, listeners, counters);
     Measurements measurements = new Measurements(snapshots, aggregator, regions, control, cells);

@@ -208,7 +208,7 @@ public final class Aggregator implements Runnable {
     if (forcedCollections.get() == 0 || !collections.hasWholePending()) {
       current.catchUp();
     } else {
-      current.drain();
+      current.drainAndBury();
     }
     heapTotals = current.heapTotals();
   }

@@ -69,8 +69,14 @@ public final class Tables {
   }
 
   /** Takes in all that was queued, released or lost before this call. */
-  void drain() {
+  private void drain() {
     inbox.drain(admission, live);
+  }
+
+  /** Counts deaths, and leaves the collection that has caused them for its caller to report. */
+  void drainAndBury() {
+    drain();
+    live.buryDead();
   }
 
   /** Drains, and counts the deaths and survivals of any collections since the last call. */

@@ -151,16 +151,16 @@ public final class LeakWatch implements Runnable, AutoCloseable {
     HeapUse use = outlook.use();
     long nowNanos = clock.timeNanos();
     long cpuNanos = rounds.cpuNanos();
-    double roomBytes = (double) (Runtime.getRuntime().maxMemory() - use.usedBytes());
-    boolean unsure = news.isGrowing() && !news.isConfirmed();
-    long periodNanos = schedule.dueNanos(nowNanos, outlook.sampledBytes(), roomBytes, unsure);
+    // Until the first collection, all garbage passes for live.
+    double roomBytes =
+        use.limitBytes() == 0 ? Double.POSITIVE_INFINITY : use.limitBytes() - use.usedBytes();
+    long periodNanos = schedule.dueNanos(nowNanos, outlook.sampledBytes(), roomBytes, news.found());
     if (outlook.alarms() != alarmsHeard) {
       alarmsHeard = outlook.alarms();
       nearlyFull(news);
     } else if (periodNanos > 0 && control.isSampling()) {
       Outlook after = null;
       try {
-        // Half a period, since the last round ended some time into it.
         boolean fresh = nowNanos - outlook.evidenceNanos() < periodNanos / 4;
         after =
             fresh

@@ -65,6 +65,13 @@ final class News {
                 hasLasted(nowNanos) && !starting);
   }
 
+  Schedule.Found found() {
+    if (isGrowing()) {
+      return isConfirmed() ? Schedule.Found.LEAK : Schedule.Found.NEW_LEAK;
+    }
+    return cleared ? Schedule.Found.NO_LEAK : Schedule.Found.NO_VERDICT;
+  }
+
   boolean isGrowing() {
     return current != null && current.growing;
   }

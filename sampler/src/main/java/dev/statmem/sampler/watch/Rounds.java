@@ -5,6 +5,7 @@ import dev.statmem.internal.model.WatchState;
 import dev.statmem.internal.spi.SnapshotRequest;
 import dev.statmem.sampler.aggregate.Aggregator;
 import dev.statmem.sampler.aggregate.HealthMonitor;
+import dev.statmem.sampler.aggregate.HeapRoom;
 import dev.statmem.sampler.aggregate.LiveScope;
 import dev.statmem.sampler.aggregate.Outlook;
 import dev.statmem.sampler.aggregate.Tables;
@@ -20,19 +21,18 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the gentlest collection that shows what is live, which is called a round. */
 public final class Rounds {
-  // What one thread of a full collection takes, until one has been timed.
+  // What one thread of a full collection takes. The last one corrects that.
   private static final double NANOS_PER_OBJECT = 120;
   private static final double NANOS_PER_BYTE = 0.4;
 
-  /** A shorter collection is mostly the JVM's roots, and says little of a larger heap. */
-  private static final long TELLING_NANOS = 30_000_000;
-
   private final boolean wanted;
   private final Aggregator aggregator;
+  private final HeapRoom room;
   private final CollectionWatch collections;
   private final FullCollections fullCollections;
   private final HealthMonitor monitor;
@@ -42,8 +42,8 @@ public final class Rounds {
   /** One round runs at a time, so that no flag is borrowed twice. */
   private final ReentrantLock lock = new ReentrantLock();
 
-  // Written under that lock.
-  private volatile double slowness = 1;
+  // Estimates, for which a lost update does no harm. The count is written under that lock.
+  private volatile long underestimateNanos;
   private volatile long lastRoundNanos;
   private volatile long completed;
 
@@ -55,12 +55,14 @@ public final class Rounds {
   public Rounds(
       boolean wanted,
       Aggregator aggregator,
+      HeapRoom room,
       CollectionWatch collections,
       FullCollections fullCollections,
       HealthMonitor monitor,
       Counters counters) {
     this.wanted = wanted;
     this.aggregator = aggregator;
+    this.room = room;
     this.collections = collections;
     this.fullCollections = fullCollections;
     this.monitor = monitor;
@@ -91,7 +93,7 @@ public final class Rounds {
   /** Returns about how long {@link #full} takes. */
   public long fullNanos(Outlook outlook) {
     double nanos = NANOS_PER_OBJECT * outlook.objects() + NANOS_PER_BYTE * outlook.bytes();
-    return (long) (slowness * nanos / threads("ParallelGCThreads"));
+    return (long) (nanos / threads("ParallelGCThreads")) + underestimateNanos;
   }
 
   /** Returns whether a full collection may be made without being asked for. */
@@ -111,17 +113,25 @@ public final class Rounds {
   public <T> @Nullable T callAfterRound(
       Outlook outlook, long limitNanos, BiFunction<Tables, LiveScope, T> work) {
     long startNanos = System.nanoTime();
+    // A heap that has just become nearly full has more urgent things to tell.
+    BooleanSupplier goOn =
+        () ->
+            !closed
+                && System.nanoTime() - startNanos < limitNanos
+                && room.outlook().alarms() == outlook.alarms();
     long completedBefore = completed;
     WatchState state = state();
     if (state == WatchState.ON && Jvm.stopsTheWorld() && !Jvm.uses("G1") && !fullIsBrief(outlook)) {
       state = WatchState.PAUSE_TOO_LONG;
+      // The last one may have been slow only because the machine was busy.
+      underestimateNanos = Math.min(underestimateNanos, underestimateNanos * 2 / 3);
     }
     monitor.setWatch(state);
     long expectedNanos = lastRoundNanos > 0 ? lastRoundNanos : fullNanos(outlook);
     if (state == WatchState.ON && expectedNanos < limitNanos && lockWithin(limitNanos)) {
       try {
         if (completed == completedBefore && !closed) {
-          return aggregator.callAfterGc(null, () -> round(outlook, startNanos, limitNanos), work);
+          return aggregator.callAfterGc(null, () -> round(outlook, goOn), work);
         }
       } finally {
         lock.unlock();
@@ -139,44 +149,30 @@ public final class Rounds {
   }
 
   /** With these two ratios, the collection leaves the heap's size as it is. */
-  private Forced round(Outlook outlook, long startNanos, long limitNanos) {
+  private Forced round(Outlook outlook, BooleanSupplier goOn) {
     try (BorrowedFlag least = new BorrowedFlag("MinHeapFreeRatio", "0");
         BorrowedFlag most = new BorrowedFlag("MaxHeapFreeRatio", "100")) {
       long cpuNanos = CpuTimes.outsideJavaNanos();
-      Forced forced = Jvm.uses("G1") ? cycle(startNanos, limitNanos) : timedFull(outlook);
+      long beginNanos = System.nanoTime();
+      G1Cycle cycle = Jvm.uses("G1") ? new G1Cycle(collections) : null;
+      Forced forced = cycle != null ? cycle.run(goOn) : full();
+      lastRoundNanos = cycle != null ? cycle.nanosSinceBegin() : System.nanoTime() - beginNanos;
       // Each of the two is too high: by what the JVM did besides, and by threads that had to wait.
       long threads = Math.max(threads("ParallelGCThreads"), threads("ConcGCThreads"));
-      charge(
-          Math.max(0, Math.min(CpuTimes.outsideJavaNanos() - cpuNanos, lastRoundNanos * threads)));
+      long costNanos =
+          Math.max(0, Math.min(CpuTimes.outsideJavaNanos() - cpuNanos, lastRoundNanos * threads));
+      charge(costNanos);
+      if (cycle == null) {
+        underestimateNanos += lastRoundNanos - fullNanos(outlook);
+      } else if (!cycle.hasBegun() && !cycle.hasEnded() && goOn.getAsBoolean()) {
+        monitor.setWatch(WatchState.NO_CYCLE);
+      }
       if (forced != Forced.NOTHING) {
         completed++;
         counters.increment(Counter.WATCH_ROUNDS);
       }
       return forced;
     }
-  }
-
-  private Forced cycle(long startNanos, long limitNanos) {
-    G1Cycle cycle = new G1Cycle(collections);
-    Forced forced = cycle.run(() -> !closed && System.nanoTime() - startNanos < limitNanos);
-    if (cycle.hasBegun()) {
-      lastRoundNanos = cycle.nanosSinceBegin();
-    } else if (!cycle.hasEnded() && !closed) {
-      monitor.setWatch(WatchState.NO_CYCLE);
-    }
-    return forced;
-  }
-
-  private Forced timedFull(Outlook outlook) {
-    long startNanos = System.nanoTime();
-    Forced forced = full();
-    lastRoundNanos = System.nanoTime() - startNanos;
-    if (lastRoundNanos > TELLING_NANOS) {
-      // Never much faster than the model: the heap may have changed by the next one.
-      slowness =
-          Math.max(0.5, slowness * lastRoundNanos / Math.max(TELLING_NANOS, fullNanos(outlook)));
-    }
-    return forced;
   }
 
   /** Counts CPU time of the watch's, in the budget and in the health. */

@@ -5,6 +5,15 @@ package dev.statmem.sampler.watch;
  * belongs to the watch's thread.
  */
 final class Schedule {
+  /** What the last look found. */
+  enum Found {
+    NO_VERDICT,
+    /** A leak that the next look may confirm. */
+    NEW_LEAK,
+    LEAK,
+    NO_LEAK
+  }
+
   private static final long SECOND = 1_000_000_000;
 
   /** The period at the start, and whenever the heap rises. */
@@ -16,9 +25,6 @@ final class Schedule {
   private static final int STEPS_TO_FULL = 8;
   private static final long LONGEST_PERIOD_NANOS = 600 * SECOND;
   private static final int PERIODS_PER_AGE = 8;
-
-  /** So many looks give a first verdict, and come at the shortest period. */
-  private static final int FIRST_LOOKS = 6;
 
   /** The CPU time that is there at the start. No more than that is ever saved up. */
   static final long ALLOWANCE_NANOS = 10 * SECOND;
@@ -36,7 +42,6 @@ final class Schedule {
   private double savedNanos = ALLOWANCE_NANOS;
   private long lastNanos;
   private long lastCostNanos;
-  private long looks;
   private double liveBytes;
   private double riseBytes = LEAST_RISE_BYTES;
 
@@ -45,22 +50,22 @@ final class Schedule {
   }
 
   /**
-   * Returns how old the evidence may be if a look is due, and else 0.
+   * Returns the period if a look is due, and else 0.
    *
    * @param likelyBytes the bytes that are likely to be live now
    * @param roomBytes what the last collection left free
-   * @param unsure whether the last look found a leak that is not confirmed yet
    */
-  long dueNanos(long nowNanos, double likelyBytes, double roomBytes, boolean unsure) {
+  long dueNanos(long nowNanos, double likelyBytes, double roomBytes, Found found) {
     double risenBytes = likelyBytes - liveBytes;
     long periodNanos;
     if (risenBytes > Math.max(riseBytes, roomBytes / STEPS_TO_FULL)) {
       periodNanos = HURRIED_NANOS;
-    } else if (risenBytes > riseBytes || unsure || looks < FIRST_LOOKS) {
+    } else if (found == Found.NEW_LEAK || (risenBytes > riseBytes && found != Found.LEAK)) {
       periodNanos = PERIOD_NANOS;
     } else {
       long byAgeNanos = Math.min(LONGEST_PERIOD_NANOS, nowNanos / PERIODS_PER_AGE);
-      long byCostNanos = (long) (lastCostNanos / (LEVEL_SHARE * cpuPerNano));
+      long byCostNanos =
+          found == Found.NO_LEAK ? (long) (lastCostNanos / (LEVEL_SHARE * cpuPerNano)) : 0;
       periodNanos = Math.max(PERIOD_NANOS, Math.max(byAgeNanos, byCostNanos));
     }
     return nowNanos - lastNanos >= periodNanos && canPay(nowNanos) ? periodNanos : 0;
@@ -79,7 +84,6 @@ final class Schedule {
     savedNanos = savedAt(nowNanos) - costNanos;
     lastNanos = nowNanos;
     lastCostNanos = costNanos;
-    looks++;
     liveBytes = foundBytes;
     // A program that promotes garbage must rise by more than that to bring a look forward.
     riseBytes = Math.max(LEAST_RISE_BYTES, Math.max(2 * (likelyBytes - foundBytes), riseBytes / 2));

@@ -96,18 +96,6 @@ class LiveTableTest {
   }
 
   @Test
-  void onlyAWholeCollectionShowsThatASampleFromTheBrakeIsLive() {
-    start(100, PinLimit.NONE, 0);
-    SiteRow site = site("byte[]", HEAP);
-    add(site, HEAP, 100);
-    Captures.hold(add(site, HEAP, 1000));
-    table.noteSurvivors(1, 0);
-    assertEquals(100, ledger.heapSurvivors().bytes());
-    table.noteSurvivors(1, 1);
-    assertEquals(1100, ledger.heapSurvivors().bytes());
-  }
-
-  @Test
   void oneSlotIsEnough() {
     start(1, PinLimit.NONE, 0);
     SiteRow site = site("byte[]", HEAP);

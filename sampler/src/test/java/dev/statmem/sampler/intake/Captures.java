@@ -7,8 +7,4 @@ public final class Captures {
   public static Capture of(Object referent, Channel channel, long sizeBytes, long intervalBytes) {
     return new Capture(referent, null, channel, sizeBytes, intervalBytes, 0, null, null);
   }
-
-  public static void hold(Capture capture) {
-    capture.held = true;
-  }
 }

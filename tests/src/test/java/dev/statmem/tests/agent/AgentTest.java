@@ -115,17 +115,14 @@ class AgentTest {
   void aMistakeStopsTheStartCleanly() throws IOException {
     assertStops("colour=red", "Unknown option 'colour'", "\n  interval=");
     assertStops("http=0.0.0.0:0", "http-token-file=");
-    try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      assertStops("out=a.json,http=" + taken.getLocalPort(), "port " + taken.getLocalPort());
-    }
     assertEquals(List.of(), files(".*"));
   }
 
   @OnEachJdk
-  void aChildThatInheritsATakenPortRunsWithoutAnEndpoint(Jdk jdk) throws IOException {
+  void aJvmWhosePortIsTakenRunsWithoutAnEndpoint(Jdk jdk) throws IOException {
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       String flag = flag("out=a.json,http=" + taken.getLocalPort());
-      Result result = jvm(jdk, folder).variable("JAVA_TOOL_OPTIONS", flag).run(SHOP).ok();
+      Result result = jvm(jdk, folder).flags(flag).run(SHOP).ok();
       assertEquals("open\n", result.out());
       assertTrue(result.err().contains("runs without an endpoint"), result.err());
       orders("a.json");

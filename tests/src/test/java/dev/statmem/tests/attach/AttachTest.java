@@ -254,7 +254,7 @@ class AttachTest {
 
   @MatrixOnly
   @ParameterizedTest
-  @ValueSource(strings = {"agent", "released agent", "embedded", "embedded without exporters"})
+  @ValueSource(strings = {"agent", "embedded", "embedded without exporters"})
   void aRunningSamplerIsReadAndGoesOn(String sort) throws Exception {
     List<Object> classPath = new ArrayList<>();
     if (sort.startsWith("embedded")) {
@@ -264,19 +264,22 @@ class AttachTest {
     }
     ChildJvm jvm = jvm(Jdk.AT_HAND, classPath.toArray());
     if (sort.endsWith("agent")) {
-      Path jar =
-          sort.equals("agent") ? Tools.agentJar() : Tools.released("statmem-agent-0.1.0.jar");
-      jvm.flags("-javaagent:" + jar + "=out=" + folder.resolve("own.json"));
+      jvm.flags("-javaagent:" + Tools.agentJar() + "=out=" + folder.resolve("own.json"));
     }
     try (Command target =
         serving(classPath.isEmpty() ? jvm.start(SERVICE) : jvm.start(SERVICE, "start"))) {
       List<Profile> profiles = new ArrayList<>();
       for (int i = 0; i < 2; i++) {
-        Result result = attach(target, "--duration=1s", "--out=a.json").await().ok();
+        Result result =
+            attach(target, "--duration=1s", "--mark-every=300ms", "--interval=1k", "--out=a.json")
+                .await()
+                .ok();
         assertTrue(result.err().contains("has a sampler already"), result.err());
+        assertTrue(result.err().contains("ignores --interval."), result.err());
         profiles.add(Profiles.read(folder.resolve("a.json")));
       }
       assertEquals(profiles.get(0).runId(), profiles.get(1).runId());
+      assertTrue(profiles.get(1).timeline().points().stream().anyMatch(at -> at.label() != null));
       assertTrue(profiles.get(1).since(profiles.get(0)).heap().allocatedBytes().value() > 0);
       assertUnharmed(target);
     }

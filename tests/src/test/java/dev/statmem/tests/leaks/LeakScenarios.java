@@ -112,7 +112,7 @@ final class LeakScenarios {
   }
 
   static void droppedMemoryIsInconclusive() {
-    try (Sampler sampler = Statmem.start()) {
+    try (Sampler sampler = Statmem.start(Scenarios.options().withLeakWatch(false))) {
       fill(leaked, 200 * MIB);
       leaked.clear();
       Profile profile = sampler.snapshot();
@@ -162,12 +162,14 @@ final class LeakScenarios {
     }
   }
 
+  /** These are about the JVM's own collections and marks, so the leak watch adds none. */
   private static Sampler start() {
     leaked.clear();
     buffers.clear();
     cache.clear();
     System.gc();
-    return Statmem.start(Scenarios.options().withIntervalBytes(INTERVAL_BYTES));
+    return Statmem.start(
+        Scenarios.options().withIntervalBytes(INTERVAL_BYTES).withLeakWatch(false));
   }
 
   private static Site assertLeaks(Profile profile, Verdict.Unit unit) {

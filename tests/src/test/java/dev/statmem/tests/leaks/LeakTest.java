@@ -10,6 +10,7 @@ import dev.statmem.tests.harness.OnEachJdk;
 import dev.statmem.tests.harness.Tools;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicNode;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 class LeakTest {
@@ -38,8 +39,7 @@ class LeakTest {
             "JDK21 -XX:+UseZGC",
             "JDK25 -XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent",
             "JDK25 -XX:+UseParallelGC -XX:+DisableExplicitGC",
-            "JDK25 -XX:+UseSerialGC",
-            "JDK25 -XX:+UseZGC -XX:+EnableDynamicAgentLoading")
+            "JDK25 -XX:+UseSerialGC")
         .map(
             child ->
                 child
@@ -47,6 +47,15 @@ class LeakTest {
                     .scenarios(
                         LeakScenarios.class, "marksFindALeak", "anUnforcedCollectionShowsLiveness")
                     .tests());
+  }
+
+  /** Its own cycles run behind the heap, and so show no liveness. */
+  @MatrixOnly
+  @Test
+  void underGenerationalZgcMarksShowLiveness() {
+    child(Jdk.JDK25)
+        .flags("-XX:+UseZGC", "-XX:+EnableDynamicAgentLoading", "-Xmx128m")
+        .passes(LeakScenarios.class, "marksFindALeak");
   }
 
   /** The heap is fixed, since G1 starts a cycle at a share of what it has committed so far. */

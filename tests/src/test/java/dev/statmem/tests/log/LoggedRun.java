@@ -118,7 +118,7 @@ final class LoggedRun {
         rounds % 3 == 1 ? AWKWARD_TEXT : null,
         rounds % 4 == 0
             ? HeapUse.UNKNOWN
-            : new HeapUse(rounds, 1 << 20, rounds % 7 == 0, rounds % 3 == 0, rounds),
+            : new HeapUse((1L << 40) + rounds, 1L << 41, rounds % 7 == 0, rounds % 3 == 0, rounds),
         rounds % 5 == 0 ? Resident.NONE : new Resident(rounds % 2 * (1L << 33), 7, rounds, 9));
     if (rounds % 100 == 5 && sites > 1) {
       ledger.countLost(ledger.site(1), new Tally(3, 12_000.5, 40.25, 9e7, 11, 5e7));

@@ -116,7 +116,8 @@ final class LiveScenarios {
 
   /** It needs a young generation of over 500 MB. */
   static void inuseSpaceOverHttpLeavesOutNewGarbage() throws IOException {
-    Sampler sampler = Kit.fresh(Scenarios.options().withIntervalBytes(16 * KIB));
+    Sampler sampler =
+        Kit.fresh(Scenarios.options().withIntervalBytes(16 * KIB).withLeakWatch(false));
     List<Object> kept = new ArrayList<>();
     Kit.keep(kept, 20_000_000, 1000);
     System.gc();

@@ -70,12 +70,12 @@ public final class FullHeapScenarios {
     }
   }
 
-  public static void theProgramDiesNoSoonerThanByTheMemorySetAside() throws InterruptedException {
+  public static void theProgramDiesNoSoonerForBeingWatched() throws InterruptedException {
     try (Sampler sampler = Statmem.start(Scenarios.options())) {
       int unwatched = chunksAtDeath(sampler);
       sampler.whenHeapIsNearlyFull(false, profile -> {});
       int watched = chunksAtDeath(sampler);
-      // The reserve is 3% of the heap, and G1 may die two of its 96 regions sooner or later.
+      // G1 may die two of its 96 regions sooner or later.
       assertTrue(watched > 0.95 * unwatched, watched + " of " + unwatched);
     }
   }
@@ -102,7 +102,7 @@ public final class FullHeapScenarios {
         IllegalStateException.class, () -> sampler.whenHeapIsNearlyFull(false, Profile::verdict));
     assertTrue(
         Thread.getAllStackTraces().keySet().stream()
-            .noneMatch(thread -> thread.getName().equals("statmem-heap-watch")));
+            .noneMatch(thread -> thread.getName().equals("statmem-watch")));
   }
 
   public static void theBeanFindsHolders() throws Exception {

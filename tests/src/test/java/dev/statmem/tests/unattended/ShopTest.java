@@ -148,7 +148,7 @@ class ShopTest {
     assertTrue(
         replay.verdict().toString().matches("GROWING: .*" + leak.line + ".*"),
         replay.verdict()::toString);
-    assertTrue(replay.health().notes().toString().contains("The heap ran out"));
+    assertTrue(replay.health().notes().toString().contains("The heap was nearly full"));
     assertTrue(
         replay.sites().stream()
             .flatMap(site -> site.holders().stream())

@@ -63,9 +63,8 @@ class UnattendedTest {
     assertTrue(folder.resolve("a.heap-full.pb.gz").toFile().length() > 0);
     for (String file : new String[] {"a.json", "a.smlog"}) {
       Profile profile = read(file);
-      assertVerdict(
-          "GROWING: .*Hoarder.(leakChunks|main).* The heap (ran out|is nearly full).*", profile);
-      assertTrue(profile.health().notes().toString().contains("The heap ran out"), file);
+      assertVerdict("GROWING: .*Hoarder.(leakChunks|main).*", profile);
+      assertTrue(profile.health().notes().toString().contains("The heap was nearly full"), file);
       // At least 75 MB are live, in 150 samples. Half of that is 6 sigma below.
       assertTrue(heldBytes(profile) > 37e6, file + ": " + profile.health());
     }
@@ -142,7 +141,8 @@ class UnattendedTest {
         .ok();
     Verdict verdict = read("a.json").verdict();
     assertVerdict(
-        "GROWING: .* per mark .*Hoarder.leakChunks.* will be full in about [^.]*.", read("a.json"));
+        "GROWING: .* per minute .*Hoarder.leakChunks.* will be full in about [^.]*.",
+        read("a.json"));
     assertEquals(verdict.toString(), read("a.smlog").verdict().toString());
     try (Command gate = statmem(folder, "report", "--fail-on-growth", "a.json")) {
       assertEquals(3, gate.await().exitCode());

@@ -16,11 +16,14 @@ import dev.statmem.internal.model.TimelineData.Span;
 import dev.statmem.internal.model.UsageData;
 import dev.statmem.internal.model.growth.Rise.Window;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -246,11 +249,13 @@ public final class Growth {
     }
     double sigma = Math.sqrt(Math.max(0, excess));
     double bytes = series.rise(from, to);
+    // Uneven steps leave a rise unsure by a factor, and can't turn it into a fall.
+    double below = bytes > 0 ? 2 * sigma / (1 + 2 * sigma / bytes) : 2 * sigma;
     double units = axis.units(from, to);
     Bounds pace =
         new Bounds(
             bytes / units,
-            (bytes - Math.hypot(sampled.value() - sampled.low(), 2 * sigma)) / units,
+            (bytes - Math.hypot(sampled.value() - sampled.low(), below)) / units,
             (bytes + Math.hypot(sampled.high() - sampled.value(), 2 * sigma)) / units,
             Math.hypot(sampled.standardError(), sigma) / units,
             sampled.sampleCount());
@@ -275,6 +280,14 @@ public final class Growth {
   /** Returns what grows in one family: the fastest first, but Netty's chunks last. */
   public List<Finding> growing(Family family) {
     return found(family).map(Map.Entry::getValue).toList();
+  }
+
+  /** Returns the sites that grow by themselves or with their line. */
+  Set<SiteData> growingSites() {
+    Set<SiteData> sites = Collections.newSetFromMap(new IdentityHashMap<>());
+    Stream.concat(found(Family.LINE), found(Family.SITE))
+        .forEach(found -> sites.addAll(found.getValue().sites()));
+    return sites;
   }
 
   public List<String> growingRegions() {

@@ -9,6 +9,7 @@ import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.TimelineData.Point;
 import dev.statmem.internal.model.Units;
+import dev.statmem.internal.model.UsageData;
 import dev.statmem.internal.model.growth.Growth.Family;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -57,7 +58,9 @@ final class Headline {
       say(!growth.perMark(), "That is as of " + time(last) + ".");
     }
     double softBytes = judgement.softBytes();
-    say(softBytes > 0, Units.bytes(softBytes) + " are softly held, which is no leak.");
+    say(
+        10 * softBytes > UsageData.sum(profile.sitesOf(null)).live().bytes(),
+        Units.bytes(softBytes) + " are softly held, which is no leak.");
     room();
     // They are not live, but a pool that relies on collections can fill a container between two.
     profile.health().notes().forEach(note -> say(note.startsWith(OffHeap.FORGOTTEN), note));

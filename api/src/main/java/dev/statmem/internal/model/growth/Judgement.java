@@ -57,7 +57,7 @@ public final class Judgement {
     Axis whole = Axis.byClock(points, ranOut != null ? ranOut : newest, Point::showsLiveness);
     Axis marks = whole.marks();
     evidence = marks.canBeJudged() && !haveEnded(marks, whole) ? marks : whole;
-    judgeHeap();
+    judgeHeap(newest);
     if (!evidence.perMark && (growth == null || !growth.grows())) {
       // What only a release can end is never garbage, so every point shows it.
       rises(
@@ -93,7 +93,7 @@ public final class Judgement {
             > Math.max(FRESH_NANOS / 1e9, marks.seconds(0, marks.lastStop()));
   }
 
-  private void judgeHeap() {
+  private void judgeHeap(Point newest) {
     int last = evidence.lastStop();
     Predicate<SiteData> strong = site -> !site.isSoftlyHeld();
     Point latest = last < 0 ? Axis.ORIGIN : evidence.stops.get(last);
@@ -101,8 +101,14 @@ public final class Judgement {
     boolean briefCounts =
         ranOut != null || evidence.stops.stream().filter(at -> at.label() != null).count() > 1;
     if (ranOut == null && isStale()) {
-      obstacle = Obstacle.STALE;
-      since = latest;
+      // What grew then still does if its promoted bytes have gone on rising.
+      Growth unsure = new Growth(profile, Axis.byClock(points, newest, point -> true), own, strong);
+      if (!evidence.canBeJudged()
+          || !unsure.findRises(briefCounts)
+          || !rises(evidence, unsure.growingSites()::contains, briefCounts)) {
+        obstacle = Obstacle.STALE;
+        since = latest;
+      }
       return;
     }
     if (evidence.canBeJudged() && rises(evidence, strong, briefCounts)) {

@@ -134,7 +134,7 @@ final class Rise {
     // Where samples come and go, as in a cache that is full, some rise is chance.
     return (keepsPace || resumed)
         && newBytes >= SOME * series.rise(from, end)
-        && exceeds(newBytes, sigmas, series.turnoverVariance(from, end));
+        && newBytes > series.turnoverBytes(from, end, sigmas);
   }
 
   /** Returns whether it has lately paused for longer than its own unevenness explains. */

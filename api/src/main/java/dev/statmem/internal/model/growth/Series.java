@@ -83,19 +83,23 @@ final class Series {
     return variances;
   }
 
-  /** Returns the variance that samples add which came and went within a stretch, or just went. */
-  double turnoverVariance(int fromStop, int toStop) {
-    double gone = 0;
-    double there = 0;
+  /**
+   * Returns the rise that samples which come and go can feign within a stretch: by their noise, and
+   * by one step's garbage, which a concurrent cycle may leave behind.
+   */
+  double turnoverBytes(int fromStop, int toStop, double sigmas) {
+    TallyBuilder gone = new TallyBuilder();
+    double variance = 0;
     for (Span span : spans) {
-      int against = sign > 0 ? last(span) : first(span) - 1;
-      gone +=
-          first(span) <= last(span) && fromStop <= against && against < toStop
-              ? span.bytesVariance()
-              : 0;
-      there += covers(span, toStop) ? span.bytesVariance() : 0;
+      int step = sign > 0 ? last(span) : first(span) - 1;
+      if (first(span) <= last(span) && fromStop <= step && step < toStop) {
+        gone.add(span.tally());
+      }
+      variance += covers(span, toStop) ? span.bytesVariance() : 0;
     }
-    return 2 * Math.min(gone, there);
+    return Math.max(
+        sigmas * Math.sqrt(2 * Math.min(gone.build().bytesVariance(), variance)),
+        gone.bytes() / (toStop - fromStop));
   }
 
   /** Returns the squares by which the steps of a stretch miss its even pace, as a variance. */

@@ -12,23 +12,27 @@ import javax.management.openmbean.CompositeData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One concurrent cycle of G1's, on request. G1 starts one whenever no collection has come within
- * its periodic interval, which it looks at once a second while that is off.
+ * One concurrent cycle of G1's, on request. G1 makes a periodic pause whenever no collection has
+ * come within that interval and no cycle is under way, and looks once a second while the interval
+ * is 0. The pause begins a cycle, unless the last one's mixed collections are still due. Nothing
+ * tells which it was, so the request is withdrawn after each pause, and made again until a cycle
+ * has come.
  */
 public final class G1Cycle implements NotificationListener {
-  private static final long BEGIN_NANOS = 2_500_000_000L;
+  private static final long ASK_NANOS = 1_500_000_000;
   private static final long POLL_NANOS = 5_000_000;
 
-  /** The notice of a small heap's cycle can come after its end. */
-  private static final long NOTICE_NANOS = 100_000_000;
+  /** A small heap's cycle is over by then, and the notice of its pause has come. */
+  private static final long SETTLE_NANOS = 100_000_000;
 
   private final CollectionWatch watch;
   private final long pausesBefore;
   private final long wholeBefore;
 
-  // The JVM's notification thread reads the first, and writes the second.
-  private volatile @Nullable BorrowedFlag interval;
+  // The JVM's notification thread reads the first, and writes the others.
+  private volatile @Nullable BorrowedFlag request;
   private volatile long beganNanos;
+  private volatile boolean answered;
 
   public G1Cycle(CollectionWatch watch) {
     this.watch = watch;
@@ -38,14 +42,20 @@ public final class G1Cycle implements NotificationListener {
 
   /** Waits for the cycle's end, or for that of another collection of the whole heap. */
   public Forced run(BooleanSupplier goOn) {
+    BooleanSupplier marked = () -> hasEnded(1) || !goOn.getAsBoolean();
     NotificationEmitter young = youngBean();
     young.addNotificationListener(this, null, null);
     try {
-      try (BorrowedFlag asking = new BorrowedFlag("G1PeriodicGCInterval", "1")) {
-        interval = asking;
-        await(BEGIN_NANOS, () -> hasBegun() || hasEnded() || !goOn.getAsBoolean());
+      // The longer interval leaves time to withdraw, but a program may collect more often than
+      // that.
+      ask("10", marked);
+      if (!hasBegun()) {
+        ask("1", marked);
       }
-      await(NOTICE_NANOS, this::hasBegun);
+      while (hasBegun() && !marked.getAsBoolean()) {
+        ask("10", marked);
+      }
+      await(SETTLE_NANOS, this::hasBegun);
     } finally {
       try {
         young.removeNotificationListener(this);
@@ -57,29 +67,45 @@ public final class G1Cycle implements NotificationListener {
     return hasBegun() && hasEnded() ? Forced.WHOLE_HEAP : Forced.NOTHING;
   }
 
-  /** Only this tells the pause that begins our cycle from an ordinary young one. */
+  private void ask(String intervalMillis, BooleanSupplier marked) {
+    answered = false;
+    if (!marked.getAsBoolean()) {
+      try (BorrowedFlag interval = new BorrowedFlag("G1PeriodicGCInterval", intervalMillis)) {
+        request = interval;
+        await(ASK_NANOS, () -> answered || marked.getAsBoolean());
+      }
+      await(answered ? SETTLE_NANOS : 0, marked);
+    }
+  }
+
+  /** Only this tells a periodic pause from an ordinary young one. */
   @Override
   public void handleNotification(Notification notice, @Nullable Object handback) {
     if (notice.getUserData() instanceof CompositeData collection
         && "G1 Periodic Collection".equals(collection.get("gcCause"))) {
-      BorrowedFlag asking = interval;
-      if (asking != null) {
-        asking.close();
+      BorrowedFlag interval = request;
+      if (interval != null) {
+        interval.close();
       }
       beganNanos = hasBegun() ? beganNanos : System.nanoTime() | 1;
+      answered = true;
     }
   }
 
+  /** Returns whether there has been a periodic pause. Any cycle that ends later began after it. */
   public boolean hasBegun() {
     return beganNanos != 0;
   }
 
   public boolean hasEnded() {
-    return watch.g1PauseCount() >= pausesBefore + CollectionWatch.PAUSES_PER_G1_CYCLE
-        || watch.wholeCount() > wholeBefore;
+    return hasEnded(CollectionWatch.PAUSES_PER_G1_CYCLE);
   }
 
-  /** Returns the time since our cycle began, or 0 if it has not. */
+  private boolean hasEnded(int pauses) {
+    return watch.g1PauseCount() >= pausesBefore + pauses || watch.wholeCount() > wholeBefore;
+  }
+
+  /** Returns the time since that pause, or 0. */
   public long nanosSinceBegin() {
     return hasBegun() ? System.nanoTime() - beganNanos : 0;
   }
