@@ -8,6 +8,9 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** One run's losses and failures. Counting allocates nothing and is safe inside a callback. */
 public final class Counters {
+  /** Looked up ahead, since it is needed when the stack is full. */
+  private static final Class<?> STACK_OVERFLOW = StackOverflowError.class;
+
   private final Map<Counter, AtomicLong> counts = new EnumMap<>(Counter.class);
   private final FirstFailures firstFailures = new FirstFailures();
 
@@ -50,8 +53,14 @@ public final class Counters {
   private void keep(Counter counter, Throwable failure) {
     try {
       increment(counter);
-      // The first use of a literal allocates, so these must stand inside the try.
-      firstFailures.add(counter == Counter.FAILURES ? "of Statmem's" : "in a listener", failure);
+      if (counter == Counter.FAILURES && failure.getClass() == STACK_OVERFLOW) {
+        // Describing it may initialise classes of the JDK's, which would stay broken if that
+        // overflowed too.
+        noteFromCallback(failure);
+      } else {
+        // The first use of a literal allocates, so these must stand inside the try.
+        firstFailures.add(counter == Counter.FAILURES ? "of Statmem's" : "in a listener", failure);
+      }
     } catch (Throwable indescribable) {
       // There is no stack or heap left to say more, or the failure's own methods throw.
     }

@@ -25,7 +25,7 @@ public final class FirstFailures {
   // Set once, before sampling begins.
   private volatile @Nullable Consumer<Throwable> relay;
 
-  // Left by a callback, which may load no class. A race loses one trace.
+  // Left by a callback or at the stack's end, where no class may be loaded. A race loses one trace.
   volatile @Nullable Throwable fromCallback;
 
   /** Passes the first of each kind on. The relay must not wait, and runs on any thread. */
