@@ -124,6 +124,7 @@ public final class Admission {
   }
 
   void countLost(Channel channel) {
+    recorder.freeLeftovers();
     sites.countLost(channel.resourceKind(), channel.lost().read());
   }
 

@@ -14,6 +14,8 @@ public final class Recorder {
   /** A weak reference may keep an object this large from being freed, so it is looked at soon. */
   private static final long URGENT_BYTES = 256 << 10;
 
+  private static final int MAX_LEFTOVERS = 128;
+
   private final SampleQueue queue;
   private final SiteCache sites;
   private final StackHasher hasher;
@@ -23,6 +25,12 @@ public final class Recorder {
 
   // Written by the aggregator; read by anyone.
   private volatile boolean listening;
+
+  // Any thread adds to these, without a call and so without an atomic. Two that do so at the same
+  // moment may lose one reference, but none is freed twice.
+  private final @Nullable Capture[] leftovers = new Capture[MAX_LEFTOVERS];
+  private int nextLeftover;
+  private volatile boolean hasLeftovers;
 
   public Recorder(
       SampleQueue queue,
@@ -84,14 +92,38 @@ public final class Recorder {
     Capture capture =
         new Capture(
             followed, keeper, channel, sizeBytes, intervalBytes, epochs.current(), site, origin);
-    if (queue.offer(capture, newStack)) {
-      if (capture.referentBytes() >= URGENT_BYTES && followed != null) {
-        queue.noteLargeObject(capture.referentBytes());
+    try {
+      if (!queue.offer(capture, newStack)) {
+        lose(capture);
+        return null;
       }
-      return capture;
+    } catch (StackOverflowError overflow) {
+      try {
+        capture.unfollow();
+      } catch (StackOverflowError again) {
+        leftovers[nextLeftover++ & (MAX_LEFTOVERS - 1)] = capture;
+        hasLeftovers = true;
+      }
+      throw overflow;
     }
-    lose(capture);
-    return null;
+    if (capture.referentBytes() >= URGENT_BYTES && followed != null) {
+      queue.noteLargeObject(capture.referentBytes());
+    }
+    return capture;
+  }
+
+  /** Frees the weak references that their threads had no stack for. The aggregator calls it. */
+  public void freeLeftovers() {
+    if (hasLeftovers) {
+      hasLeftovers = false;
+      for (int i = 0; i < MAX_LEFTOVERS; i++) {
+        Capture capture = leftovers[i];
+        if (capture != null) {
+          leftovers[i] = null;
+          capture.unfollow();
+        }
+      }
+    }
   }
 
   void noteFailure(Throwable failure) {

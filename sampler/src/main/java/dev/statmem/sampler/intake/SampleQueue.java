@@ -54,7 +54,10 @@ public final class SampleQueue {
     consumer = thread;
   }
 
-  /** Queues a capture, or returns false. At interval 0 it waits for room, without parking. */
+  /**
+   * Queues a capture, or returns false. At interval 0 it waits for room, without parking. If the
+   * stack overflows, the capture is not queued.
+   */
   boolean offer(Capture capture, @Nullable RawStack stack) {
     int bytes = stack == null ? 0 : stack.heapBytes();
     if (tryOffer(capture, bytes)) {
@@ -77,10 +80,18 @@ public final class SampleQueue {
     MpscAtomicArrayQueue<Capture> current = ring;
     long heldBytes = stackBytes.get();
     boolean queued = (bytes == 0 || heldBytes < maxStackBytes) && current.offer(capture);
-    if (queued && bytes > 0) {
-      stackBytes.addAndGet(bytes);
+    try {
+      if (queued && bytes > 0) {
+        stackBytes.addAndGet(bytes);
+      }
+      urgeConsumer(current.size(), heldBytes);
+    } catch (StackOverflowError overflow) {
+      // The caller must learn whose the capture is. The consumer soon looks by itself.
     }
-    int size = current.size();
+    return queued;
+  }
+
+  private void urgeConsumer(int size, long heldBytes) {
     if (size >= capacity / 8 || heldBytes >= maxStackBytes / 8) {
       wake();
       if (size >= capacity / 2 || heldBytes >= maxStackBytes / 2) {
@@ -88,7 +99,6 @@ public final class SampleQueue {
         giveWay();
       }
     }
-    return queued;
   }
 
   private static void giveWay() {
