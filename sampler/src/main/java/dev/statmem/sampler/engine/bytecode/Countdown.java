@@ -1,5 +1,6 @@
 package dev.statmem.sampler.engine.bytecode;
 
+import dev.statmem.sampler.engine.Headroom;
 import dev.statmem.sampler.jvm.EngineUnavailableException;
 import java.lang.instrument.Instrumentation;
 import java.lang.reflect.InvocationTargetException;
@@ -73,6 +74,7 @@ final class Countdown {
 
   /** Stops counting on this thread. The token is negative if counting had stopped already. */
   int suspend() {
+    Headroom.require();
     return ((IntSupplier) copy).getAsInt();
   }
 

@@ -18,8 +18,11 @@ public final class ThreadCell implements Muted, Unsampled {
   // Set by another thread after it has flagged a region, so that whoever sees this sees the flag.
   volatile boolean anyClosedElsewhere;
 
-  // Belongs to the thread itself.
-  int muteDepth;
+  /**
+   * Belongs to the thread itself. Whoever raises it lowers it in a {@code finally} before any call,
+   * since a call that overflowed the stack would leave the thread muted for good.
+   */
+  public int muteDepth;
 
   ThreadCell(ThreadCells table, Thread thread) {
     this.table = table;

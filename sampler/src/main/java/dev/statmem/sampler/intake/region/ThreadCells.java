@@ -2,6 +2,7 @@ package dev.statmem.sampler.intake.region;
 
 import dev.statmem.internal.model.Counter;
 import dev.statmem.sampler.engine.Counters;
+import dev.statmem.sampler.engine.Headroom;
 import dev.statmem.sampler.engine.Unsampled;
 import dev.statmem.sampler.intake.rate.IntervalControl;
 import dev.statmem.sampler.jvm.Threads;
@@ -64,12 +65,13 @@ public final class ThreadCells implements IntervalControl.OpenRegions {
     return null;
   }
 
-  /** Mutes this thread until the result is closed. Mutes nest. */
+  /** Mutes this thread until the result is closed, if it has the room for that. Mutes nest. */
   public Muted mute() {
     ThreadCell cell;
     try {
+      Headroom.require();
       cell = claim();
-    } catch (OutOfMemoryError full) {
+    } catch (OutOfMemoryError | StackOverflowError full) {
       cell = null;
     }
     if (cell == null) {
@@ -77,6 +79,15 @@ public final class ThreadCells implements IntervalControl.OpenRegions {
     }
     cell.muteDepth++;
     return cell;
+  }
+
+  /**
+   * Returns a cell whose {@link ThreadCell#muteDepth} this thread may raise, and which it must then
+   * {@link #release}. If the table is full, that is one which nothing finds.
+   */
+  public ThreadCell cellToMute() {
+    ThreadCell cell = claim();
+    return cell != null ? cell : new ThreadCell(this, Thread.currentThread());
   }
 
   /** Returns this thread's cell, or null if it has none and the table is full. */
@@ -87,7 +98,7 @@ public final class ThreadCells implements IntervalControl.OpenRegions {
   }
 
   /** Gives up a virtual thread's cell, if nothing is open in it. */
-  void release(ThreadCell cell) {
+  public void release(ThreadCell cell) {
     if (cell.virtual && cell.innermost == null && cell.muteDepth == 0) {
       remove(cell);
     }

@@ -12,8 +12,8 @@ import dev.statmem.sampler.intake.RawStack;
 import dev.statmem.sampler.intake.Recorder;
 import dev.statmem.sampler.intake.Releases;
 import dev.statmem.sampler.intake.rate.IntervalControl;
-import dev.statmem.sampler.intake.region.Muted;
 import dev.statmem.sampler.intake.region.Regions;
+import dev.statmem.sampler.intake.region.ThreadCell;
 import dev.statmem.sampler.intake.region.ThreadCells;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -84,7 +84,9 @@ public final class Resources {
     long intervalBytes = pick(shared.channel, sizeBytes);
     Capture capture = null;
     if (intervalBytes != IntervalControl.NONE) {
-      try (Muted unused = cells.mute()) {
+      ThreadCell cell = cells.cellToMute();
+      cell.muteDepth++;
+      try {
         Class<?> type = owner == null ? null : owner.getClass();
         capture =
             recorder.record(
@@ -96,6 +98,9 @@ public final class Resources {
                 regions.current(),
                 sizeBytes,
                 intervalBytes);
+      } finally {
+        cell.muteDepth--;
+        cells.release(cell);
       }
     }
     return capture == null && owner == null ? shared : new Lease(shared, owner, capture);
@@ -141,7 +146,9 @@ public final class Resources {
   }
 
   private Lease unknownKind(String fullName) {
-    try (Muted unused = cells.mute()) {
+    ThreadCell cell = cells.cellToMute();
+    cell.muteDepth++;
+    try {
       String name = Checks.shorten(fullName);
       Lease shared = kinds.get(name);
       if (shared == null && kinds.size() >= MAX_KINDS) {
@@ -150,6 +157,9 @@ public final class Resources {
         shared = kinds.get(name);
       }
       return shared != null ? shared : addKind(name);
+    } finally {
+      cell.muteDepth--;
+      cells.release(cell);
     }
   }
 

@@ -7,8 +7,8 @@ import dev.statmem.sampler.intake.RawStack;
 import dev.statmem.sampler.intake.Recorder;
 import dev.statmem.sampler.intake.Releases;
 import dev.statmem.sampler.intake.rate.IntervalControl;
-import dev.statmem.sampler.intake.region.Muted;
 import dev.statmem.sampler.intake.region.Regions;
+import dev.statmem.sampler.intake.region.ThreadCell;
 import dev.statmem.sampler.intake.region.ThreadCells;
 import dev.statmem.sampler.intake.resource.BlockTable.Block;
 import java.util.concurrent.atomic.AtomicReference;
@@ -48,8 +48,13 @@ public final class SampledBlocks implements Blocks {
     Channel channel = resources.channel(kind);
     long intervalBytes = resources.pick(channel, sizeBytes);
     if (intervalBytes != IntervalControl.NONE) {
-      try (Muted unused = cells.mute()) {
+      ThreadCell cell = cells.cellToMute();
+      cell.muteDepth++;
+      try {
         add(address, null, owner, channel, sizeBytes, intervalBytes);
+      } finally {
+        cell.muteDepth--;
+        cells.release(cell);
       }
     }
   }
@@ -72,11 +77,16 @@ public final class SampledBlocks implements Blocks {
     Channel channel = resources.channel(kind);
     long intervalBytes = resources.pick(channel, sizeBytes);
     if (intervalBytes != IntervalControl.NONE) {
-      try (Muted unused = cells.mute()) {
+      ThreadCell cell = cells.cellToMute();
+      cell.muteDepth++;
+      try {
         Object keeper = keeperOf.apply(buffer);
         if (keeper != null) {
           add(System.identityHashCode(buffer), buffer, keeper, channel, sizeBytes, intervalBytes);
         }
+      } finally {
+        cell.muteDepth--;
+        cells.release(cell);
       }
     }
   }
