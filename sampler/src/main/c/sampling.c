@@ -47,7 +47,7 @@ static _Thread_local thread_state current_thread;
 /* Written by open, before it enables events. Weak, so that our class loader can go after close. */
 static jvmtiEnv *jvmti;
 static jweak sampler_class, own_thread_class, thread_death_class;
-static jmethodID on_sample, allocated_bytes, clone_method;
+static jmethodID on_sample, allocated_bytes, is_on_carrier, clone_method;
 static jfieldID thread_id_field;
 static bool skip_clones;
 
@@ -178,17 +178,33 @@ static void aim(JNIEnv *jni, thread_state *self, int64_t position) {
   hotspot_set_countdown(jni, hotspot_short_aim(jni, distance_bytes));
 }
 
+static bool carries_virtual_threads(JNIEnv *jni, event *seen) {
+  if (seen->thread == NULL || (*jni)->ExceptionCheck(jni)) {
+    return false;
+  }
+  bool carries = (*jni)->CallStaticBooleanMethod(jni, sampler_class, is_on_carrier);
+  return !contain_exception(jni) && carries;
+}
+
 static void on_aimed_event(JNIEnv *jni, thread_state *self, event *seen, bool fresh, bool wanted) {
   int64_t position = hotspot_position(jni);
   /* A native thread that attaches again begins at 0. A target that far off would never be met. */
   fresh |= position < self->event_position || self->target - position > MAX_GAP_BYTES;
   self->event_position = position;
+  int64_t object_start = position - seen->size_bytes;
+  if (wanted && !fresh && self->target < object_start && carries_virtual_threads(jni, seen)) {
+    /*
+     * The JVM posts no event while it switches virtual threads, which is when it copies their
+     * stacks to the heap. The target fell there, and this object has only its own chance.
+     */
+    draw_target(self, object_start, self->interval_bytes);
+  }
   if (self->priming) {
     draw_target(self, position, self->interval_bytes);
   } else if (wanted && (fresh ? seen->first_ever : position > self->target)) {
     if (!fresh) {
       count(AIMED, 1);
-      if (self->target < position - seen->size_bytes) {
+      if (self->target < object_start) {
         count(LATE, 1);
       }
     }
@@ -329,6 +345,7 @@ static bool look_up(JNIEnv *jni, jclass sampler) {
          (thread_id_field = (*jni)->GetFieldID(jni, own_thread_class, "tid", "J")) &&
          (clone_method = (*jni)->GetMethodID(jni, object, "clone", "()Ljava/lang/Object;")) &&
          (allocated_bytes = (*jni)->GetStaticMethodID(jni, sampler, "allocatedBytes", "()J")) &&
+         (is_on_carrier = (*jni)->GetStaticMethodID(jni, sampler, "isOnCarrier", "()Z")) &&
          (on_sample = (*jni)->GetStaticMethodID(jni, sampler, "onSample",
                                                 "(Ljava/lang/Object;Ljava/lang/Class;JJJ)J"));
 }

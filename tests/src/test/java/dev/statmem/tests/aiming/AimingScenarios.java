@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -177,6 +178,37 @@ public final class AimingScenarios {
     Estimate items = Kit.itemsOf(profile).heap().allocatedObjects();
     assertEquals(List.of(2000.0, 2000.0), List.of(items.low(), items.high()));
     assertEquals(512 * KIB, profile.health().engineIntervalBytes());
+  }
+
+  /** Each yield copies a stack to the heap, with no event. Those bytes are not the next site's. */
+  public static void virtualThreadsThatYieldAreTrue() throws Exception {
+    Sampler sampler = fresh(4 * KIB);
+    int count = Runtime.version().feature() < 21 ? 10_000 : 100_000;
+    ExecutorService threads = Kit.virtualThreads();
+    for (int task = 0; task < count; task++) {
+      threads.execute(AimingScenarios::yieldInARegion);
+    }
+    threads.shutdown();
+    assertTrue(threads.awaitTermination(3, TimeUnit.MINUTES));
+    Profile profile = sampler.snapshot();
+    for (String region : List.of("before", "after")) {
+      Kit.assertNear(
+          count * 512.0, Kit.arrays(profile.inRegion(region)).heap().allocatedBytes(), 4 * KIB);
+    }
+    assertEquals(0, profile.health().biasAllowance());
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck")
+  private static void yieldInARegion() {
+    try (Region before = Statmem.region("before")) {
+      Kit.churn(512, 128);
+      if (Runtime.version().feature() >= 21) {
+        Thread.yield();
+      }
+    }
+    try (Region after = Statmem.region("after")) {
+      Kit.churn(512, 128);
+    }
   }
 
   /**

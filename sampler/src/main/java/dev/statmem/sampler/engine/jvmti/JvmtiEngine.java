@@ -26,10 +26,10 @@ public final class JvmtiEngine implements AllocationEngine {
   private static final long QUIET_THREAD_BYTES = 128 << 10;
 
   /**
-   * When aiming, the JVM draws a gap itself only after an event that it may not post, as while it
-   * makes an array class. A short one brings the thread back to us soon.
+   * When aiming, the JVM draws a gap itself only after an event that it does not post, as while it
+   * makes an array class or saves a virtual thread's stack. Any longer one would hide objects.
    */
-  private static final int STRAY_INTERVAL_BYTES = 4 << 10;
+  private static final int STRAY_INTERVAL_BYTES = 0;
 
   final AllocationSink sink;
   private final Outcome outcome;
@@ -39,7 +39,6 @@ public final class JvmtiEngine implements AllocationEngine {
 
   // Written under this object's lock; read by anyone.
   private volatile long intervalBytes;
-  private volatile boolean hasBeenExact;
 
   // Guarded by this.
   private boolean enabled;
@@ -86,6 +85,7 @@ public final class JvmtiEngine implements AllocationEngine {
       // Links what the callback calls, while loading a class is still safe.
       engine.countsFirstEventOf(NativeSampler.allocatedBytes());
       engine.nextIntervalBytes();
+      boolean unused = NativeSampler.isOnCarrier();
       NativeSampler.engine = engine;
       engine.setEnabled(false);
       NativeSampler.begin(outcome.ordinal());
@@ -159,7 +159,6 @@ public final class JvmtiEngine implements AllocationEngine {
   @Override
   public synchronized void setEnabled(boolean enabled) {
     this.enabled = enabled;
-    hasBeenExact |= intervalBytes == 0;
     if (finalReport == null) {
       NativeSampler.setIntervals(
           enabled ? intervalBytes : NativeSampler.PAUSED, jvmIntervalBytes());
@@ -168,7 +167,7 @@ public final class JvmtiEngine implements AllocationEngine {
 
   private int jvmIntervalBytes() {
     if (isAimed()) {
-      return hasBeenExact ? 0 : STRAY_INTERVAL_BYTES;
+      return STRAY_INTERVAL_BYTES;
     }
     return enabled ? plainIntervalBytes() : NativeSampler.DEFAULT_INTERVAL_BYTES;
   }
@@ -180,12 +179,6 @@ public final class JvmtiEngine implements AllocationEngine {
   @Override
   public void primeCurrentThread() {
     long dueBytes = isAimed() ? sink.nextIntervalBytes() : plainIntervalBytes();
-    if (dueBytes == 0 && !hasBeenExact) {
-      synchronized (this) {
-        hasBeenExact = true;
-        setEnabled(enabled);
-      }
-    }
     if (finalReport == null) {
       NativeSampler.prime(Thread.currentThread(), dueBytes);
     }

@@ -1,6 +1,7 @@
 package dev.statmem.sampler.engine.jvmti;
 
 import dev.statmem.sampler.jvm.AllocationCounters;
+import dev.statmem.sampler.jvm.Threads;
 import org.jspecify.annotations.Nullable;
 
 /** The Java side of {@code sampling.c}. */
@@ -64,6 +65,11 @@ final class NativeSampler {
       current.sink.offer(object, type, sizeBytes, intervalBytes);
     }
     return current.nextIntervalBytes();
+  }
+
+  /** Called by the shim. */
+  static boolean isOnCarrier() {
+    return Threads.isVirtualOrCarrier(Thread.currentThread());
   }
 
   /** Called by the shim. */
