@@ -126,7 +126,7 @@ static bool is_cloned_instance(jclass type) {
 
 typedef struct {
   jthread thread;
-  jobject object;
+  jobject object; /* NULL for a value object */
   jclass type;
   int64_t size_bytes;
   bool first_ever; /* the gap that it ends was drawn before we knew the thread */
@@ -352,6 +352,17 @@ static bool look_up(JNIEnv *jni, jclass sampler) {
 
 static const jvmtiCapabilities CAPABILITIES = {.can_generate_sampled_object_alloc_events = 1};
 
+/* JDK 28's can_support_value_objects, which older headers lack. It follows 45 other flags. */
+static const union {
+  struct {
+    unsigned int first_word : 32, others : 13, can_support_value_objects : 1;
+    unsigned int rest[2];
+  } flags;
+  jvmtiCapabilities capabilities;
+} VALUE_OBJECTS = {.flags = {.can_support_value_objects = 1}};
+
+_Static_assert(sizeof VALUE_OBJECTS.flags == sizeof(jvmtiCapabilities), "the layouts must agree");
+
 static jvmtiError set_events(jvmtiEventMode mode) {
   (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_START, NULL);
   return (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, NULL);
@@ -373,6 +384,7 @@ NATIVE(void, close)(JNIEnv *jni, jclass sampler) {
                                                             DEFAULT_INTERVAL_BYTES);
   set_events(JVMTI_DISABLE);
   (*jvmti)->RelinquishCapabilities(jvmti, &CAPABILITIES);
+  (*jvmti)->RelinquishCapabilities(jvmti, &VALUE_OBJECTS.capabilities);
 }
 
 NATIVE(jint, open)(JNIEnv *jni, jclass sampler, jboolean skip, jlong seed) {
@@ -386,6 +398,8 @@ NATIVE(jint, open)(JNIEnv *jni, jclass sampler, jboolean skip, jlong seed) {
   if (error != JVMTI_ERROR_NONE) {
     return error;
   }
+  /* By itself, since a JVM that has no value objects refuses it. */
+  (*jvmti)->AddCapabilities(jvmti, &VALUE_OBJECTS.capabilities);
   skip_clones = skip;
   seeds = (uint64_t)seed;
   aiming = false;

@@ -74,6 +74,11 @@ public final class SiteTable {
     return row;
   }
 
+  /** Counts a sample that can't be followed. */
+  public void count(SiteRow row, long sizeBytes, double chance, long intervalBytes) {
+    ledger.count(row, sizeBytes, chance, intervalBytes);
+  }
+
   /** Brings a kind's row of lost samples up to this total. Null means the heap. */
   public void countLost(@Nullable String resourceKind, Tally total) {
     if (total.samples() > 0) {

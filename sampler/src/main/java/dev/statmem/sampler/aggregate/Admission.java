@@ -86,10 +86,15 @@ public final class Admission {
       counters.increment(Counter.OVERFLOW_SAMPLES);
     }
     boolean heard = origin != null && !listeners.isEmpty();
-    live.add(
-        capture,
-        site,
-        heard ? announce(capture, Objects.requireNonNull(origin), site.key()) : null);
+    Ticket<?> tickets =
+        heard ? announce(capture, Objects.requireNonNull(origin), site.key()) : null;
+    if (site.isHeap() && !capture.hasReferent()) {
+      // Nothing would ever tell of its death, as with a value object.
+      sites.count(site, capture.sizeBytes(), capture.chance(), capture.intervalBytes());
+      Listeners.abandonment(tickets);
+    } else {
+      live.add(capture, site, tickets);
+    }
   }
 
   private SiteRow siteOf(Capture capture, @Nullable Origin origin) {

@@ -1,5 +1,7 @@
 package dev.statmem.sampler.engine;
 
+import org.jspecify.annotations.Nullable;
+
 /** The one door by which engines hand in allocations. */
 public interface AllocationSink {
   /**
@@ -11,8 +13,10 @@ public interface AllocationSink {
    * StackOverflowError} or {@link OutOfMemoryError}, which the engine must swallow and count.
    * Stacks lose their leading frames in {@code dev.statmem.sampler.*} and {@code
    * java.lang.Statmem*}.
+   *
+   * @param object null for a value object, which has no identity to follow
    */
-  void offer(Object object, Class<?> type, long sizeBytes, long intervalBytes);
+  void offer(@Nullable Object object, Class<?> type, long sizeBytes, long intervalBytes);
 
   /**
    * Returns the interval at which the current thread should draw its next gap: at most 4 MiB, and 0

@@ -12,6 +12,7 @@ import dev.statmem.sampler.intake.region.ThreadCells;
 import dev.statmem.sampler.jvm.AllocationCounters;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** Thins an engine's picks to the interval of the allocating thread, and records the rest. */
 public final class HeapIntake implements AllocationSink {
@@ -42,7 +43,7 @@ public final class HeapIntake implements AllocationSink {
   }
 
   @Override
-  public void offer(Object object, Class<?> type, long sizeBytes, long pickedAtBytes) {
+  public void offer(@Nullable Object object, Class<?> type, long sizeBytes, long pickedAtBytes) {
     ThreadCell cell = cells.find(Thread.currentThread());
     if ((cell != null && cell.isMuted()) || Unsampled.class.isAssignableFrom(type)) {
       ownBytes.addAndGet((long) (sizeBytes / Poisson.chance(sizeBytes, pickedAtBytes)));

@@ -17,6 +17,7 @@ import dev.statmem.tests.contract.Kit;
 import dev.statmem.tests.harness.Scenarios;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Array;
+import java.lang.reflect.Method;
 import java.util.List;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
@@ -209,6 +210,25 @@ public final class AimingScenarios {
     try (Region after = Statmem.region("after")) {
       Kit.churn(512, 128);
     }
+  }
+
+  /** Calls what the shim calls when JDK 28 reports a value object, which comes without itself. */
+  public static void aValueObjectIsAllocatedAndNeverLive() throws ReflectiveOperationException {
+    Sampler sampler = fresh(512 * KIB);
+    sampler.setRegionIntervalBytes("values", 0);
+    Method onSample =
+        Class.forName("dev.statmem.sampler.engine.jvmti.NativeSampler")
+            .getDeclaredMethod(
+                "onSample", Object.class, Class.class, long.class, long.class, long.class);
+    onSample.setAccessible(true);
+    try (Region values = Statmem.region("values")) {
+      onSample.invoke(null, null, Kit.Item.class, 24L, 0L, -1L);
+    }
+    Profile profile = Kit.itemsOf(sampler.snapshot());
+    assertEquals(24, profile.heap().allocatedBytes().value());
+    assertEquals(0, profile.heap().liveBytes().value());
+    assertTrue(profile.health().notes().toString().contains("Value objects"));
+    Kit.assertBalanced(profile);
   }
 
   /**

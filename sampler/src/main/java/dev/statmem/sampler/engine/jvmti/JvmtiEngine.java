@@ -40,6 +40,9 @@ public final class JvmtiEngine implements AllocationEngine {
   // Written under this object's lock; read by anyone.
   private volatile long intervalBytes;
 
+  // Set by any callback.
+  volatile boolean sawValueObjects;
+
   // Guarded by this.
   private boolean enabled;
 
@@ -217,6 +220,10 @@ public final class JvmtiEngine implements AllocationEngine {
           Jvm.hasGenerationalZgc()
               ? "JVMTI runs on generational ZGC, which is unsafe. Objects made by clone() are skipped."
               : "JVMTI runs on a collector where it may be unsafe.");
+    }
+    if (sawValueObjects) {
+      notes.add(
+          "Value objects have no identity to follow, so they count as allocated and never as live.");
     }
     return new EngineReport(
         Engine.JVMTI,

@@ -53,15 +53,23 @@ final class NativeSampler {
   /**
    * Called by the shim for each pick. Returns the interval for the thread's next gap.
    *
+   * @param object null for a value object
    * @param olderThreadId the thread's id if the JVM drew this gap before we knew it, or else -1
    */
   static long onSample(
-      Object object, Class<?> type, long sizeBytes, long intervalBytes, long olderThreadId) {
+      @Nullable Object object,
+      Class<?> type,
+      long sizeBytes,
+      long intervalBytes,
+      long olderThreadId) {
     JvmtiEngine current = engine;
     if (current == null) {
       return DEFAULT_INTERVAL_BYTES;
     }
     if (olderThreadId < 0 || current.countsFirstEventOf(olderThreadId)) {
+      if (object == null) {
+        current.sawValueObjects = true;
+      }
       current.sink.offer(object, type, sizeBytes, intervalBytes);
     }
     return current.nextIntervalBytes();
