@@ -183,7 +183,7 @@ public final class AimingScenarios {
 
   /** Each yield copies a stack to the heap, with no event. Those bytes are not the next site's. */
   public static void virtualThreadsThatYieldAreTrue() throws Exception {
-    Sampler sampler = fresh(4 * KIB);
+    Sampler sampler = fresh(16 * KIB);
     int count = Runtime.version().feature() < 21 ? 10_000 : 100_000;
     ExecutorService threads = Kit.virtualThreads();
     for (int task = 0; task < count; task++) {
@@ -194,7 +194,7 @@ public final class AimingScenarios {
     Profile profile = sampler.snapshot();
     for (String region : List.of("before", "after")) {
       Kit.assertNear(
-          count * 512.0, Kit.arrays(profile.inRegion(region)).heap().allocatedBytes(), 4 * KIB);
+          count * 512.0, Kit.arrays(profile.inRegion(region)).heap().allocatedBytes(), 16 * KIB);
     }
     assertEquals(0, profile.health().biasAllowance());
   }

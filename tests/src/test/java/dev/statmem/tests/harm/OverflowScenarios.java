@@ -115,6 +115,7 @@ public final class OverflowScenarios {
   }
 
   /** Returns how many frames lay below this one. */
+  @SuppressWarnings("InfiniteRecursion")
   private static int fromTheStacksEnd(Runnable action) {
     int below;
     try {

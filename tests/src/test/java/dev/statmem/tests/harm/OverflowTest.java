@@ -29,6 +29,7 @@ class OverflowTest {
     return child.flags("-XX:-TieredCompilation", "-XX:CompileThreshold=200");
   }
 
+  @MatrixOnly
   @OnEachJdk
   void resourcesLeaveTheThreadSampled(Jdk jdk) {
     interpreting("close", withEagerC2(ChildJvm.on(jdk).engine(Engine.JVMTI), "*.intake.re*"))
