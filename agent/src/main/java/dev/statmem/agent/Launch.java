@@ -107,10 +107,7 @@ public final class Launch {
       try {
         Warnings.print("Serving profiles at " + Endpoint.start(sampler, options.endpoint).uri());
       } catch (IOException e) {
-        notes.add(
-            "This JVM runs without an endpoint. "
-                + e.getMessage()
-                + " http=0 takes any free port.");
+        notes.add("This JVM runs without an endpoint. " + e.getMessage());
       }
     }
     if (options.period != null) {

@@ -28,7 +28,8 @@ class LookRatesTest {
     WARMING(point -> -Math.expm1(-(point + 1) / 3.0), 0.1),
     FILLING(point -> Math.min(1, (point + 1) / 4.0), 0.1),
     SAWTOOTH(point -> 0.3 + 0.7 * ((point + 6) % 8) / 7, 0),
-    UNEVEN_SAWTOOTH(point -> 1 - Math.abs(Math.sin(point / 7 * 1.7)) * (6 - point % 7) / 7, 0);
+    UNEVEN_SAWTOOTH(
+        point -> 1 - Math.abs(Math.sin(Math.floorDiv(point, 7) * 1.7)) * (6 - point % 7) / 7, 0);
 
     @SuppressWarnings("ImmutableEnumChecker") // None has state.
     final IntToDoubleFunction share;

@@ -116,7 +116,7 @@ class RecentVerdictTest {
     long capacityBytes = 4 * MIB;
     int line = 0;
     for (int point = 1; point <= 100; point++) {
-      while (point == 1 ? line == 0 : capacityBytes < point * 5 * MIB) {
+      while (point == 1 ? line == 0 : capacityBytes < 5 * MIB * point) {
         program.free(sites[line++ % 3], 1);
         capacityBytes = (long) (capacityBytes * factor);
         program.allocate(sites[line % 3], 1, capacityBytes);
@@ -176,7 +176,7 @@ class RecentVerdictTest {
     int site = program.site("Thumbnail");
     for (int second = 1; second <= 20; second++) {
       program.allocate(site, 5 * MIB);
-      program.heapUse = new HeapUse(5 * second * MIB, 512 * MIB, false, true, 0);
+      program.heapUse = new HeapUse(5 * MIB * second, 512 * MIB, false, true, 0);
       program.collect(true, null);
     }
     assertFalse(program.verdict().toString().contains("will be full"));

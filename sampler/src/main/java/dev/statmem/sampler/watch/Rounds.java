@@ -42,10 +42,9 @@ public final class Rounds {
   /** One round runs at a time, so that no flag is borrowed twice. */
   private final ReentrantLock lock = new ReentrantLock();
 
-  // Estimates, for which a lost update does no harm. The count is written under that lock.
-  private volatile long underestimateNanos;
+  private final AtomicLong completed = new AtomicLong();
+  private final AtomicLong underestimateNanos = new AtomicLong();
   private volatile long lastRoundNanos;
-  private volatile long completed;
 
   private volatile boolean closed;
 
@@ -93,7 +92,7 @@ public final class Rounds {
   /** Returns about how long {@link #full} takes. */
   public long fullNanos(Outlook outlook) {
     double nanos = NANOS_PER_OBJECT * outlook.objects() + NANOS_PER_BYTE * outlook.bytes();
-    return (long) (nanos / threads("ParallelGCThreads")) + underestimateNanos;
+    return (long) (nanos / threads("ParallelGCThreads")) + underestimateNanos.get();
   }
 
   /** Returns whether a full collection may be made without being asked for. */
@@ -119,18 +118,18 @@ public final class Rounds {
             !closed
                 && System.nanoTime() - startNanos < limitNanos
                 && room.outlook().alarms() == outlook.alarms();
-    long completedBefore = completed;
+    long completedBefore = completed.get();
     WatchState state = state();
     if (state == WatchState.ON && Jvm.stopsTheWorld() && !Jvm.uses("G1") && !fullIsBrief(outlook)) {
       state = WatchState.PAUSE_TOO_LONG;
       // The last one may have been slow only because the machine was busy.
-      underestimateNanos = Math.min(underestimateNanos, underestimateNanos * 2 / 3);
+      underestimateNanos.updateAndGet(nanos -> Math.min(nanos, nanos * 2 / 3));
     }
     monitor.setWatch(state);
     long expectedNanos = lastRoundNanos > 0 ? lastRoundNanos : fullNanos(outlook);
     if (state == WatchState.ON && expectedNanos < limitNanos && lockWithin(limitNanos)) {
       try {
-        if (completed == completedBefore && !closed) {
+        if (completed.get() == completedBefore && !closed) {
           return aggregator.callAfterGc(null, () -> round(outlook, goOn), work);
         }
       } finally {
@@ -163,12 +162,12 @@ public final class Rounds {
           Math.max(0, Math.min(CpuTimes.outsideJavaNanos() - cpuNanos, lastRoundNanos * threads));
       charge(costNanos);
       if (cycle == null) {
-        underestimateNanos += lastRoundNanos - fullNanos(outlook);
+        underestimateNanos.addAndGet(lastRoundNanos - fullNanos(outlook));
       } else if (!cycle.hasBegun() && !cycle.hasEnded() && goOn.getAsBoolean()) {
         monitor.setWatch(WatchState.NO_CYCLE);
       }
       if (forced != Forced.NOTHING) {
-        completed++;
+        completed.incrementAndGet();
         counters.increment(Counter.WATCH_ROUNDS);
       }
       return forced;

@@ -44,7 +44,7 @@ final class Axis {
     for (int stop = 0; stop < positions.length; stop++) {
       Point point = stops.get(stop);
       pausedNanos = Math.max(pausedNanos, point.heap().pausedNanos());
-      long position = perMark ? point.marks() : point.timeNanos() - pausedNanos;
+      double position = (double) (perMark ? point.marks() : point.timeNanos() - pausedNanos);
       positions[stop] = stop == 0 ? position : Math.max(position, positions[stop - 1] + 1);
     }
   }

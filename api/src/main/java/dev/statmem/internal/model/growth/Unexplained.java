@@ -4,7 +4,7 @@ import dev.statmem.internal.model.OffHeap;
 import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.TimelineData.Point;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntToDoubleFunction;
@@ -48,15 +48,16 @@ public record Unexplained(double bytesPerMinute, boolean mostlyCode) {
       explained[stop] = Math.max(bytes, stop == 0 ? 0 : explained[stop - 1]);
     }
     // The floor, since a compilation takes much memory for a moment. The last reading has none yet.
-    Map<Point, Double> floor = new IdentityHashMap<>();
+    Map<Long, Double> floor = new HashMap<>();
     double lowest = Double.POSITIVE_INFINITY;
     for (int stop = last; stop >= 0; stop--) {
       Resident resident = read.get(stop).resident();
       lowest = Math.min(lowest, resident.totalBytes() - resident.fileBytes() - explained[stop]);
-      floor.put(read.get(stop), lowest);
+      floor.put(read.get(stop).number(), lowest);
     }
     Axis settled = new Axis(points, read.subList(0, last), /* perMark= */ false);
-    Series rest = new Series(settled, point -> floor.getOrDefault(point, 0.0), 1, List.of());
+    Series rest =
+        new Series(settled, point -> floor.getOrDefault(point.number(), 0.0), 1, List.of());
     long codeBytes = axis.stops.get(last).resident().codeBytes();
     IntToDoubleFunction code = from -> codeBytes - axis.stops.get(from).resident().codeBytes();
     IntToDoubleFunction leastBytes =
