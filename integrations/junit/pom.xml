@@ -28,6 +28,10 @@
       <groupId>dev.statmem</groupId>
       <artifactId>statmem-exporters</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.statmem</groupId>
+      <artifactId>statmem-ledger</artifactId>
+    </dependency>
     <!-- Its ASM tells what a line allocates from what the JVM made there. The sampler has it too. -->
     <dependency>
       <groupId>net.bytebuddy</groupId>

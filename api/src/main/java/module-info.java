@@ -2,7 +2,7 @@ import org.jspecify.annotations.NullMarked;
 
 /** What programs call, and the profile model. */
 @NullMarked
-@SuppressWarnings("module") // The modules named below are built after this one.
+@SuppressWarnings({"module", "exports"}) // The modules named below are built after this one.
 module dev.statmem {
   requires static transitive org.jspecify;
 
@@ -12,9 +12,6 @@ module dev.statmem {
       dev.statmem.sampler,
       dev.statmem.export,
       dev.statmem.junit;
-  exports dev.statmem.internal.model.growth to
-      dev.statmem.sampler,
-      dev.statmem.export;
   exports dev.statmem.internal.spi to
       dev.statmem.ledger,
       dev.statmem.sampler,

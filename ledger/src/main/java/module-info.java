@@ -8,6 +8,17 @@ module dev.statmem.ledger {
 
   exports dev.statmem.ledger to
       dev.statmem.sampler,
+      dev.statmem.export,
+      dev.statmem.junit;
+  exports dev.statmem.ledger.compare to
+      dev.statmem.sampler,
+      dev.statmem.export,
+      dev.statmem.junit;
+  exports dev.statmem.ledger.naming to
+      dev.statmem.sampler,
+      dev.statmem.export;
+  exports dev.statmem.ledger.verdict to
+      dev.statmem.sampler,
       dev.statmem.export;
   exports dev.statmem.ledger.log to
       dev.statmem.sampler,

@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 module dev.statmem.junit {
   requires transitive org.junit.jupiter.api;
   requires dev.statmem.export;
+  requires dev.statmem.ledger;
   requires jdk.management;
   requires net.bytebuddy;
 

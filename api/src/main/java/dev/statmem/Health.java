@@ -1,18 +1,73 @@
 package dev.statmem;
 
 import dev.statmem.internal.model.Counter;
-import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.ForgottenBuffers;
+import dev.statmem.internal.model.Internal;
+import dev.statmem.internal.model.WatchState;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** How a profile was taken and how far to trust it. Filters don't change it. */
-public final class Health {
-  private final HealthData data;
+/**
+ * How a profile was taken and how far to trust it. Filters don't change it.
+ *
+ * @param engine the engine that ran: never {@link Engine#AUTO}
+ * @param jvm the JVM's version and collector
+ * @param intervalBytes the sampler's interval when the profile was taken
+ * @param engineIntervalBytes the interval that the engine ran at, before thinning, when the profile
+ *     was taken
+ * @param regionIntervalBytes the regions that had their own interval
+ * @param resourceIntervalBytes the resource kinds that had their own interval
+ * @param liveTracking whether samples were followed. If not, live figures are 0 and mean nothing.
+ * @param liveBackedByCollection whether a full collection stands behind the live figures. If not,
+ *     garbage counts.
+ * @param biasAllowance the share by which heap intervals are widened for the JVM's own sampling
+ *     bias
+ * @param counters every counter that is not 0, by name, since the start. Releases may add names.
+ * @param notes sentences on whatever limits this profile, such as code that the engine can't see
+ * @param estimatedBytes the unfiltered heap total
+ * @param jvmAllocatedBytes the JVM's count for the same time, or 0 if it is unknown
+ * @param regionEntries how often each region was entered while it was sampled, without those at 0
+ * @param ownPackages the user's own code, or none if it is to be guessed
+ * @param survivalKnown false where young collections don't tell which samples they would free
+ */
+public record Health(
+    Engine engine,
+    String jvm,
+    long intervalBytes,
+    long engineIntervalBytes,
+    Map<String, Long> regionIntervalBytes,
+    Map<String, Long> resourceIntervalBytes,
+    double estimatedBytes,
+    long jvmAllocatedBytes,
+    boolean liveTracking,
+    boolean liveBackedByCollection,
+    double biasAllowance,
+    Map<String, Long> counters,
+    List<String> notes,
+    List<String> ownPackages,
+    Map<String, Long> regionEntries,
+    WatchState watch,
+    boolean survivalKnown,
+    @Nullable ForgottenBuffers forgottenBuffers) {
+  @Internal
+  public Health {
+    regionIntervalBytes = Collections.unmodifiableMap(new TreeMap<>(regionIntervalBytes));
+    resourceIntervalBytes = Collections.unmodifiableMap(new TreeMap<>(resourceIntervalBytes));
+    counters = withoutZeros(counters);
+    regionEntries = withoutZeros(regionEntries);
+    notes = List.copyOf(notes);
+    ownPackages = List.copyOf(ownPackages);
+  }
 
-  Health(HealthData data) {
-    this.data = data;
+  private static Map<String, Long> withoutZeros(Map<String, Long> counts) {
+    Map<String, Long> counted = new TreeMap<>(counts);
+    counted.values().removeAll(Collections.singleton(0L));
+    return Collections.unmodifiableMap(counted);
   }
 
   /**
@@ -20,37 +75,7 @@ public final class Health {
    * and a note says so. A difference or a sum has failed if one of its parts has.
    */
   public boolean failed() {
-    return data.count(Counter.FAILED_SNAPSHOTS) > 0;
-  }
-
-  /** Returns the engine that ran: never {@link Engine#AUTO}. */
-  public Engine engine() {
-    return data.engine();
-  }
-
-  /** Returns the JVM's version and collector. */
-  public String jvm() {
-    return data.jvm();
-  }
-
-  /** Returns the sampler's interval when the profile was taken. */
-  public long intervalBytes() {
-    return data.intervalBytes();
-  }
-
-  /** Returns the interval that the engine ran at, before thinning, when the profile was taken. */
-  public long engineIntervalBytes() {
-    return data.engineIntervalBytes();
-  }
-
-  /** Returns the regions that had their own interval. */
-  public Map<String, Long> regionIntervalBytes() {
-    return data.regionIntervalBytes();
-  }
-
-  /** Returns the resource kinds that had their own interval. */
-  public Map<String, Long> resourceIntervalBytes() {
-    return data.resourceIntervalBytes();
+    return count(Counter.FAILED_SNAPSHOTS) > 0;
   }
 
   /**
@@ -58,84 +83,84 @@ public final class Health {
    * Statmem's own allocations. Near 1 is good. It is empty where the JVM gave no count.
    */
   public OptionalDouble coverage() {
-    return data.jvmAllocatedBytes() > 0
-        ? OptionalDouble.of(data.estimatedBytes() / data.jvmAllocatedBytes())
+    return jvmAllocatedBytes > 0
+        ? OptionalDouble.of(estimatedBytes / jvmAllocatedBytes)
         : OptionalDouble.empty();
-  }
-
-  /** Returns whether samples were followed. If not, live figures are 0 and mean nothing. */
-  public boolean liveTracking() {
-    return data.liveTracking();
-  }
-
-  /** Returns whether a full collection stands behind the live figures. If not, garbage counts. */
-  public boolean liveBackedByCollection() {
-    return data.liveBackedByCollection();
   }
 
   /** Returns whether a sample taken at interval 0 was lost, so that counts are not exact. */
   public boolean inexact() {
-    return data.count(Counter.LOST_EXACT_SAMPLES) > 0;
-  }
-
-  /** Returns the share by which heap intervals are widened for the JVM's own sampling bias. */
-  public double biasAllowance() {
-    return data.biasAllowance();
+    return count(Counter.LOST_EXACT_SAMPLES) > 0;
   }
 
   /** Returns the samples ever followed: always the sum of the live, dead and abandoned ones. */
   public long followedSamples() {
-    return data.count(Counter.FOLLOWED_SAMPLES);
+    return count(Counter.FOLLOWED_SAMPLES);
   }
 
   /** Returns the samples still followed. */
   public long liveSamples() {
-    return data.count(Counter.LIVE_SAMPLES);
+    return count(Counter.LIVE_SAMPLES);
   }
 
   /** Returns the followed samples that were collected or released. */
   public long deadSamples() {
-    return data.count(Counter.DEAD_SAMPLES);
+    return count(Counter.DEAD_SAMPLES);
   }
 
   /** Returns the samples given up at a cap. The others were reweighted to stand for them. */
   public long abandonedSamples() {
-    return data.count(Counter.ABANDONED_SAMPLES);
+    return count(Counter.ABANDONED_SAMPLES);
   }
 
   /** Returns the samples that did not fit the queue. Their bytes are in a row of their own. */
   public long lostSamples() {
-    return data.count(Counter.LOST_SAMPLES);
+    return count(Counter.LOST_SAMPLES);
   }
 
   /** Returns how often a region was closed twice, out of order, on another thread, or never. */
   public long regionMisuses() {
-    return data.count(Counter.REGION_MISUSES);
+    return count(Counter.REGION_MISUSES);
   }
 
   /** Returns how many of Statmem's own failures were contained. */
   public long failures() {
-    return data.count(Counter.FAILURES);
+    return count(Counter.FAILURES);
   }
 
-  /** Returns every counter that is not 0, by name, since the start. Releases may add names. */
-  public Map<String, Long> counters() {
-    return data.counters();
+  @Internal
+  public long count(Counter counter) {
+    return counters.getOrDefault(counter.key(), 0L);
   }
 
-  /** Returns sentences on whatever limits this profile, such as code that the engine can't see. */
-  public List<String> notes() {
-    return data.notes();
+  @Internal
+  public Health withNotes(List<String> more) {
+    List<String> all = new ArrayList<>(notes);
+    all.addAll(more);
+    return with(all, ownPackages, regionEntries);
   }
 
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof Health health && data.equals(health.data);
-  }
-
-  @Override
-  public int hashCode() {
-    return data.hashCode();
+  /** Returns it with other values for the parts that a view may change. */
+  Health with(List<String> otherNotes, List<String> otherPackages, Map<String, Long> otherEntries) {
+    return new Health(
+        engine,
+        jvm,
+        intervalBytes,
+        engineIntervalBytes,
+        regionIntervalBytes,
+        resourceIntervalBytes,
+        estimatedBytes,
+        jvmAllocatedBytes,
+        liveTracking,
+        liveBackedByCollection,
+        biasAllowance,
+        counters,
+        otherNotes,
+        otherPackages,
+        otherEntries,
+        watch,
+        survivalKnown,
+        forgottenBuffers);
   }
 
   @Override

@@ -1,31 +1,75 @@
 package dev.statmem;
 
-import dev.statmem.internal.model.Differences;
 import dev.statmem.internal.model.Doubt;
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.SiteData;
-import dev.statmem.internal.model.Sums;
-import dev.statmem.internal.model.UsageData;
+import dev.statmem.internal.model.Internal;
+import dev.statmem.internal.model.Run;
+import dev.statmem.internal.model.SiteFilter;
+import dev.statmem.internal.model.Tally;
+import dev.statmem.internal.model.TimelineData;
 import dev.statmem.internal.spi.Checks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What a sampler knew at one moment, or a view of that. */
-public final class Profile {
-  private final ProfileData data;
+/**
+ * What a sampler knew at one moment, or a view of that.
+ *
+ * @param health how the profile was taken, and what it lost
+ * @param measurements the latest 10,000 results of {@link Sampler#measure}, oldest first
+ * @param rows the sites, heap and virtual alike, by rising id
+ * @param resolutionBytes the interval to assume where this view has no sample
+ * @param lost the lost samples of the unfiltered profile, by resource kind or {@link #HEAP}
+ * @param history what the timeline and the verdict are made from
+ * @param view what has been left out
+ */
+public record Profile(
+    Run run,
+    List<Site> rows,
+    double resolutionBytes,
+    Map<String, Tally> lost,
+    Health health,
+    TimelineData history,
+    List<Measurement> measurements,
+    SiteFilter view,
+    Operations operations) {
+  /** The arithmetic on profiles, which statmem-ledger provides. */
+  @Internal
+  public interface Operations {
+    Profile sum(List<Profile> profiles);
 
-  Profile(ProfileData data) {
-    this.data = data;
+    Profile difference(Profile earlier, Profile later);
+
+    Verdict verdict(Profile profile);
   }
 
-  ProfileData data() {
-    return data;
+  /** Stands for the heap where kinds are keys. No kind is empty. */
+  @Internal public static final String HEAP = "";
+
+  /** Gives each figure the margins of this profile. */
+  @Internal
+  public Profile {
+    List<Site> doubted = new ArrayList<>(rows.size());
+    for (Site site : rows) {
+      doubted.add(
+          site.with(
+              doubt(site.resourceKind(), site.key().isLost(), resolutionBytes, lost, health)));
+    }
+    rows = Collections.unmodifiableList(doubted);
+    List<Measurement> tasks = new ArrayList<>();
+    for (Measurement task : measurements) {
+      Doubt doubt = new Doubt(task.resolutionBytes(), 0, 0, health.biasAllowance());
+      tasks.add(
+          new Measurement(
+              task.name(), task.timeNanos(), task.usage().with(doubt), task.resolutionBytes()));
+    }
+    measurements = Collections.unmodifiableList(tasks);
   }
 
   /**
@@ -43,11 +87,10 @@ public final class Profile {
     if (profiles.isEmpty()) {
       throw new IllegalArgumentException("There are no profiles to merge; pass one or more.");
     }
-    List<ProfileData> parts = new ArrayList<>();
     for (Profile profile : profiles) {
-      parts.add(Objects.requireNonNull(profile, "a profile is null; pass snapshots only").data);
+      Objects.requireNonNull(profile, "a profile is null; pass snapshots only");
     }
-    return new Profile(Sums.of(Sums.latestOfEachRun(parts)));
+    return profiles.get(0).operations.sum(profiles);
   }
 
   /** Returns the sum of the heap sites. */
@@ -67,7 +110,7 @@ public final class Profile {
 
   /** Returns the heap sites, most allocated bytes first. */
   public List<Site> sites() {
-    return sitesOf(null);
+    return largestFirst(null);
   }
 
   /**
@@ -77,12 +120,12 @@ public final class Profile {
    * @throws IllegalArgumentException if it is empty
    */
   public List<Site> sites(String kind) {
-    return sitesOf(Checks.shortName(kind, "resource kind"));
+    return largestFirst(Checks.shortName(kind, "resource kind"));
   }
 
   /** Returns the resource kinds that have sites, sorted. */
   public List<String> resourceKinds() {
-    return data.sites().stream()
+    return rows.stream()
         .map(site -> site.key().resourceKind())
         .filter(Objects::nonNull)
         .distinct()
@@ -92,7 +135,7 @@ public final class Profile {
 
   /** Returns the regions that have sites, sorted. */
   public List<String> regions() {
-    return data.sites().stream()
+    return rows.stream()
         .flatMap(site -> site.key().regions().stream())
         .distinct()
         .sorted()
@@ -111,7 +154,7 @@ public final class Profile {
    * @throws IllegalArgumentException if it is empty
    */
   public long regionEntries(String name) {
-    return data.health().regionEntries().getOrDefault(Checks.shortName(name, "region name"), 0L);
+    return health.regionEntries().getOrDefault(Checks.shortName(name, "region name"), 0L);
   }
 
   /**
@@ -121,7 +164,19 @@ public final class Profile {
    * @throws IllegalArgumentException if it is empty
    */
   public Profile inRegion(String name) {
-    return new Profile(data.inRegion(Checks.shortName(name, "region name")));
+    String region = Checks.shortName(name, "region name");
+    Long own = health.regionIntervalBytes().get(region);
+    return new Profile(
+        run,
+        rows.stream().filter(site -> site.regions().contains(region)).toList(),
+        own == null ? resolutionBytes : own.doubleValue(),
+        lost,
+        // Nothing tells how many of another region's entries lay in this one.
+        health.with(health.notes(), health.ownPackages(), Map.of(region, regionEntries(region))),
+        history,
+        measurements.stream().filter(task -> task.name().equals(region)).toList(),
+        view.then(new SiteFilter(List.of(region), false, rows.size())),
+        operations);
   }
 
   /**
@@ -131,7 +186,10 @@ public final class Profile {
    */
   public Profile filter(Predicate<Site> keep) {
     Objects.requireNonNull(keep, "keep is null; pass a test for sites");
-    return new Profile(data.keeping(site -> keep.test(new Site(site, data.doubt(site)))));
+    List<Site> kept = rows.stream().filter(keep).toList();
+    return kept.size() == rows.size()
+        ? this
+        : withSites(kept, view.then(new SiteFilter(List.of(), true, rows.size())));
   }
 
   /**
@@ -148,79 +206,133 @@ public final class Profile {
    */
   public Profile since(Profile earlier) {
     Objects.requireNonNull(earlier, "earlier is null; pass an earlier snapshot");
-    return new Profile(Differences.between(earlier.data, data));
-  }
-
-  /** Returns how the profile was taken, and what it lost. */
-  public Health health() {
-    return new Health(data.health());
+    return operations.difference(earlier, this);
   }
 
   /** Returns live and allocated bytes over time. */
   public Timeline timeline() {
-    return new Timeline(data);
+    return new Timeline(this);
   }
 
   /** Returns whether live memory grows, and where. */
   public Verdict verdict() {
-    return new Verdict(data);
-  }
-
-  /** Returns the latest 10,000 results of {@link Sampler#measure}, oldest first. */
-  public List<Measurement> measurements() {
-    Doubt doubt = new Doubt(0, 0, 0, data.health().biasAllowance());
-    return data.measurements().stream()
-        .map(
-            task ->
-                new Measurement(
-                    task.name(),
-                    new Usage(task.usage(), doubt.withResolution(task.resolutionBytes()))))
-        .toList();
+    return operations.verdict(this);
   }
 
   /** Returns the id that all profiles of one sampler share. */
   public String runId() {
-    return data.run().id();
+    return run.id();
   }
 
   /** Returns when the profile was taken. */
   public Instant time() {
-    return Instant.ofEpochMilli(data.run().startEpochMillis()).plusNanos(data.run().timeNanos());
+    return Instant.ofEpochMilli(run.startEpochMillis()).plusNanos(run.timeNanos());
   }
 
   /** Returns the time covered: from the start, or from the earlier profile of a {@link #since}. */
   public Duration duration() {
-    return Duration.ofNanos(data.run().timeNanos() - data.run().fromNanos());
+    return Duration.ofNanos(run.timeNanos() - run.fromNanos());
+  }
+
+  /** Returns the sites of one kind by rising id; null means the heap. */
+  @Internal
+  public List<Site> sitesOf(@Nullable String kind) {
+    return rows.stream().filter(site -> Objects.equals(site.resourceKind(), kind)).toList();
+  }
+
+  /** Returns what widens the intervals of a sum of sites of one kind. */
+  @Internal
+  public Doubt doubt(@Nullable String kind, List<Site> summed) {
+    boolean hasLost = summed.stream().anyMatch(site -> site.key().isLost());
+    return doubt(kind, hasLost, resolutionBytes, lost, health);
+  }
+
+  private static Doubt doubt(
+      @Nullable String kind,
+      boolean hasLost,
+      double resolutionBytes,
+      Map<String, Tally> lost,
+      Health health) {
+    Tally outside =
+        hasLost ? Tally.ZERO : lost.getOrDefault(kind == null ? HEAP : kind, Tally.ZERO);
+    Long own = kind == null ? null : health.resourceIntervalBytes().get(kind);
+    return new Doubt(
+        own == null ? resolutionBytes : own.doubleValue(),
+        outside.bytes(),
+        outside.objects(),
+        kind == null ? health.biasAllowance() : 0);
+  }
+
+  @Internal
+  public List<TimelineData.Span> spansOf(List<Site> sites) {
+    List<TimelineData.Span> all = new ArrayList<>();
+    sites.forEach(site -> all.addAll(history.spansOf(site.id())));
+    return all;
+  }
+
+  @Internal
+  public Profile withSites(List<Site> other) {
+    return withSites(other, view);
+  }
+
+  @Internal
+  public Profile withSites(List<Site> other, SiteFilter otherView) {
+    return new Profile(
+        run, other, resolutionBytes, lost, health, history, measurements, otherView, operations);
+  }
+
+  @Internal
+  public Profile withMeasurements(List<Measurement> other) {
+    return new Profile(run, rows, resolutionBytes, lost, health, history, other, view, operations);
+  }
+
+  @Internal
+  public Profile withHealth(Health other) {
+    return new Profile(
+        run, rows, resolutionBytes, lost, other, history, measurements, view, operations);
+  }
+
+  @Internal
+  public Profile withNotes(List<String> more) {
+    return more.isEmpty() ? this : withHealth(health.withNotes(more));
+  }
+
+  /** Returns it with other packages as the user's own, unless none is named. */
+  @Internal
+  public Profile withOwnPackages(List<String> packages) {
+    return packages.isEmpty()
+        ? this
+        : withHealth(health.with(health.notes(), packages, health.regionEntries()));
   }
 
   private Usage total(@Nullable String kind) {
-    List<SiteData> sites = data.sitesOf(kind);
-    return new Usage(UsageData.sum(sites), data.doubt(kind, sites));
+    List<Site> sites = sitesOf(kind);
+    return Usage.sum(sites).with(doubt(kind, sites));
   }
 
-  private List<Site> sitesOf(@Nullable String kind) {
-    List<SiteData> rows = data.sitesOf(kind);
-    rows.sort(
-        (a, b) -> Double.compare(b.usage().allocated().bytes(), a.usage().allocated().bytes()));
-    List<Site> sites = new ArrayList<>(rows.size());
-    for (SiteData row : rows) {
-      sites.add(new Site(row, data.doubt(row)));
-    }
-    return Collections.unmodifiableList(sites);
+  private List<Site> largestFirst(@Nullable String kind) {
+    return sitesOf(kind).stream()
+        .sorted(Comparator.comparingDouble(site -> -site.usage().allocated().bytes()))
+        .toList();
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Profile profile && data.equals(profile.data);
+    return other instanceof Profile profile && parts().equals(profile.parts());
+  }
+
+  private List<Object> parts() {
+    List<?> samples = rows.stream().map(site -> List.of(site.id(), site.liveSamples())).toList();
+    return List.of(run, rows, samples, resolutionBytes, lost, health, history, measurements, view);
   }
 
   @Override
   public int hashCode() {
-    return data.run().hashCode();
+    return run.hashCode();
   }
 
   @Override
   public String toString() {
-    return "Profile of " + data.sites().size() + " sites: " + heap();
+    return "Profile of " + rows.size() + " sites: " + heap();
   }
 }

@@ -1,61 +1,48 @@
 package dev.statmem;
 
-import dev.statmem.internal.model.SampleData;
+import dev.statmem.internal.model.SiteKey;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One picked allocation or virtual size. It never holds the object. */
-public final class Sample {
-  private final SampleData data;
-
-  Sample(SampleData data) {
-    this.data = data;
-  }
+/**
+ * One picked allocation or virtual size. It never holds the object.
+ *
+ * @param sizeBytes the size of this one object or resource
+ * @param threadId the id of the allocating thread, or 0 if it had none yet
+ * @param threadName the name of the allocating thread, which may be empty
+ */
+public record Sample(
+    SiteKey key, long sizeBytes, double chance, long threadId, String threadName, long epochNanos) {
 
   /** See {@link Site#type()}. */
   public String type() {
-    return data.key().type();
-  }
-
-  /** Returns the size of this one object or resource. */
-  public long sizeBytes() {
-    return data.sizeBytes();
+    return key.type();
   }
 
   /** Returns the bytes that the sample stands for: its size over its chance of being picked. */
   public double estimatedBytes() {
-    return data.sizeBytes() / data.chance();
+    return sizeBytes / chance;
   }
 
-  /** Returns the stack, innermost frame first. It is empty once the site table is full. */
+  /** Returns the stack, innermost frame first. */
   public List<Frame> stack() {
-    return data.key().stack();
+    return key.stack();
   }
 
   /** Returns the regions that were open, outermost first. */
   public List<String> regions() {
-    return data.key().regions();
+    return key.regions();
   }
 
   /** Returns the kind of a virtual size, or null for the heap. */
   public @Nullable String resourceKind() {
-    return data.key().resourceKind();
-  }
-
-  /** Returns the id of the allocating thread, or 0 if it had none yet. */
-  public long threadId() {
-    return data.threadId();
-  }
-
-  /** Returns the name of the allocating thread, which may be empty. */
-  public String threadName() {
-    return data.threadName();
+    return key.resourceKind();
   }
 
   /** Returns when the sample was taken. */
   public Instant time() {
-    return Instant.ofEpochSecond(0, data.epochNanos());
+    return Instant.ofEpochSecond(0, epochNanos);
   }
 
   @Override

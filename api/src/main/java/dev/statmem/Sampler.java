@@ -66,14 +66,10 @@ public interface Sampler extends AutoCloseable {
   /**
    * Returns whether no new samples are taken: after {@link #pause()}, and after {@link #close()}.
    */
-  default boolean isPaused() {
-    return false;
-  }
+  boolean isPaused();
 
   /** Returns the health that a {@link #snapshot()} would have now, without copying any site. */
-  default Health health() {
-    return snapshot().health();
-  }
+  Health health();
 
   /**
    * Returns the heap totals without waiting for anything, so it can be called on every request.
@@ -129,9 +125,7 @@ public interface Sampler extends AutoCloseable {
    * @throws IllegalStateException if the sampler is closed or has 16 such listeners already
    * @throws NullPointerException if the listener is null
    */
-  default Subscription whenHeapIsNearlyFull(boolean findHolders, FullHeapListener listener) {
-    throw new IllegalStateException("This Sampler is not Statmem's own, and can't watch the heap.");
-  }
+  Subscription whenHeapIsNearlyFull(boolean findHolders, FullHeapListener listener);
 
   /** Stops sampling and ends the sampler's threads. A second close does nothing. */
   @Override

@@ -1,7 +1,10 @@
 package dev.statmem;
 
 import dev.statmem.internal.model.Doubt;
-import dev.statmem.internal.model.SiteData;
+import dev.statmem.internal.model.Internal;
+import dev.statmem.internal.model.LiveSample;
+import dev.statmem.internal.model.SiteKey;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,28 +13,23 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Two rows have no stack. Type {@code (other sites)} holds what did not fit the site table, and
  * {@code (lost samples)} what did not fit the queue.
+ *
+ * @param usage this site's figures
+ * @param holders what holds the live samples, largest first, once there has been a search
+ * @param id the same in all profiles of one run. A site that was evicted comes back with a new one.
+ * @param liveSamples by rising id; empty in a difference or a sum
  */
-public final class Site {
-  private final SiteData data;
-  private final Doubt doubt;
-
-  Site(SiteData data, Doubt doubt) {
-    this.data = data;
-    this.doubt = doubt;
-  }
-
-  SiteData data() {
-    return data;
-  }
+public record Site(
+    long id, SiteKey key, Usage usage, List<LiveSample> liveSamples, List<Holder> holders) {
 
   /** Returns the stack, innermost frame first. */
   public List<Frame> stack() {
-    return data.key().stack();
+    return key.stack();
   }
 
   /** Returns whether the stack's outer frames were cut at the JVM's depth limit. */
   public boolean stackTruncated() {
-    return data.key().truncated();
+    return key.truncated();
   }
 
   /**
@@ -39,17 +37,17 @@ public final class Site {
    * size it is the owner's type, or the kind where there is no owner.
    */
   public String type() {
-    return data.key().type();
+    return key.type();
   }
 
   /** Returns the regions that were open, outermost first. */
   public List<String> regions() {
-    return data.key().regions();
+    return key.regions();
   }
 
   /** Returns the kind of a virtual size, or null for the heap. */
   public @Nullable String resourceKind() {
-    return data.key().resourceKind();
+    return key.resourceKind();
   }
 
   /**
@@ -57,32 +55,35 @@ public final class Site {
    * forgotten or had no room for, so it stands for no one place in the code.
    */
   public boolean isOverflow() {
-    return data.key().isOverflow();
+    return key.isOverflow();
   }
 
-  /** Returns this site's figures. */
-  public Usage usage() {
-    return new Usage(data.usage(), doubt);
+  @Internal
+  public Site withHolders(List<Holder> other) {
+    return new Site(id, key, usage, liveSamples, other);
   }
 
-  /**
-   * Returns what holds the live samples, largest first, after {@link Sampler#snapshotWithHolders}.
-   */
-  public List<Holder> holders() {
-    return data.holders().stream().map(holder -> new Holder(holder, doubt)).toList();
+  /** Returns it with the margins of the profile that it is in. */
+  Site with(Doubt doubt) {
+    List<Holder> held = new ArrayList<>();
+    for (Holder holder : holders) {
+      held.add(new Holder(holder.path(), holder.softlyHeld(), holder.live(), doubt));
+    }
+    return new Site(id, key, usage.with(doubt), liveSamples, List.copyOf(held));
   }
 
+  /** Sites are equal if they are at the same place and have the same figures, in any run. */
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Site site
-        && data.key().equals(site.data.key())
+        && key.equals(site.key())
         && usage().equals(site.usage())
-        && data.holders().equals(site.data.holders());
+        && holders.equals(site.holders());
   }
 
   @Override
   public int hashCode() {
-    return data.key().hashCode();
+    return key.hashCode();
   }
 
   @Override

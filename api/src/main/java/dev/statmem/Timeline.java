@@ -3,14 +3,11 @@ package dev.statmem;
 import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.Intervals;
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TallyBuilder;
 import dev.statmem.internal.model.TimelineData;
 import dev.statmem.internal.model.TimelineData.Span;
 import dev.statmem.internal.model.Units;
-import dev.statmem.internal.model.UsageData;
 import dev.statmem.internal.spi.Checks;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,12 +28,12 @@ import org.jspecify.annotations.Nullable;
 public final class Timeline {
   /** The moment just after a collection or a mark. */
   public static final class Point {
-    private final ProfileData profile;
+    private final Profile profile;
     private final int index;
     private final Estimate liveBytes;
     private final double highWaterBytes;
 
-    private Point(ProfileData profile, int index, Estimate liveBytes, double highWaterBytes) {
+    private Point(Profile profile, int index, Estimate liveBytes, double highWaterBytes) {
       this.profile = profile;
       this.index = index;
       this.liveBytes = liveBytes;
@@ -76,7 +73,7 @@ public final class Timeline {
      */
     public Optional<Estimate> liveBytes(Site site) {
       Objects.requireNonNull(site, "site is null; pass one of the profile's sites");
-      return sum(site.resourceKind(), List.of(site.data()));
+      return sum(site.resourceKind(), List.of(site));
     }
 
     /**
@@ -95,7 +92,7 @@ public final class Timeline {
       Doubt doubt = new Doubt(0, 0, 0, profile.health().biasAllowance());
       Tally allocated = data().allocated();
       double resolutionBytes = allocated.samples() == 0 ? profile.resolutionBytes() : 0;
-      return new Estimate(Intervals.bytes(Amount.of(allocated), resolutionBytes, doubt));
+      return Intervals.bytes(Amount.of(allocated), resolutionBytes, doubt);
     }
 
     /** Returns the most that {@link #liveBytes()} has been, up to and including this point. */
@@ -113,10 +110,10 @@ public final class Timeline {
     }
 
     private TimelineData.Point data() {
-      return profile.timeline().points().get(index);
+      return profile.history().points().get(index);
     }
 
-    private Optional<Estimate> sum(@Nullable String kind, List<SiteData> sites) {
+    private Optional<Estimate> sum(@Nullable String kind, List<Site> sites) {
       return data().bySite()
           ? Optional.of(new Part(profile, kind, sites).liveBytes(index))
           : Optional.empty();
@@ -147,9 +144,9 @@ public final class Timeline {
     private final Doubt doubt;
     private final double resolutionBytes;
 
-    Part(ProfileData profile, @Nullable String kind, List<SiteData> sites) {
-      UsageData usage = UsageData.sum(sites);
-      spans = profile.timeline().spansOf(sites);
+    Part(Profile profile, @Nullable String kind, List<Site> sites) {
+      Usage usage = Usage.sum(sites);
+      spans = profile.spansOf(sites);
       doubt = profile.doubt(kind, sites);
       resolutionBytes = Math.max(usage.resolutionBytes(doubt), usage.thinnedBytes());
     }
@@ -165,21 +162,23 @@ public final class Timeline {
     }
 
     Estimate estimate(Tally live) {
-      return new Estimate(Intervals.bytes(Amount.of(live), resolutionBytes, doubt));
+      return Intervals.bytes(Amount.of(live), resolutionBytes, doubt);
     }
   }
 
   private final List<Point> points;
 
-  Timeline(ProfileData withTicks) {
-    ProfileData profile = withTicks.withoutTicks();
-    TimelineData timeline = profile.timeline();
+  Timeline(Profile profile) {
+    TimelineData timeline = profile.history();
     Part heap = new Part(profile, null, profile.sitesOf(null));
-    boolean narrowed = profile.isNarrowed();
+    boolean narrowed = profile.view().leavesOut();
     List<Point> shown = new ArrayList<>();
     double highWaterBytes = 0;
     for (int index = 0; index < timeline.points().size(); index++) {
       TimelineData.Point point = timeline.points().get(index);
+      if (point.isTick()) {
+        continue;
+      }
       if (!narrowed) {
         shown.add(new Point(profile, index, heap.estimate(point.live()), point.highWaterBytes()));
       } else if (point.bySite()) {

@@ -1,18 +1,12 @@
 package dev.statmem;
 
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.growth.Finding;
-import dev.statmem.internal.model.growth.Growth;
-import dev.statmem.internal.model.growth.Growth.Family;
-import dev.statmem.internal.model.growth.Judgement;
-import dev.statmem.internal.model.growth.Unexplained;
+import dev.statmem.internal.model.Internal;
 import dev.statmem.internal.spi.Checks;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,8 +17,40 @@ import org.jspecify.annotations.Nullable;
  * grow without any collection.
  *
  * <p>Growth is in bytes per {@link #unit()}, and is empty if the verdict is inconclusive.
+ *
+ * @param kind the verdict in a word
+ * @param unit what growth is measured against
+ * @param evidenceAge how long before the profile a collection last showed what is live. It is empty
+ *     if none has.
+ * @param timeUntilHeapIsFull about how long after that collection the heap will be full at this
+ *     pace, or zero if it ran out. It is empty unless the heap or a part of it grows, and its limit
+ *     is known.
+ * @param unexplainedBytesPerMinute about how fast the process's resident size grows beyond what the
+ *     heap and the resource kinds explain. It is empty if no such rise was seen, and off Linux. It
+ *     has no part in {@link #kind()}.
+ * @param growingSites the sites that grow, heap and virtual alike, fastest first, but those that
+ *     only take memory for Netty's buffers last. It can be empty in a growing profile, if the
+ *     growth is spread thinly over many sites.
+ * @param growingLines the lines whose sites grow together, fastest first. A site's line is the
+ *     innermost frame in {@linkplain SamplerOptions#withOwnPackages own code}. A line with one site
+ *     is left to {@link #growingSites()}.
+ * @param growingRegions the regions whose heap grows, fastest first
+ * @param growingResourceKinds the resource kinds that grow, fastest first
+ * @param reason what follows the name of its kind, on one line
+ * @param paces null if it is inconclusive
  */
-public final class Verdict {
+public record Verdict(
+    Kind kind,
+    Unit unit,
+    String reason,
+    Optional<Duration> evidenceAge,
+    Optional<Duration> timeUntilHeapIsFull,
+    OptionalDouble unexplainedBytesPerMinute,
+    List<Site> growingSites,
+    List<Frame> growingLines,
+    List<String> growingRegions,
+    List<String> growingResourceKinds,
+    @Nullable Paces paces) {
   /** What the timeline shows. */
   public enum Kind {
     /** A site, a line, a region, a resource kind or the heap keeps growing. */
@@ -48,73 +74,20 @@ public final class Verdict {
     MINUTE
   }
 
-  private final ProfileData data;
-  private final Judgement judgement;
-  private final @Nullable Growth growth;
-  private final Kind kind;
-  private final String reason;
+  /** Works out the growth of any part on request. */
+  @Internal
+  public interface Paces {
+    /** Takes a resource kind, or null for the heap. */
+    Estimate ofTotal(@Nullable String kind);
 
-  Verdict(ProfileData data) {
-    this.data = data;
-    judgement = new Judgement(data);
-    growth = judgement.growth();
-    reason = judgement.reason();
-    if (growth == null) {
-      kind = Kind.INCONCLUSIVE;
-    } else if (growth.grows()) {
-      kind = Kind.GROWING;
-    } else {
-      kind = judgement.shrinks() ? Kind.SHRINKING : Kind.STEADY;
-    }
-  }
+    Estimate ofRegion(String name);
 
-  Judgement judgement() {
-    return judgement;
-  }
-
-  /** Returns the verdict in a word. */
-  public Kind kind() {
-    return kind;
-  }
-
-  /** Returns what growth is measured against. */
-  public Unit unit() {
-    return growth != null && growth.perMark() ? Unit.MARK : Unit.MINUTE;
-  }
-
-  /**
-   * Returns how long before the profile a collection last showed what is live. It is empty if none
-   * has.
-   */
-  public Optional<Duration> evidenceAge() {
-    return Optional.ofNullable(judgement.latestEvidence())
-        .map(point -> Duration.ofNanos(data.run().timeNanos() - point.timeNanos()));
-  }
-
-  /**
-   * Returns about how long after that collection the heap will be full at this pace, or zero if it
-   * ran out. It is empty unless the heap or a part of it grows, and its limit is known.
-   */
-  public Optional<Duration> timeUntilHeapIsFull() {
-    OptionalDouble seconds = judgement.secondsUntilFull();
-    return seconds.isPresent()
-        ? Optional.of(Duration.ofMillis((long) (1000 * seconds.getAsDouble())))
-        : Optional.empty();
-  }
-
-  /**
-   * Returns about how fast the process's resident size grows beyond what the heap and the resource
-   * kinds explain. It is empty if no such rise was seen, and off Linux. It has no part in {@link
-   * #kind()}.
-   */
-  public OptionalDouble unexplainedBytesPerMinute() {
-    Unexplained rise = judgement.unexplained();
-    return rise == null ? OptionalDouble.empty() : OptionalDouble.of(rise.bytesPerMinute());
+    Estimate ofSite(Site site);
   }
 
   /** Returns the growth of the heap. */
   public Optional<Estimate> growth() {
-    return estimate(known -> known.ofTotal(null));
+    return Optional.ofNullable(paces).map(known -> known.ofTotal(null));
   }
 
   /**
@@ -124,7 +97,7 @@ public final class Verdict {
    */
   public Optional<Estimate> growth(Site site) {
     Objects.requireNonNull(site, "site is null; pass one of the profile's sites");
-    return estimate(known -> known.ofSite(site.data()));
+    return Optional.ofNullable(paces).map(known -> known.ofSite(site));
   }
 
   /**
@@ -135,7 +108,7 @@ public final class Verdict {
    */
   public Optional<Estimate> regionGrowth(String region) {
     String name = Checks.shortName(region, "region name");
-    return estimate(known -> known.ofRegion(name));
+    return Optional.ofNullable(paces).map(known -> known.ofRegion(name));
   }
 
   /**
@@ -146,61 +119,16 @@ public final class Verdict {
    */
   public Optional<Estimate> resourceGrowth(String kind) {
     String name = Checks.shortName(kind, "resource kind");
-    return estimate(known -> known.ofTotal(name));
+    return Optional.ofNullable(paces).map(known -> known.ofTotal(name));
   }
 
-  /**
-   * Returns the sites that grow, heap and virtual alike, fastest first, but those that only take
-   * memory for Netty's buffers last. It can be empty in a growing profile, if the growth is spread
-   * thinly over many sites.
-   */
-  public List<Site> growingSites() {
-    return growth == null
-        ? List.of()
-        : growth.growing(Family.SITE).stream()
-            .map(found -> found.sites().get(0))
-            .map(site -> new Site(site, data.doubt(site)))
-            .toList();
-  }
-
-  /**
-   * Returns the lines whose sites grow together, fastest first. A site's line is the innermost
-   * frame in {@linkplain SamplerOptions#withOwnPackages own code}. A line with one site is left to
-   * {@link #growingSites()}.
-   */
-  public List<Frame> growingLines() {
-    return growth == null
-        ? List.of()
-        : growth.growing(Family.LINE).stream()
-            .map(Finding::line)
-            .filter(Objects::nonNull)
-            .distinct()
-            .toList();
-  }
-
-  /** Returns the regions whose heap grows, fastest first. */
-  public List<String> growingRegions() {
-    return growth == null ? List.of() : growth.growingRegions();
-  }
-
-  /** Returns the resource kinds that grow, fastest first. */
-  public List<String> growingResourceKinds() {
-    return growth == null
-        ? List.of()
-        : growth.growing(Family.TOTAL).stream()
-            .map(Finding::kind)
-            .filter(Objects::nonNull)
-            .toList();
-  }
-
-  private Optional<Estimate> estimate(Function<Growth, Finding> figure) {
-    return Optional.ofNullable(growth).map(figure).map(found -> new Estimate(found.pace()));
-  }
-
-  /** Verdicts are equal if their profiles are. */
+  /** Verdicts are equal if they say the same. */
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Verdict verdict && data.equals(verdict.data);
+    return other instanceof Verdict verdict
+        && toString().equals(verdict.toString())
+        && evidenceAge.equals(verdict.evidenceAge)
+        && growingSites.equals(verdict.growingSites);
   }
 
   @Override

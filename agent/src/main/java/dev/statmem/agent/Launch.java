@@ -8,6 +8,7 @@ import dev.statmem.agent.OutFile.Occasion;
 import dev.statmem.export.http.Endpoint;
 import dev.statmem.internal.spi.Backends;
 import dev.statmem.internal.spi.SamplerServices;
+import dev.statmem.internal.spi.SnapshotRequest;
 import dev.statmem.internal.spi.SnapshotRequest.Collect;
 import dev.statmem.sampler.spi.AgentSupport;
 import java.io.IOException;
@@ -135,7 +136,7 @@ public final class Launch {
   }
 
   private boolean writePeriodic() {
-    outFiles.write(services.snapshotAsOfLastCollection(), Occasion.PERIOD);
+    outFiles.write(services.snapshot(SnapshotRequest.AS_OF_LAST_COLLECTION), Occasion.PERIOD);
     return true;
   }
 
@@ -188,7 +189,9 @@ public final class Launch {
   private Profile seeHeap(Runnable heapSeen) {
     try {
       Profile last = services.snapshot(options.lastSnapshot(Collect.BRIEF_OR_ROUND, exitLimit));
-      return last.health().failed() ? services.snapshotAsOfLastCollection() : last;
+      return last.health().failed()
+          ? services.snapshot(SnapshotRequest.AS_OF_LAST_COLLECTION)
+          : last;
     } finally {
       if (ownsLog()) {
         services.endLog();

@@ -89,7 +89,10 @@ final class Mirror implements InvocationHandler {
     Class<?>[] types = method.getParameterTypes();
     for (int i = 0; i < types.length; i++) {
       Class<?> type = twin(types[i], targetType);
-      arguments[i] = carry(arguments[i], types[i], type);
+      arguments[i] =
+          type == List.class
+              ? new Copier(targetType).copy(arguments[i])
+              : carry(arguments[i], types[i], type);
       types[i] = type;
     }
     Method twin = twin(method.getDeclaringClass(), targetType).getMethod(method.getName(), types);
@@ -170,7 +173,12 @@ final class Mirror implements InvocationHandler {
       Shape shape = shape(value.getClass());
       List<@Nullable Object> parts = new ArrayList<>();
       for (Field field : shape.fields) {
-        parts.add(copy(field.get(value)));
+        Class<?> type = field.getType();
+        // A profile's operations and a verdict's paces stay where their ledger is.
+        parts.add(
+            type.isInterface() && isOurs(type)
+                ? carry(field.get(value), type, twin(type, neighbour))
+                : copy(field.get(value)));
       }
       return shape.constructor.newInstance(parts.toArray());
     }

@@ -1,7 +1,6 @@
 package dev.statmem.agent;
 
 import dev.statmem.Profile;
-import dev.statmem.internal.spi.Model;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -33,6 +32,6 @@ final class Notes {
   }
 
   synchronized Profile addTo(Profile profile) {
-    return Model.get().withNotes(profile, List.copyOf(notes));
+    return profile.withNotes(List.copyOf(notes));
   }
 }

@@ -3,7 +3,6 @@ package dev.statmem.cli;
 import dev.statmem.Profile;
 import dev.statmem.Verdict;
 import dev.statmem.export.spi.Reports;
-import dev.statmem.internal.spi.Model;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -65,7 +64,7 @@ final class View {
   }
 
   Profile withOwnPackages(Profile profile) {
-    return Model.get().withOwnPackages(profile, ownPackages);
+    return profile.withOwnPackages(ownPackages);
   }
 
   /** Returns whether what is shown grows: one resource kind, or anything. */

@@ -3,11 +3,11 @@ package dev.statmem.agent;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.statmem.Engine;
+import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.internal.model.Counter;
-import dev.statmem.internal.model.HealthData;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,9 +19,9 @@ class OutFilesTest {
   @Test
   void aFailedSnapshotLeavesTheLastGoodFile(@TempDir Path folder) throws IOException {
     Path file = Files.writeString(folder.resolve("a.json"), "the last good one");
-    HealthData health =
-        HealthData.builder(Engine.JVMTI, "fake").count(Counter.FAILED_SNAPSHOTS, 1).build();
-    Profile failed = Model.get().profile(new Ledger("run", 0).snapshot(1, health));
+    Health health =
+        new HealthBuilder(Engine.JVMTI, "fake").count(Counter.FAILED_SNAPSHOTS, 1).build();
+    Profile failed = new Ledger("run", 0).snapshot(1, health);
     OutFiles files =
         new OutFiles(AgentOptions.parse("out=" + file).outs, 1, new Notes(Warnings::print));
 

@@ -6,16 +6,16 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.statmem.Engine;
+import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.export.report.Change;
 import dev.statmem.export.report.Comparison;
 import dev.statmem.export.text.TextOptions;
-import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Entry;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteTable;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -66,17 +66,17 @@ class ComparisonTest {
   void evictedBytesStayInTheFigureForBefore() {
     Ledger ledger = new Ledger("run", 0);
     SiteTable table = new SiteTable(ledger, 8);
-    HealthData health = HealthData.builder(Engine.JVMTI, "simulated").build();
+    Health health = new HealthBuilder(Engine.JVMTI, "simulated").build();
     List<Entry> live = new ArrayList<>();
     for (int site = 0; site < 8; site++) {
       live.add(ledger.birth(table.rowOf(SimulatedRun.site("early", site)), 1000, 1, 0));
     }
-    Profile before = Model.get().profile(ledger.snapshot(1, health));
+    Profile before = ledger.snapshot(1, health);
     live.forEach(ledger::death);
     for (int site = 0; site < 20; site++) {
       ledger.count(table.rowOf(SimulatedRun.site("late", site)), 10, 1, 0);
     }
-    Profile after = Model.get().profile(ledger.snapshot(2, health));
+    Profile after = ledger.snapshot(2, health);
 
     Change allocated = compare(before, after).total;
     assertEquals(

@@ -2,15 +2,15 @@ package dev.statmem.cli;
 
 import dev.statmem.Engine;
 import dev.statmem.Frame;
+import dev.statmem.Health;
 import dev.statmem.Profile;
-import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.HeapUse;
-import dev.statmem.internal.model.Poisson;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.Poisson;
 import dev.statmem.ledger.SiteRow;
+import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.ledger.log.EventLog;
 import dev.statmem.sampler.host.log.LogWriter;
 import java.nio.file.Path;
@@ -75,7 +75,7 @@ final class SimulatedRun {
 
   Profile snapshot() {
     timeNanos += 1_000_000_000;
-    return Model.get().profile(ledger.snapshot(timeNanos, health()));
+    return ledger.snapshot(timeNanos, health());
   }
 
   /** Plays steps into a closed event log, in which each has a record of its own. */
@@ -89,8 +89,8 @@ final class SimulatedRun {
     log.close(timeNanos, health());
   }
 
-  private HealthData health() {
-    return HealthData.builder(Engine.JVMTI, "simulated")
+  private Health health() {
+    return new HealthBuilder(Engine.JVMTI, "simulated")
         .intervalBytes(intervalBytes)
         .engineIntervalBytes(intervalBytes)
         .liveBackedByCollection(true)

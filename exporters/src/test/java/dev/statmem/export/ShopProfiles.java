@@ -4,19 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.statmem.Engine;
 import dev.statmem.Frame;
+import dev.statmem.Health;
+import dev.statmem.Holder;
+import dev.statmem.Measurement;
 import dev.statmem.Profile;
-import dev.statmem.internal.model.HealthData;
+import dev.statmem.Site;
 import dev.statmem.internal.model.HeapUse;
-import dev.statmem.internal.model.HolderData;
-import dev.statmem.internal.model.MeasurementData;
-import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Resident;
-import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteRow;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -89,12 +88,12 @@ public final class ShopProfiles {
           HeapUse.UNKNOWN,
           Resident.NONE);
     }
-    ProfileData data = ledger.snapshot(rounds * SECOND_NANOS + 5, health());
-    List<SiteData> sites = new ArrayList<>(data.sites());
+    Profile data = ledger.snapshot(rounds * SECOND_NANOS + 5, health());
+    List<Site> sites = new ArrayList<>(data.rows());
     sites.replaceAll(site -> site.id() == leak.id() ? held(site) : site);
-    MeasurementData task =
-        new MeasurementData("search", SECOND_NANOS, sites.get((int) churn.id()).usage(), 4096);
-    return Model.get().profile(data.withSites(sites).withMeasurements(List.of(task)));
+    Measurement task =
+        new Measurement("search", SECOND_NANOS, sites.get((int) churn.id()).usage(), 4096);
+    return data.withSites(sites).withMeasurements(List.of(task));
   }
 
   public static String written(Profile profile, Format format) throws IOException {
@@ -103,8 +102,8 @@ public final class ShopProfiles {
     return out.toString(UTF_8);
   }
 
-  public static HealthData health() {
-    return HealthData.builder(Engine.JVMTI, "Test VM 17")
+  public static Health health() {
+    return new HealthBuilder(Engine.JVMTI, "Test VM 17")
         .intervalBytes(INTERVAL_BYTES)
         .engineIntervalBytes(1024)
         .regionIntervalBytes(Map.of(HOSTILE, 512L))
@@ -117,13 +116,13 @@ public final class ShopProfiles {
         .build();
   }
 
-  private static SiteData held(SiteData site) {
+  private static Site held(Site site) {
     Tally live = site.usage().live().added();
-    List<HolderData> holders =
+    List<Holder> holders =
         List.of(
-            new HolderData(List.of("static Shop.orders", "ArrayList"), false, live),
-            new HolderData(List.of(HOSTILE), true, new Tally(1, 200_000, 1, 0, 0, 0)));
-    return new SiteData(site.id(), site.key(), site.usage(), site.liveSamples(), holders);
+            new Holder(List.of("static Shop.orders", "ArrayList"), false, live),
+            new Holder(List.of(HOSTILE), true, new Tally(1, 200_000, 1, 0, 0, 0)));
+    return new Site(site.id(), site.key(), site.usage(), site.liveSamples(), holders);
   }
 
   private SiteRow site(String type, List<String> regions, String kind, Frame... stack) {

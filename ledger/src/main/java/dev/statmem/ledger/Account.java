@@ -1,9 +1,9 @@
 package dev.statmem.ledger;
 
+import dev.statmem.Usage;
 import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TallyBuilder;
-import dev.statmem.internal.model.UsageData;
 
 /** The running sums of one site, or of the whole heap. It belongs to its ledger's thread. */
 final class Account {
@@ -17,20 +17,20 @@ final class Account {
   }
 
   /** Adds all but the live part. */
-  void add(UsageData usage) {
+  void add(Usage usage) {
     allocated.add(usage.allocated().added());
     addFates(usage);
   }
 
   /** Adds what a usage says of followed samples. */
-  void addFates(UsageData usage) {
+  void addFates(Usage usage) {
     survived.add(usage.survived().added());
     shortLived.add(usage.shortLived().added());
     thinnedTo(usage.thinnedBytes());
   }
 
-  UsageData usage(Tally live) {
-    return new UsageData(
+  Usage usage(Tally live) {
+    return new Usage(
         Amount.of(allocated.build()),
         Amount.of(live),
         Amount.of(survived.build()),

@@ -1,7 +1,7 @@
 package dev.statmem.ledger;
 
+import dev.statmem.Measurement;
 import dev.statmem.internal.model.HeapUse;
-import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
@@ -38,5 +38,5 @@ public interface Journal {
       HeapUse use,
       Resident resident) {}
 
-  default void measured(MeasurementData measurement) {}
+  default void measured(Measurement measurement) {}
 }

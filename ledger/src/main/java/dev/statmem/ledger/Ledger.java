@@ -1,21 +1,23 @@
 package dev.statmem.ledger;
 
+import dev.statmem.Health;
+import dev.statmem.Measurement;
+import dev.statmem.Profile;
+import dev.statmem.Site;
+import dev.statmem.Usage;
 import dev.statmem.internal.model.Counter;
-import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.LiveSample;
-import dev.statmem.internal.model.MeasurementData;
-import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.Run;
-import dev.statmem.internal.model.SiteData;
+import dev.statmem.internal.model.SiteFilter;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TallyBuilder;
 import dev.statmem.internal.model.TimelineData;
-import dev.statmem.internal.model.UsageData;
 import dev.statmem.ledger.LedgerState.SavedSample;
 import dev.statmem.ledger.LedgerState.SavedSite;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -40,7 +42,7 @@ public final class Ledger {
   private final String runId;
   private final long startEpochMillis;
   private final List<SiteRow> rows = new ArrayList<>();
-  private final Deque<MeasurementData> measurements = new ArrayDeque<>();
+  private final Deque<Measurement> measurements = new ArrayDeque<>();
   private final Account heap = new Account();
   private final Balance heapFollowed = new Balance();
   private final Balance heapSurvivors = new Balance();
@@ -104,7 +106,7 @@ public final class Ledger {
    */
   public void evict(List<Fold> folds) {
     Map<Long, Long> newIds = new HashMap<>();
-    List<UsageData> usages = new ArrayList<>();
+    List<Usage> usages = new ArrayList<>();
     for (Fold fold : folds) {
       newIds.put(fold.site.id(), fold.into.id());
       usages.add(fold.site.account.usage(Tally.ZERO));
@@ -254,12 +256,12 @@ public final class Ledger {
     }
   }
 
-  public void measured(MeasurementData measurement) {
+  public void measured(Measurement measurement) {
     if (measurements.size() == MAX_MEASUREMENTS) {
       measurements.removeFirst();
     }
     measurements.addLast(
-        new MeasurementData(
+        new Measurement(
             own(measurement.name()),
             measurement.timeNanos(),
             measurement.usage(),
@@ -268,14 +270,14 @@ public final class Ledger {
   }
 
   /** Returns the heap totals in constant time. They match a snapshot's up to rounding. */
-  public UsageData heapTotals() {
+  public Usage heapTotals() {
     Tally all = heapFollowed.now();
     double excessBytes = excessBytes(all.bytes());
     return heap.usage(excessBytes > 0 ? all.times(1 - excessBytes / all.bytes()) : all);
   }
 
   /** Returns the heap totals of a snapshot in which only these samples are live. */
-  public UsageData heapTotals(List<Entry> countedAsLive) {
+  public Usage heapTotals(List<Entry> countedAsLive) {
     StandIns standIns = standIns();
     TallyBuilder sum = new TallyBuilder();
     for (Entry entry : countedAsLive) {
@@ -347,8 +349,8 @@ public final class Ledger {
   }
 
   /** Returns the health with the ledger's own total and counters added. */
-  public HealthData complete(HealthData health) {
-    return health.toBuilder()
+  public Health complete(Health health) {
+    return HealthBuilder.from(health)
         .estimatedBytes(heap.allocated.bytes())
         .count(Counter.FOLLOWED_SAMPLES, followed)
         .count(Counter.LIVE_SAMPLES, live)
@@ -360,12 +362,12 @@ public final class Ledger {
   }
 
   /** Returns the profile so far, in which every followed sample is live. */
-  public ProfileData snapshot(long timeNanos, HealthData health) {
+  public Profile snapshot(long timeNanos, Health health) {
     return snapshot(timeNanos, health, entries());
   }
 
   /** Returns the profile so far, in which only these samples, given by rising id, are live. */
-  public ProfileData snapshot(long timeNanos, HealthData health, List<Entry> countedAsLive) {
+  public Profile snapshot(long timeNanos, Health health, List<Entry> countedAsLive) {
     Map<SiteRow, List<LiveSample>> liveBySite = new HashMap<>();
     StandIns standIns = standIns();
     for (Entry entry : countedAsLive) {
@@ -373,26 +375,28 @@ public final class Ledger {
           .computeIfAbsent(entry.site(), unused -> new ArrayList<>())
           .add(standIns.sample(entry));
     }
-    List<SiteData> sites = new ArrayList<>(rows.size());
+    List<Site> sites = new ArrayList<>(rows.size());
     Map<String, Tally> lost = new HashMap<>();
     for (SiteRow row : rows) {
-      SiteData site = siteData(row, List.copyOf(liveBySite.getOrDefault(row, List.of())), health);
+      Site site = siteData(row, List.copyOf(liveBySite.getOrDefault(row, List.of())), health);
       if (site.usage().hasSamples()) {
         sites.add(site);
       }
       if (site.key().isLost()) {
         String kind = site.key().resourceKind();
-        lost.put(kind == null ? ProfileData.HEAP : kind, site.usage().allocated().added());
+        lost.put(kind == null ? Profile.HEAP : kind, site.usage().allocated().added());
       }
     }
-    return new ProfileData(
+    return new Profile(
         new Run(runId, startEpochMillis, 0, timeNanos, false),
         Collections.unmodifiableList(sites),
         (double) health.intervalBytes(),
         Map.copyOf(lost),
         complete(health),
         timeline.build(entries()),
-        List.copyOf(measurements));
+        List.copyOf(measurements),
+        SiteFilter.NONE,
+        Arithmetic.INSTANCE);
   }
 
   /** Returns what {@link #restore} needs. */
@@ -456,13 +460,13 @@ public final class Ledger {
     return new String(text.toCharArray());
   }
 
-  private static SiteData siteData(SiteRow row, List<LiveSample> samples, HealthData health) {
+  private static Site siteData(SiteRow row, List<LiveSample> samples, Health health) {
     TallyBuilder sum = new TallyBuilder();
     for (LiveSample sample : samples) {
       sample.addTo(sum);
     }
-    UsageData usage = row.account.usage(sum.build());
-    return new SiteData(
+    Usage usage = row.account.usage(sum.build());
+    return new Site(
         row.id(),
         row.key(),
         health.survivalKnown() ? usage : usage.withoutFates(),

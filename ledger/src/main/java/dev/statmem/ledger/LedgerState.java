@@ -1,11 +1,11 @@
 package dev.statmem.ledger;
 
+import dev.statmem.Measurement;
+import dev.statmem.Usage;
 import dev.statmem.internal.model.LiveSample;
-import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TimelineData;
-import dev.statmem.internal.model.UsageData;
 import java.util.List;
 
 /**
@@ -20,7 +20,7 @@ public record LedgerState(
     List<SavedSite> sites,
     List<SavedSample> samples,
     TimelineData timeline,
-    List<MeasurementData> measurements) {
+    List<Measurement> measurements) {
 
   /** Returns the state with at most this many timeline points, and as many measurements. */
   public LedgerState withHistory(int count) {
@@ -50,7 +50,7 @@ public record LedgerState(
       long sitesAdded) {}
 
   /** A site. Its usage has no live part. */
-  public record SavedSite(long id, SiteKey key, UsageData usage) {}
+  public record SavedSite(long id, SiteKey key, Usage usage) {}
 
   /**
    * A followed sample.

@@ -1,7 +1,6 @@
 package dev.statmem.ledger;
 
 import dev.statmem.internal.model.LiveSample;
-import dev.statmem.internal.model.Poisson;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -2,19 +2,18 @@ package dev.statmem.ledger;
 
 import dev.statmem.Engine;
 import dev.statmem.Frame;
+import dev.statmem.Health;
 import dev.statmem.Profile;
-import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.HeapUse;
-import dev.statmem.internal.model.Poisson;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Drives a ledger and its site table as the aggregator does, with numbered sites. */
 final class ChangingProgram {
-  static final HealthData HEALTH = HealthData.builder(Engine.JVMTI, "simulated").build();
+  static final Health HEALTH = new HealthBuilder(Engine.JVMTI, "simulated").build();
 
   final Ledger ledger = new Ledger("run", 1_700_000_000_000L);
   final SiteTable sites;
@@ -60,7 +59,7 @@ final class ChangingProgram {
   }
 
   Profile snapshot() {
-    return Model.get().profile(ledger.snapshot(timeNanos, HEALTH));
+    return ledger.snapshot(timeNanos, HEALTH);
   }
 
   static Profile of(long site, Profile profile) {

@@ -6,13 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.statmem.Engine;
 import dev.statmem.Estimate;
+import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.Usage;
-import dev.statmem.internal.model.HealthData;
-import dev.statmem.internal.model.Poisson;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.TallyBuilder;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -54,13 +53,13 @@ class EstimateTest {
     }
 
     Profile snapshot() {
-      HealthData health =
-          HealthData.builder(Engine.JVMTI, "")
+      Health health =
+          new HealthBuilder(Engine.JVMTI, "")
               .intervalBytes(INTERVAL_BYTES)
               .engineIntervalBytes(INTERVAL_BYTES)
               .liveBackedByCollection(true)
               .build();
-      return Model.get().profile(ledger.snapshot(++timeNanos, health));
+      return ledger.snapshot(++timeNanos, health);
     }
   }
 

@@ -13,7 +13,6 @@ import dev.statmem.Verdict;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.TimelineData;
-import dev.statmem.internal.spi.Model;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.function.IntFunction;
@@ -169,7 +168,6 @@ class OffHeapGrowthTest {
     tick(30 * 24 * 60, i -> LEVEL);
     tick(60, i -> plus(5 * MB * i, 0, 0, 0));
     assertEquals(5.0 * MB, unexplained().orElseThrow(), 1);
-    assertTrue(
-        Model.get().data(program.profile()).timeline().points().size() <= TimelineData.MAX_POINTS);
+    assertTrue(program.profile().history().points().size() <= TimelineData.MAX_POINTS);
   }
 }

@@ -10,15 +10,13 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.statmem.Estimate;
 import dev.statmem.Frame;
+import dev.statmem.Holder;
 import dev.statmem.Profile;
 import dev.statmem.Verdict;
 import dev.statmem.internal.model.HeapUse;
-import dev.statmem.internal.model.HolderData;
-import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.TimelineData;
 import dev.statmem.internal.model.WatchState;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.log.FoundHolders;
 import java.util.List;
 import java.util.Map;
@@ -180,14 +178,11 @@ class RecentVerdictTest {
       program.collect(true, null);
     }
     assertFalse(program.verdict().toString().contains("will be full"));
-    ProfileData data = Model.get().data(program.profile());
-    HolderData holder =
-        new HolderData(
-            List.of("static Shop.CACHE"), soft, data.sites().get(0).usage().live().added());
+    Profile data = program.profile();
+    Holder holder =
+        new Holder(List.of("static Shop.CACHE"), soft, data.rows().get(0).usage().live().added());
     Profile searched =
-        Model.get()
-            .profile(
-                new FoundHolders(0, Map.of((long) site, List.of(holder)), List.of()).addTo(data));
+        new FoundHolders(0, Map.of((long) site, List.of(holder)), List.of()).addTo(data);
     String pattern =
         soft ? "STEADY: .* are softly held, which is no leak." : "GROWING: .* will be full .*";
     assertTrue(searched.verdict().toString().matches(pattern), searched.verdict()::toString);

@@ -1,15 +1,14 @@
 package dev.statmem.ledger;
 
 import dev.statmem.Engine;
+import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.Verdict;
-import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.HeapUse;
-import dev.statmem.internal.model.Poisson;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.WatchState;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -145,15 +144,15 @@ final class SimulatedProgram {
   }
 
   Profile profile() {
-    HealthData health =
-        HealthData.builder(Engine.JVMTI, "simulated")
+    Health health =
+        new HealthBuilder(Engine.JVMTI, "simulated")
             .intervalBytes(intervalBytes)
             .engineIntervalBytes(intervalBytes)
             .liveTracking(liveTracking)
             .ownPackages(ownPackages)
             .watch(watch)
             .build();
-    return Model.get().profile(ledger.snapshot(++timeNanos, health));
+    return ledger.snapshot(++timeNanos, health);
   }
 
   Verdict verdict() {

@@ -11,7 +11,6 @@ import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.TimelineData;
-import dev.statmem.internal.spi.Model;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -106,7 +105,7 @@ class TimelineTest {
     }
     Profile profile = program.profile();
     List<Timeline.Point> points = profile.timeline().points();
-    assertTrue(Model.get().data(profile).timeline().spans().size() <= 80_000 + sites + 40);
+    assertTrue(profile.history().spans().size() <= 80_000 + sites + 40);
     assertEquals(40, points.size());
     Site leaking = profile.verdict().growingSites().get(0);
     assertEquals(1.0 * MB, profile.verdict().growth(leaking).orElseThrow().value());

@@ -6,13 +6,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.Timeline;
+import dev.statmem.Usage;
 import dev.statmem.Verdict;
-import dev.statmem.internal.model.Poisson;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TimelineData;
-import dev.statmem.internal.model.UsageData;
-import dev.statmem.internal.spi.Model;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -38,7 +36,7 @@ class YearTest {
     program.ledger.restore(
         new LedgerState(
             new LedgerState.Totals(past, past, 0, past, Tally.ZERO, heavy, heavy, past),
-            List.of(new LedgerState.SavedSite(0, SiteKey.lost(null), UsageData.ZERO)),
+            List.of(new LedgerState.SavedSite(0, SiteKey.lost(null), Usage.ZERO)),
             List.of(),
             TimelineData.EMPTY,
             List.of()));
@@ -58,7 +56,7 @@ class YearTest {
         assertEquals(
             24L * SAMPLES_PER_HOUR, today.since(yesterday).heap().allocatedBytes().sampleCount());
         assertTrue(today.sites().size() <= MAX_SITES + 2);
-        assertTrue(Model.get().data(today).timeline().spans().size() < 2000);
+        assertTrue(today.history().spans().size() < 2000);
         yesterday = today;
       }
     }

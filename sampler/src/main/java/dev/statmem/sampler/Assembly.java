@@ -1,10 +1,11 @@
 package dev.statmem.sampler;
 
+import dev.statmem.Health;
 import dev.statmem.SamplerOptions;
-import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.spi.Backend;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteTable;
+import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.ledger.log.EventLog;
 import dev.statmem.sampler.aggregate.Admission;
 import dev.statmem.sampler.aggregate.Aggregator;
@@ -192,7 +193,7 @@ final class Assembly {
     }
   }
 
-  private HealthData healthAtStart(AllocationEngine engine, List<String> notes) {
+  private Health healthAtStart(AllocationEngine engine, List<String> notes) {
     if (!options.onlyRegions().isEmpty()) {
       notes.add(
           "Only the regions "
@@ -202,7 +203,7 @@ final class Assembly {
     if (RawStack.isWalked()) {
       notes.add("This JVM records no stacks in exceptions, so a slower walk took them.");
     }
-    return HealthData.builder(engine.report().engine(), Jvm.description())
+    return new HealthBuilder(engine.report().engine(), Jvm.description())
         .liveTracking(options.maxLiveSamples() > 0)
         .survivalKnown(!Jvm.hasGenerationalZgc())
         .notes(notes)

@@ -1,12 +1,13 @@
 package dev.statmem.sampler;
 
+import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.internal.model.Counter;
-import dev.statmem.internal.model.HealthData;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.sampler.aggregate.HealthMonitor;
 import dev.statmem.sampler.aggregate.RunClock;
 import dev.statmem.sampler.engine.Counters;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the empty profile that stands for a snapshot that failed. */
@@ -43,11 +44,12 @@ final class FailedProfiles {
   }
 
   private Profile make() {
-    HealthData health =
-        monitor.read().toBuilder()
+    Health health =
+        HealthBuilder.from(monitor.read())
             .count(Counter.FAILED_SNAPSHOTS, 1)
             .build()
-            .withNote("This profile is empty because the snapshot failed, or took over 20 s.");
-    return Model.get().profile(clock.newLedger().snapshot(clock.timeNanos(), health));
+            .withNotes(
+                List.of("This profile is empty because the snapshot failed, or took over 20 s."));
+    return clock.newLedger().snapshot(clock.timeNanos(), health);
   }
 }

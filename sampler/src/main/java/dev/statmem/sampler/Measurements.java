@@ -1,17 +1,15 @@
 package dev.statmem.sampler;
 
+import dev.statmem.Measurement;
 import dev.statmem.Profile;
 import dev.statmem.Region;
 import dev.statmem.Task;
-import dev.statmem.internal.model.Differences;
-import dev.statmem.internal.model.MeasurementData;
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.UsageData;
+import dev.statmem.Usage;
 import dev.statmem.internal.spi.Checks;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.internal.spi.SnapshotRequest;
 import dev.statmem.internal.spi.SnapshotRequest.Collect;
 import dev.statmem.internal.spi.SnapshotRequest.Holders;
+import dev.statmem.ledger.compare.Differences;
 import dev.statmem.sampler.aggregate.Aggregator;
 import dev.statmem.sampler.intake.rate.IntervalControl;
 import dev.statmem.sampler.intake.region.Muted;
@@ -68,7 +66,7 @@ final class Measurements {
         task.run();
       }
       try (Muted unused = cells.mute()) {
-        return Model.get().profile(measured(regionName, before, named));
+        return measured(regionName, before, named);
       }
     } finally {
       underWay.decrementAndGet();
@@ -76,21 +74,23 @@ final class Measurements {
   }
 
   /** Collects, and returns what a task's region has allocated and kept since {@code before}. */
-  private ProfileData measured(String name, Profile before, boolean regionKeptItsName) {
+  private Profile measured(String name, Profile before, boolean regionKeptItsName) {
     Profile after = snapshots.apply(SnapshotRequest.of(Collect.FULL, Holders.NEVER));
     if (before.health().failed() || after.health().failed()) {
-      return Model.get().data(before.health().failed() ? before : after);
+      return before.health().failed() ? before : after;
     }
-    ProfileData task =
-        Differences.bornBetween(Model.get().data(before), Model.get().data(after)).inRegion(name);
+    Profile task = Differences.bornBetween(before, after).inRegion(name);
     if (!regionKeptItsName) {
       return task.withHealth(
           task.health()
-              .withNote(
-                  "Nothing was measured: there are too many region names to add '" + name + "'."));
+              .withNotes(
+                  List.of(
+                      "Nothing was measured: there are too many region names to add '"
+                          + name
+                          + "'.")));
     }
-    UsageData usage = UsageData.sum(task.sitesOf(null));
-    MeasurementData listed =
+    Usage usage = Usage.sum(task.sitesOf(null));
+    Measurement listed =
         aggregator.call(tables -> tables.measured(name, usage, task.resolutionBytes()));
     return listed == null ? task : task.withMeasurements(List.of(listed));
   }

@@ -4,7 +4,6 @@ import dev.statmem.FullHeapListener;
 import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.SampleListener;
-import dev.statmem.Sampler;
 import dev.statmem.Subscription;
 import dev.statmem.Task;
 import dev.statmem.Usage;
@@ -25,7 +24,7 @@ import dev.statmem.sampler.watch.LeakWatch;
  * <p>Each method mutes the calling thread first, so that what it allocates, a lambda included,
  * stays out of the profile.
  */
-final class RunningSampler implements Sampler, SamplerServices {
+final class RunningSampler implements SamplerServices {
   private final Lifecycle lifecycle;
   private final Tuning tuning;
   private final Totals totals;
@@ -141,11 +140,6 @@ final class RunningSampler implements Sampler, SamplerServices {
   @Override
   public Profile snapshot() {
     return snapshot(Collect.NONE, Holders.NEVER);
-  }
-
-  @Override
-  public Profile snapshotAsOfLastCollection() {
-    return snapshot(Collect.LAST, Holders.NEVER);
   }
 
   @Override

@@ -6,9 +6,6 @@ import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.SamplerOptions;
 import dev.statmem.Verdict;
-import dev.statmem.internal.model.HealthData;
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.internal.spi.SnapshotRequest;
 import dev.statmem.internal.spi.SnapshotRequest.Collect;
 import dev.statmem.internal.spi.SnapshotRequest.Holders;
@@ -67,7 +64,7 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
       counters.contain(failure);
       return request.holders() == Holders.NEVER
           ? failed.get()
-          : apply(SnapshotRequest.of(Collect.LAST, Holders.NEVER));
+          : apply(SnapshotRequest.AS_OF_LAST_COLLECTION);
     }
   }
 
@@ -99,7 +96,7 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
             "Holders were not searched for now, since that might pause the program for over "
                 + pauseNanos / 1_000_000
                 + " ms. The agent's holders=true allows a longer pause.";
-        return Model.get().withNotes(profile, List.of(note));
+        return profile.withNotes(List.of(note));
       }
     }
     FoundHolders found =
@@ -108,7 +105,7 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
     boolean keeps =
         request.collect() != Collect.FULL || !request.limit().equals(SnapshotRequest.NO_LIMIT);
     FoundHolders merged = aggregator.call(tables -> tables.takeHolders(found, keeps));
-    return Model.get().profile((merged != null ? merged : found).addTo(targets.bareProfile()));
+    return (merged != null ? merged : found).addTo(targets.bareProfile());
   }
 
   /** Has the aggregator do some work, after the collection that a request allows. */
@@ -137,8 +134,8 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
 
   Health health() {
     try {
-      HealthData health = aggregator.call(Tables::health);
-      return health != null ? Model.get().health(health) : orLast(null).health();
+      Health health = aggregator.call(Tables::health);
+      return health != null ? health : orLast(null).health();
     } catch (Throwable failure) {
       counters.contain(failure);
       return failed.get().health();
@@ -153,8 +150,8 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
     aggregator.callAfterGc(label, rounds::full, (tables, scope) -> label);
   }
 
-  private Profile orLast(@Nullable ProfileData data) {
-    ProfileData known = data != null ? data : aggregator.lastProfile();
-    return known != null ? Model.get().profile(known) : failed.get();
+  private Profile orLast(@Nullable Profile data) {
+    Profile known = data != null ? data : aggregator.lastProfile();
+    return known != null ? known : failed.get();
   }
 }

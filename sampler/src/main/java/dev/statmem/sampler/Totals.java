@@ -4,8 +4,6 @@ import dev.statmem.Usage;
 import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.Tally;
-import dev.statmem.internal.model.UsageData;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.sampler.aggregate.Aggregator;
 import dev.statmem.sampler.aggregate.Tables;
 import dev.statmem.sampler.engine.AllocationEngine;
@@ -37,25 +35,23 @@ final class Totals {
 
   /** Adds what is still queued, taken as live, to the aggregator's last totals. */
   Usage now() {
-    UsageData counted = aggregator.heapTotals();
+    Usage counted = aggregator.heapTotals();
     // A callback that was under way at close may have queued a sample that nobody will count.
     Tally recorded = aggregator.hasEnded() ? Tally.ZERO : heap.recorded();
     Amount queued = Amount.of(recorded.minus(counted.allocated().added()));
     Amount queuedLive = follows ? queued : Amount.ZERO;
-    UsageData totals = counted.plus(new UsageData(queued, queuedLive, Amount.ZERO, Amount.ZERO, 0));
+    Usage totals = counted.plus(new Usage(queued, queuedLive, Amount.ZERO, Amount.ZERO, 0));
     return usage(totals);
   }
 
   /** Waits for the aggregator, and gives {@link #now} if that has ended. */
   Usage asOfLastCollection() {
-    UsageData totals = aggregator.call(Tables::totalsAsOfLastCollection);
+    Usage totals = aggregator.call(Tables::totalsAsOfLastCollection);
     return totals == null ? now() : usage(totals);
   }
 
-  private Usage usage(UsageData totals) {
-    return Model.get()
-        .usage(
-            survivalKnown ? totals : totals.withoutFates(),
-            new Doubt((double) control.intervalBytes(), 0, 0, engine.biasAllowance()));
+  private Usage usage(Usage totals) {
+    return (survivalKnown ? totals : totals.withoutFates())
+        .with(new Doubt((double) control.intervalBytes(), 0, 0, engine.biasAllowance()));
   }
 }

@@ -1,5 +1,7 @@
 package dev.statmem.internal.model;
 
+import dev.statmem.Estimate;
+
 /** Turns tallies into 95% intervals. The derivation is in docs/internals/estimates.md. */
 public final class Intervals {
   private static final double Z_95 = 1.959964;
@@ -12,7 +14,7 @@ public final class Intervals {
   /** One side of an amount: a weighted count, and how far the truth may lie below and above it. */
   private record Side(double value, double variance, double below, double above) {}
 
-  public static Bounds bytes(Amount amount, double resolutionBytes, Doubt doubt) {
+  public static Estimate bytes(Amount amount, double resolutionBytes, Doubt doubt) {
     Tally added = amount.added();
     Tally removed = amount.removed();
     return combine(
@@ -23,7 +25,7 @@ public final class Intervals {
         doubt.biasAllowance());
   }
 
-  public static Bounds objects(
+  public static Estimate objects(
       Amount amount, double resolutionBytes, double meanSizeBytes, Doubt doubt) {
     return combine(
         amount,
@@ -63,7 +65,7 @@ public final class Intervals {
     return mean * root * root * root;
   }
 
-  private static Bounds combine(
+  private static Estimate combine(
       Amount amount, Side added, Side removed, double lost, double biasAllowance) {
     double value = added.value - removed.value;
     double variance = added.variance + removed.variance;
@@ -73,7 +75,7 @@ public final class Intervals {
     double below = length(added.below, difference ? removed.above : 0, bias);
     double above = length(added.above, removed.below, bias);
     double low = difference ? value - below : Math.max(0, value - below);
-    return new Bounds(value, low, value + above + lost, Math.sqrt(variance), amount.samples());
+    return new Estimate(value, low, value + above + lost, Math.sqrt(variance), amount.samples());
   }
 
   private static double length(double a, double b, double c) {

@@ -13,8 +13,12 @@ import java.util.stream.Stream;
 public record SiteFilter(List<String> regions, boolean bySite, int allSites) {
   public static final SiteFilter NONE = new SiteFilter(List.of(), false, 0);
 
+  public boolean leavesOut() {
+    return !equals(NONE);
+  }
+
   /** Returns the filter of a view that has passed this one and then the other. */
-  SiteFilter then(SiteFilter other) {
+  public SiteFilter then(SiteFilter other) {
     return equals(NONE)
         ? other
         : new SiteFilter(
@@ -24,7 +28,7 @@ public record SiteFilter(List<String> regions, boolean bySite, int allSites) {
   }
 
   /** Returns the filter of a sum or a difference of two views. */
-  SiteFilter beside(SiteFilter other) {
+  public SiteFilter beside(SiteFilter other) {
     List<String> shared = regions.stream().filter(other.regions::contains).toList();
     boolean alike = shared.size() == Math.max(regions.size(), other.regions.size());
     return new SiteFilter(

@@ -133,43 +133,9 @@ public record TimelineData(List<Point> points, List<Span> spans) {
     return new TimelineData(points.subList(start, points.size()), later);
   }
 
-  /** Returns the collections and marks alone. */
-  public TimelineData withoutTicks() {
-    int[] keptBefore = new int[points.size() + 1];
-    List<Point> kept = new ArrayList<>();
-    for (int i = 0; i < points.size(); i++) {
-      if (!points.get(i).isTick()) {
-        kept.add(points.get(i));
-      }
-      keptBefore[i + 1] = kept.size();
-    }
-    if (kept.size() == points.size()) {
-      return this;
-    }
-    List<Span> shortened = new ArrayList<>();
-    for (Span span : spans) {
-      int first = keptBefore[span.firstPoint];
-      int last = keptBefore[span.lastPoint + 1] - 1;
-      if (first <= last) {
-        shortened.add(
-            new Span(span.siteId, first, last, span.samples, span.bytes, span.bytesVariance));
-      }
-    }
-    return new TimelineData(kept, shortened);
-  }
-
   /** Returns the spans of one site. */
   public List<Span> spansOf(long siteId) {
     return spans.subList(spansBefore(siteId), spansBefore(siteId + 1L));
-  }
-
-  /** Returns the spans of these sites. */
-  public List<Span> spansOf(List<SiteData> sites) {
-    List<Span> all = new ArrayList<>();
-    for (SiteData site : sites) {
-      all.addAll(spansOf(site.id()));
-    }
-    return all;
   }
 
   private int spansBefore(long siteId) {

@@ -1,13 +1,28 @@
 package dev.statmem.internal.spi;
 
 import dev.statmem.Profile;
+import dev.statmem.Sampler;
 import dev.statmem.Usage;
 import dev.statmem.internal.model.TimelineData;
+import java.util.Objects;
 
 /** What the real sampler offers our other modules, beyond {@code Sampler}. */
-public interface SamplerServices {
+public interface SamplerServices extends Sampler {
   /** The label of marks that a timer makes. Growth between those is given per minute. */
   String TIMER_LABEL = TimelineData.TIMER_LABEL;
+
+  /**
+   * Returns the services of a sampler.
+   *
+   * @throws IllegalArgumentException if the sampler is not one of Statmem's own
+   */
+  static SamplerServices of(Sampler sampler) {
+    if (Objects.requireNonNull(sampler, "sampler is null; pass Statmem.start()")
+        instanceof SamplerServices services) {
+      return services;
+    }
+    throw new IllegalArgumentException("Pass a sampler from Statmem.start or Statmem.current.");
+  }
 
   /** Returns an unstarted daemon thread whose allocations are not sampled. */
   Thread newUnsampledThread(String name, Runnable work);
@@ -15,15 +30,7 @@ public interface SamplerServices {
   /** Returns a snapshot. It never throws. */
   Profile snapshot(SnapshotRequest request);
 
-  /**
-   * Returns a snapshot in which only what has outlived a collection counts as live. It runs none.
-   */
-  default Profile snapshotAsOfLastCollection() {
-    return snapshot(
-        SnapshotRequest.of(SnapshotRequest.Collect.LAST, SnapshotRequest.Holders.NEVER));
-  }
-
-  /** Returns the heap totals of such a snapshot, without copying any site. */
+  /** Returns the heap totals as of the last collection, without copying any site. */
   Usage totalsAsOfLastCollection();
 
   /** Tells a listener when the verdict has news, for as long as the sampler runs. */

@@ -9,10 +9,13 @@ import java.time.temporal.ChronoUnit;
  * @param limit about how long it may take. What would take longer is left out or cut short.
  */
 public record SnapshotRequest(Collect collect, Holders holders, Duration limit) {
-  /** The longest pause that nobody has asked for. */
-  public static final Duration BRIEF = Duration.ofMillis(250);
+  /** The longest pause that nobody has asked for. Tests raise it, so as not to depend on speed. */
+  public static final Duration BRIEF =
+      Duration.ofMillis(Long.getLong("statmem.test.briefMillis", 250));
 
   public static final Duration NO_LIMIT = ChronoUnit.CENTURIES.getDuration();
+
+  public static final SnapshotRequest AS_OF_LAST_COLLECTION = of(Collect.LAST, Holders.NEVER);
 
   /** Which collection the live figures stand on. */
   public enum Collect {

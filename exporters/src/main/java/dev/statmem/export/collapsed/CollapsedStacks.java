@@ -3,13 +3,12 @@ package dev.statmem.export.collapsed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.statmem.Profile;
+import dev.statmem.Site;
 import dev.statmem.export.common.CarriedRounding;
 import dev.statmem.export.common.FrameNumbers;
 import dev.statmem.export.common.Index;
 import dev.statmem.export.common.Names;
-import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -35,7 +34,7 @@ public final class CollapsedStacks {
   private void writeLines(Profile profile, Writer text) throws IOException {
     // Paths are numbers until they are written: as text, a large profile's would fill the heap.
     Map<IntBuffer, Double> bytesByPath = new LinkedHashMap<>();
-    for (SiteData site : Model.get().data(profile).sitesOf(null)) {
+    for (Site site : profile.sitesOf(null)) {
       bytesByPath.merge(path(site.key()), site.usage().allocated().bytes(), Double::sum);
     }
     CarriedRounding rounding = new CarriedRounding();

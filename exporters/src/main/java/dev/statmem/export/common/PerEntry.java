@@ -1,21 +1,17 @@
 package dev.statmem.export.common;
 
 import dev.statmem.Estimate;
-import dev.statmem.internal.model.Bounds;
-import dev.statmem.internal.spi.Model;
 
 /** Divides a region's figure by its entries, which are counted exactly and so add no doubt. */
 public final class PerEntry {
   private PerEntry() {}
 
   public static Estimate of(Estimate total, long entries) {
-    return Model.get()
-        .estimate(
-            new Bounds(
-                total.value() / entries,
-                total.low() / entries,
-                total.high() / entries,
-                total.standardError() / entries,
-                total.sampleCount()));
+    return new Estimate(
+        total.value() / entries,
+        total.low() / entries,
+        total.high() / entries,
+        total.standardError() / entries,
+        total.sampleCount());
   }
 }

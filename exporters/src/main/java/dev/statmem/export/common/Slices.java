@@ -1,9 +1,7 @@
 package dev.statmem.export.common;
 
 import dev.statmem.Profile;
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.SiteData;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.Site;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,32 +14,28 @@ public final class Slices {
 
   /** Returns what {@link Profile#inRegion} gives for each region, sorted by name. */
   public static Map<String, Profile> byRegion(Profile profile) {
-    ProfileData data = Model.get().data(profile);
-    Map<String, List<SiteData>> sites = new TreeMap<>();
-    for (SiteData site : data.sites()) {
+    Map<String, List<Site>> sites = new TreeMap<>();
+    for (Site site : profile.rows()) {
       for (String region : Set.copyOf(site.key().regions())) {
         sites.computeIfAbsent(region, unused -> new ArrayList<>()).add(site);
       }
     }
     Map<String, Profile> slices = new TreeMap<>();
-    sites.forEach(
-        (region, rows) ->
-            slices.put(region, Model.get().profile(data.withSites(rows).inRegion(region))));
+    sites.forEach((region, rows) -> slices.put(region, profile.withSites(rows).inRegion(region)));
     return slices;
   }
 
   /** Returns a profile of each resource kind's sites, sorted by kind. */
   public static Map<String, Profile> byKind(Profile profile) {
-    ProfileData data = Model.get().data(profile);
-    Map<String, List<SiteData>> sites = new TreeMap<>();
-    for (SiteData site : data.sites()) {
+    Map<String, List<Site>> sites = new TreeMap<>();
+    for (Site site : profile.rows()) {
       String kind = site.key().resourceKind();
       if (kind != null) {
         sites.computeIfAbsent(kind, unused -> new ArrayList<>()).add(site);
       }
     }
     Map<String, Profile> slices = new TreeMap<>();
-    sites.forEach((kind, rows) -> slices.put(kind, Model.get().profile(data.withSites(rows))));
+    sites.forEach((kind, rows) -> slices.put(kind, profile.withSites(rows)));
     return slices;
   }
 }

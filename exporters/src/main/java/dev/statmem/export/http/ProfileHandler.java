@@ -7,10 +7,10 @@ import dev.statmem.Profile;
 import dev.statmem.Sampler;
 import dev.statmem.export.common.Names;
 import dev.statmem.internal.spi.SamplerServices;
+import dev.statmem.internal.spi.SnapshotRequest;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
@@ -58,7 +58,7 @@ public final class ProfileHandler {
   @SuppressWarnings("ArrayRecordComponent") // Never compared, and too large to copy.
   private record Answer(int status, String contentType, Map<String, String> headers, byte[] body) {}
 
-  private final Sampler sampler;
+  private final SamplerServices sampler;
   private final @Nullable String token;
   private final boolean findsHolders;
   private final Semaphore exports = new Semaphore(EXPORTS_AT_ONCE, /* fair= */ true);
@@ -74,7 +74,7 @@ public final class ProfileHandler {
       Sampler sampler, @Nullable String token, boolean findsHolders, LongSupplier nanoClock) {
     this.pauses = new PauseAllowance(nanoClock);
     this.findsHolders = findsHolders;
-    this.sampler = Objects.requireNonNull(sampler, "sampler is null; pass Statmem.start()");
+    this.sampler = SamplerServices.of(sampler);
     this.token = token;
   }
 
@@ -155,11 +155,8 @@ public final class ProfileHandler {
     return new Answer(200, route.contentType, Map.of(), body);
   }
 
-  private Answer metrics() throws Refusal {
-    if (!(sampler instanceof SamplerServices services)) {
-      throw new Refusal(404, "Only a sampler from Statmem.start or Statmem.current has metrics.");
-    }
-    byte[] body = PrometheusText.of(services.metrics(/* judges= */ true));
+  private Answer metrics() {
+    byte[] body = PrometheusText.of(sampler.metrics(/* judges= */ true));
     return new Answer(200, Route.METRICS.contentType, Map.of(), body);
   }
 
@@ -249,10 +246,8 @@ public final class ProfileHandler {
       profile = pauses.run(PauseAllowance.Kind.SEARCH, pausesToBook, sampler::snapshotWithHolders);
     } else if (query.gc()) {
       profile = pauses.run(PauseAllowance.Kind.COLLECTION, pausesToBook, sampler::snapshotAfterGc);
-    } else if (sampler instanceof SamplerServices services) {
-      profile = services.snapshotAsOfLastCollection();
     } else {
-      profile = sampler.snapshot();
+      profile = sampler.snapshot(SnapshotRequest.AS_OF_LAST_COLLECTION);
     }
     if (profile.health().failed()) {
       throw Refusal.tryLater(

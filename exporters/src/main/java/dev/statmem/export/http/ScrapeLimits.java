@@ -2,12 +2,10 @@ package dev.statmem.export.http;
 
 import dev.statmem.Frame;
 import dev.statmem.Profile;
+import dev.statmem.Site;
 import dev.statmem.internal.model.Amount;
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
-import dev.statmem.internal.spi.Model;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -88,12 +86,11 @@ final class ScrapeLimits {
 
   /** Takes a profile of the heap alone. */
   Profile next(Profile profile) {
-    ProfileData data = Model.get().data(profile);
-    Set<SiteKey> chosen = choose(data.sites());
+    Set<SiteKey> chosen = choose(profile.rows());
     Map<SiteKey, Tally> nowFolded = new HashMap<>();
-    List<SiteData> rows = new ArrayList<>();
+    List<Site> rows = new ArrayList<>();
     Amount foldedLive = Amount.ZERO;
-    for (SiteData site : data.sites()) {
+    for (Site site : profile.rows()) {
       Tally before = folded.getOrDefault(site.key(), Tally.ZERO);
       Tally allocated = site.usage().allocated().added();
       if (chosen.contains(site.key())) {
@@ -106,19 +103,19 @@ final class ScrapeLimits {
         foldedLive = foldedLive.plus(site.usage().live());
       }
     }
-    if (foldedTotal.samples() > 0 || chosen.size() < data.sites().size()) {
+    if (foldedTotal.samples() > 0 || chosen.size() < profile.rows().size()) {
       rows.add(Scrapes.row(Long.MAX_VALUE - 1, FOLDED, foldedTotal, foldedLive));
     }
     shown = chosen;
     folded = nowFolded;
-    return Model.get().profile(data.withSites(rows));
+    return profile.withSites(rows);
   }
 
-  private Set<SiteKey> choose(List<SiteData> sites) {
+  private Set<SiteKey> choose(List<Site> sites) {
     Room room = new Room();
     Set<SiteKey> chosen = new HashSet<>();
-    List<SiteData> others = new ArrayList<>();
-    for (SiteData site : sites) {
+    List<Site> others = new ArrayList<>();
+    for (Site site : sites) {
       if (shown.contains(site.key())) {
         room.take(site.key(), Double.POSITIVE_INFINITY);
         chosen.add(site.key());
@@ -141,7 +138,7 @@ final class ScrapeLimits {
     return chosen;
   }
 
-  private double newAndLiveBytes(SiteData site) {
+  private double newAndLiveBytes(Site site) {
     return site.usage().allocated().bytes()
         - folded.getOrDefault(site.key(), Tally.ZERO).bytes()
         + Math.abs(site.usage().live().bytes());

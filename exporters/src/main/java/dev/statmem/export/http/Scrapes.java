@@ -1,14 +1,12 @@
 package dev.statmem.export.http;
 
 import dev.statmem.Profile;
+import dev.statmem.Site;
+import dev.statmem.Usage;
 import dev.statmem.internal.model.Amount;
-import dev.statmem.internal.model.Evictions;
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
-import dev.statmem.internal.model.UsageData;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.compare.Evictions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -42,7 +40,7 @@ final class Scrapes {
   private final int maxFrames;
 
   /** The sites of the last snapshot, with their allocated figures alone. */
-  private List<SiteData> served = List.of();
+  private List<Site> served = List.of();
 
   /** In the order of their last eviction. It includes sites that have come back. */
   private final Map<SiteKey, Evicted> evicted = new LinkedHashMap<>();
@@ -66,18 +64,17 @@ final class Scrapes {
    *     overflow row. Any other reader needs it there, for the total
    */
   Profile next(Profile snapshot, boolean subtracts) {
-    ProfileData data = Model.get().data(snapshot);
-    noteEvictions(data);
+    noteEvictions(snapshot);
     if (moved.isEmpty()) {
       return snapshot;
     }
     Map<SiteKey, Evicted> absent = new LinkedHashMap<>(evicted);
-    data.sites().forEach(site -> absent.remove(site.key()));
+    snapshot.rows().forEach(site -> absent.remove(site.key()));
     retireOldest(absent);
 
-    List<SiteData> rows = new ArrayList<>();
+    List<Site> rows = new ArrayList<>();
     absent.forEach((key, site) -> rows.add(row(site.id, key, site.allocated, Amount.ZERO)));
-    for (SiteData site : data.sites()) {
+    for (Site site : snapshot.rows()) {
       SiteKey key = site.key();
       Tally allocated = site.usage().allocated().added().minus(moved.getOrDefault(key, Tally.ZERO));
       Evicted earlier = evicted.get(key);
@@ -88,22 +85,20 @@ final class Scrapes {
       }
       rows.add(row(site.id(), key, allocated, site.usage().live()));
     }
-    rows.sort(Comparator.comparingLong(SiteData::id));
-    Profile answer = Model.get().profile(data.withSites(rows));
-    return subtracts && !retired.isEmpty()
-        ? Model.get().withNotes(answer, List.of(RETIRED_NOTE))
-        : answer;
+    rows.sort(Comparator.comparingLong(Site::id));
+    Profile answer = snapshot.withSites(rows);
+    return subtracts && !retired.isEmpty() ? answer.withNotes(List.of(RETIRED_NOTE)) : answer;
   }
 
-  private void noteEvictions(ProfileData data) {
+  private void noteEvictions(Profile data) {
     Evictions evictions = new Evictions(data);
-    List<SiteData> gone = evictions.among(served);
+    List<Site> gone = evictions.among(served);
     served =
-        data.sites().stream()
+        data.rows().stream()
             .map(site -> row(site.id(), site.key(), site.usage().allocated().added(), Amount.ZERO))
             .toList();
-    for (SiteData site : gone) {
-      SiteData overflow = evictions.rowOf(site);
+    for (Site site : gone) {
+      Site overflow = evictions.rowOf(site);
       if (overflow != null) {
         Tally allocated = site.usage().allocated().added();
         moved.merge(overflow.key(), allocated, Tally::plus);
@@ -131,8 +126,8 @@ final class Scrapes {
   }
 
   /** Returns a site with only the figures that pprof has. */
-  static SiteData row(long id, SiteKey key, Tally allocated, Amount live) {
-    UsageData usage = new UsageData(Amount.of(allocated), live, Amount.ZERO, Amount.ZERO, 0);
-    return new SiteData(id, key, usage, List.of(), List.of());
+  static Site row(long id, SiteKey key, Tally allocated, Amount live) {
+    Usage usage = new Usage(Amount.of(allocated), live, Amount.ZERO, Amount.ZERO, 0);
+    return new Site(id, key, usage, List.of(), List.of());
   }
 }

@@ -39,7 +39,7 @@ final class Workers implements Executor {
 
   private record Waiting(Wait what, long sinceNanos) {}
 
-  private final Sampler sampler;
+  private final SamplerServices sampler;
   private final ThreadPoolExecutor pool;
   private final Thread watch;
 
@@ -47,7 +47,7 @@ final class Workers implements Executor {
   private final Map<Thread, Waiting> waiting = new HashMap<>();
 
   Workers(Sampler sampler) {
-    this.sampler = sampler;
+    this.sampler = SamplerServices.of(sampler);
     pool =
         new ThreadPoolExecutor(
             THREADS,
@@ -65,14 +65,7 @@ final class Workers implements Executor {
   }
 
   Thread newThread(Runnable work) {
-    String name = "statmem-http";
-    if (sampler instanceof SamplerServices threads) {
-      return threads.newUnsampledThread(name, work);
-    }
-    Thread thread = new Thread(null, work, name, 0, /* inheritThreadLocals= */ false);
-    thread.setDaemon(true);
-    thread.setContextClassLoader(null);
-    return thread;
+    return sampler.newUnsampledThread("statmem-http", work);
   }
 
   @Override

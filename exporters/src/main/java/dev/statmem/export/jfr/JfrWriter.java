@@ -1,11 +1,9 @@
 package dev.statmem.export.jfr;
 
 import dev.statmem.Profile;
+import dev.statmem.Site;
 import dev.statmem.export.common.CarriedRounding;
-import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Run;
-import dev.statmem.internal.model.SiteData;
-import dev.statmem.internal.spi.Model;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -26,14 +24,13 @@ public final class JfrWriter {
 
   /** Writes the profile. The stream stays open. */
   public static void write(Profile profile, OutputStream out) throws IOException {
-    ProfileData data = Model.get().data(profile);
-    Run run = data.run();
+    Run run = profile.run();
     long durationNanos = Math.max(1, run.timeNanos() - run.fromNanos());
     Pools pools = new Pools();
     Bytes events = new Bytes();
     CarriedRounding allocated = new CarriedRounding();
     CarriedRounding live = new CarriedRounding();
-    for (SiteData site : data.sitesOf(null)) {
+    for (Site site : profile.sitesOf(null)) {
       // What fell in a difference has no place here.
       long allocatedBytes = allocated.next(Math.max(0, site.usage().allocated().bytes()));
       long liveBytes = live.next(Math.max(0, site.usage().live().bytes()));

@@ -3,12 +3,13 @@ package dev.statmem.export.json;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.statmem.Frame;
-import dev.statmem.internal.model.MeasurementData;
-import dev.statmem.internal.model.ProfileData;
+import dev.statmem.Measurement;
+import dev.statmem.Profile;
+import dev.statmem.Site;
 import dev.statmem.internal.model.Run;
-import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteFilter;
 import dev.statmem.internal.model.Tally;
+import dev.statmem.ledger.Arithmetic;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -49,8 +50,8 @@ final class Document {
     return small.getOrDefault(key, Node.missing(key));
   }
 
-  ProfileData toProfile() {
-    return new ProfileData(
+  Profile toProfile() {
+    return new Profile(
         readRun(get("run")),
         joinSites(),
         get("resolutionBytes").amount(),
@@ -58,7 +59,8 @@ final class Document {
         HealthJson.read(get("health")),
         TimelineJson.readHistory(get("history")),
         get("measurements").listOrEmpty(Document::readMeasurement),
-        readFilter(get("filter")));
+        readFilter(get("filter")),
+        Arithmetic.INSTANCE);
   }
 
   private static <T> List<T> stream(String key, JsonParser json, Function<Node, T> element)
@@ -78,14 +80,14 @@ final class Document {
     return stack.list(Node::smallCount).stream().mapToInt(Integer::intValue).toArray();
   }
 
-  private List<SiteData> joinSites() {
+  private List<Site> joinSites() {
     List<List<Frame>> joinedStacks = joinStacks();
-    List<SiteData> joined = new ArrayList<>();
+    List<Site> joined = new ArrayList<>();
     for (SiteJson.Pending site : required("sites", sites)) {
       joined.add(
           site.with(entry("stacks", joinedStacks, site.stackIndex(), "sites", joined.size())));
     }
-    joined.sort(Comparator.comparingLong(SiteData::id));
+    joined.sort(Comparator.comparingLong(Site::id));
     for (int i = 1; i < joined.size(); i++) {
       if (joined.get(i).id() == joined.get(i - 1).id()) {
         throw new Node.Invalid("two sites have the id " + joined.get(i).id());
@@ -148,14 +150,14 @@ final class Document {
     for (Node entry : list.listOrEmpty(node -> node)) {
       Node kind = entry.get("resourceKind");
       lost.put(
-          kind.isMissing() ? ProfileData.HEAP : kind.name(),
+          kind.isMissing() ? Profile.HEAP : kind.name(),
           UsageJson.readTally(entry.get("allocated")));
     }
     return Map.copyOf(lost);
   }
 
-  private static MeasurementData readMeasurement(Node task) {
-    return new MeasurementData(
+  private static Measurement readMeasurement(Node task) {
+    return new Measurement(
         task.get("name").name(),
         task.get("timeNanos").count(),
         UsageJson.readSums(task),

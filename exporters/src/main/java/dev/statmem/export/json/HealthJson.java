@@ -1,9 +1,11 @@
 package dev.statmem.export.json;
 
 import dev.statmem.Engine;
+import dev.statmem.Health;
 import dev.statmem.internal.model.Counter;
-import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.ForgottenBuffers;
 import dev.statmem.internal.model.WatchState;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -14,7 +16,7 @@ import java.util.OptionalDouble;
 final class HealthJson {
   private HealthJson() {}
 
-  static void write(Output out, HealthData health, OptionalDouble coverage) throws IOException {
+  static void write(Output out, Health health, OptionalDouble coverage) throws IOException {
     out.string("engine", health.engine().name());
     out.string("jvm", health.jvm());
     out.integer("intervalBytes", health.intervalBytes());
@@ -31,6 +33,15 @@ final class HealthJson {
     out.flag("liveBackedByCollection", health.liveBackedByCollection());
     out.flag("survivalKnown", health.survivalKnown());
     out.string("leakWatch", health.watch().name());
+    ForgottenBuffers forgotten = health.forgottenBuffers();
+    if (forgotten != null) {
+      out.object(
+          "forgottenBuffers",
+          () -> {
+            out.integer("bytes", forgotten.bytes());
+            out.string("latest", forgotten.latest());
+          });
+    }
     out.number("biasAllowance", health.biasAllowance());
     out.object(
         "counters",
@@ -51,7 +62,8 @@ final class HealthJson {
     }
   }
 
-  static HealthData read(Node health) {
+  static Health read(Node health) {
+    Node forgotten = health.get("forgottenBuffers");
     Node counterNode = health.get("counters");
     Map<String, Long> counters = new HashMap<>();
     for (String key : counterNode.keys()) {
@@ -60,7 +72,7 @@ final class HealthJson {
         counters.put(key, counterNode.get(key).count());
       }
     }
-    return HealthData.builder(
+    return new HealthBuilder(
             oneOf(Engine.values(), health.get("engine")), health.get("jvm").string())
         .intervalBytes(health.get("intervalBytes").count())
         .engineIntervalBytes(health.get("engineIntervalBytes").count())
@@ -78,6 +90,11 @@ final class HealthJson {
             health.get("leakWatch").isMissing()
                 ? WatchState.OFF
                 : oneOf(WatchState.values(), health.get("leakWatch")))
+        .forgottenBuffers(
+            forgotten.isMissing()
+                ? null
+                : new ForgottenBuffers(
+                    forgotten.get("bytes").count(), forgotten.get("latest").stringOrNull()))
         .counters(counters)
         .notes(health.get("notes").listOrEmpty(Node::string))
         .ownPackages(health.get("ownPackages").listOrEmpty(Node::string))

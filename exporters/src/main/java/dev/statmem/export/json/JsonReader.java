@@ -7,7 +7,6 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import dev.statmem.Profile;
 import dev.statmem.export.common.Names;
-import dev.statmem.internal.spi.Model;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
@@ -91,7 +90,7 @@ public final class JsonReader {
     if (json.nextToken() != null) {
       throw new IOException("it goes on after the profile's end; were two files joined?");
     }
-    return Model.get().profile(document.toProfile());
+    return document.toProfile();
   }
 
   private static void checkIdentity(Document document) throws IOException {

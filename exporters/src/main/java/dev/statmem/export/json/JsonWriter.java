@@ -3,16 +3,13 @@ package dev.statmem.export.json;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.statmem.Measurement;
 import dev.statmem.Profile;
-import dev.statmem.Verdict;
 import dev.statmem.export.common.PerEntry;
 import dev.statmem.export.common.Slices;
-import dev.statmem.internal.model.MeasurementData;
-import dev.statmem.internal.model.OffHeap;
-import dev.statmem.internal.model.OwnCode;
-import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Run;
 import dev.statmem.internal.model.SiteFilter;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.naming.OffHeap;
+import dev.statmem.ledger.naming.OwnCode;
+import dev.statmem.ledger.verdict.Judgement;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -22,12 +19,10 @@ import java.util.TreeMap;
 /** Streams a profile as JSON. */
 public final class JsonWriter {
   private final Profile profile;
-  private final ProfileData data;
   private final Output out;
 
   private JsonWriter(Profile profile, Output out) {
     this.profile = profile;
-    this.data = Model.get().data(profile);
     this.out = out;
   }
 
@@ -48,12 +43,12 @@ public final class JsonWriter {
     out.string("format", JsonFormat.NAME);
     out.integer("version", JsonFormat.VERSION);
     out.object("run", this::writeRun);
-    if (!data.filter().equals(SiteFilter.NONE)) {
+    if (!profile.view().equals(SiteFilter.NONE)) {
       out.object("filter", this::writeFilter);
     }
-    Verdict verdict = profile.verdict();
-    out.object("verdict", () -> VerdictJson.write(out, profile, verdict));
-    OwnCode own = Model.get().data(verdict).ownCode();
+    Judgement judgement = new Judgement(profile);
+    out.object("verdict", () -> VerdictJson.write(out, profile, judgement));
+    OwnCode own = judgement.ownCode();
     out.object(
         "ownCode",
         () -> {
@@ -61,26 +56,27 @@ public final class JsonWriter {
           out.flag("guessed", own.isGuessed());
         });
     out.object("totals", this::writeTotals);
-    out.object("health", () -> HealthJson.write(out, data.health(), profile.health().coverage()));
-    out.number("resolutionBytes", data.resolutionBytes());
+    out.object(
+        "health", () -> HealthJson.write(out, profile.health(), profile.health().coverage()));
+    out.number("resolutionBytes", profile.resolutionBytes());
     out.objects(
         "lost",
-        new TreeMap<>(data.lost()).entrySet(),
+        new TreeMap<>(profile.lost()).entrySet(),
         lost -> {
-          out.string("resourceKind", lost.getKey().equals(ProfileData.HEAP) ? null : lost.getKey());
+          out.string("resourceKind", lost.getKey().equals(Profile.HEAP) ? null : lost.getKey());
           UsageJson.writeTally(out, "allocated", lost.getValue());
         });
     Iterator<Measurement> estimates = profile.measurements().iterator();
     out.objects(
-        "measurements", data.measurements(), task -> writeMeasurement(task, estimates.next()));
+        "measurements", profile.measurements(), task -> writeMeasurement(task, estimates.next()));
     TimelineJson.writeTimeline(out, profile.timeline());
-    out.object("history", () -> TimelineJson.writeHistory(out, data.timeline()));
-    SiteJson.writeHolderGroups(out, data);
-    SiteJson.writeAll(out, data, own);
+    out.object("history", () -> TimelineJson.writeHistory(out, profile.history()));
+    SiteJson.writeHolderGroups(out, profile);
+    SiteJson.writeAll(out, profile, own);
   }
 
   private void writeRun() throws IOException {
-    Run run = data.run();
+    Run run = profile.run();
     out.string("id", run.id());
     out.integer("startEpochMillis", run.startEpochMillis());
     out.integer("fromNanos", run.fromNanos());
@@ -89,9 +85,9 @@ public final class JsonWriter {
   }
 
   private void writeFilter() throws IOException {
-    out.strings("regions", data.filter().regions());
-    out.flag("bySite", data.filter().bySite());
-    out.integer("allSites", data.filter().allSites());
+    out.strings("regions", profile.view().regions());
+    out.flag("bySite", profile.view().bySite());
+    out.integer("allSites", profile.view().allSites());
   }
 
   private void writeTotals() throws IOException {
@@ -123,7 +119,7 @@ public final class JsonWriter {
         });
   }
 
-  private void writeMeasurement(MeasurementData task, Measurement estimates) throws IOException {
+  private void writeMeasurement(Measurement task, Measurement estimates) throws IOException {
     out.string("name", task.name());
     out.integer("timeNanos", task.timeNanos());
     out.number("resolutionBytes", task.resolutionBytes());

@@ -1,18 +1,17 @@
 package dev.statmem.export.json;
 
 import dev.statmem.Frame;
+import dev.statmem.Holder;
+import dev.statmem.Profile;
+import dev.statmem.Site;
 import dev.statmem.export.common.FrameNumbers;
 import dev.statmem.export.common.Index;
 import dev.statmem.internal.model.Doubt;
-import dev.statmem.internal.model.HolderData;
-import dev.statmem.internal.model.HolderGroup;
 import dev.statmem.internal.model.LiveSample;
-import dev.statmem.internal.model.OffHeap;
-import dev.statmem.internal.model.OwnCode;
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.naming.HolderGroup;
+import dev.statmem.ledger.naming.OffHeap;
+import dev.statmem.ledger.naming.OwnCode;
 import java.io.IOException;
 import java.nio.IntBuffer;
 import java.util.List;
@@ -23,10 +22,10 @@ final class SiteJson {
   private SiteJson() {}
 
   /** A site whose stack is still a number, since the tables may come later in the file. */
-  record Pending(int stackIndex, SiteData site) {
-    SiteData with(List<Frame> stack) {
+  record Pending(int stackIndex, Site site) {
+    Site with(List<Frame> stack) {
       SiteKey key = site.key();
-      return new SiteData(
+      return new Site(
           site.id(),
           new SiteKey(stack, key.truncated(), key.type(), key.regions(), key.resourceKind()),
           site.usage(),
@@ -36,31 +35,26 @@ final class SiteJson {
   }
 
   /** Writes the heap's holders across sites. They are never read back. */
-  static void writeHolderGroups(Output out, ProfileData data) throws IOException {
+  static void writeHolderGroups(Output out, Profile data) throws IOException {
     Doubt doubt = data.doubt(null, List.of());
     out.objects(
         "holderGroups",
         HolderGroup.of(data.sitesOf(null)),
         group -> {
-          writeHolder(out, new HolderData(group.path(), group.soft(), group.live()), doubt);
+          writeHolder(out, group.asHolder(doubt));
           List<Long> ids = group.parts().stream().map(part -> part.site().id()).distinct().toList();
           out.array("siteIds", ids, out::integer);
         });
   }
 
-  static void writeAll(Output out, ProfileData data, OwnCode own) throws IOException {
+  static void writeAll(Output out, Profile data, OwnCode own) throws IOException {
     Index<IntBuffer> stacks = new Index<>();
     Index<Frame> frames = new Index<>();
     FrameNumbers numbers = new FrameNumbers(frames::of);
     out.objects(
         "sites",
-        data.sites(),
-        site ->
-            write(
-                out,
-                site,
-                stacks.of(IntBuffer.wrap(numbers.of(site.key().stack()))),
-                data.doubt(site)));
+        data.rows(),
+        site -> write(out, site, stacks.of(IntBuffer.wrap(numbers.of(site.key().stack())))));
     out.array("stacks", stacks.values(), out::integers);
     out.objects(
         "frames",
@@ -82,8 +76,7 @@ final class SiteJson {
         frame.get("lineNumber").smallCount());
   }
 
-  private static void write(Output out, SiteData site, int stackIndex, Doubt doubt)
-      throws IOException {
+  private static void write(Output out, Site site, int stackIndex) throws IOException {
     SiteKey key = site.key();
     out.integer("id", site.id());
     out.integer("stack", stackIndex);
@@ -94,13 +87,13 @@ final class SiteJson {
     out.strings("regions", key.regions());
     out.string("resourceKind", key.resourceKind());
     out.string("remark", OffHeap.remark(key));
-    UsageJson.writeEstimates(Model.get().usage(site.usage(), doubt), out::briefEstimate);
+    UsageJson.writeEstimates(site.usage(), out::briefEstimate);
     UsageJson.writeSums(out, site.usage());
     if (!site.liveSamples().isEmpty()) {
       out.array("liveSamples", site.liveSamples(), sample -> writeLiveSample(out, sample));
     }
     if (!site.holders().isEmpty()) {
-      out.objects("holders", site.holders(), holder -> writeHolder(out, holder, doubt));
+      out.objects("holders", site.holders(), holder -> writeHolder(out, holder));
     }
   }
 
@@ -116,7 +109,7 @@ final class SiteJson {
             kind.isMissing() ? null : kind.name());
     return new Pending(
         site.get("stack").smallCount(),
-        new SiteData(
+        new Site(
             site.get("id").count(),
             key,
             UsageJson.readSums(site),
@@ -151,15 +144,15 @@ final class SiteJson {
     return samples;
   }
 
-  private static void writeHolder(Output out, HolderData holder, Doubt doubt) throws IOException {
+  private static void writeHolder(Output out, Holder holder) throws IOException {
     out.strings("path", holder.path());
-    out.flag("softlyHeld", holder.soft());
-    out.briefEstimate("liveBytes", Model.get().estimate(HolderData.bytes(holder.live(), doubt)));
+    out.flag("softlyHeld", holder.softlyHeld());
+    out.briefEstimate("liveBytes", holder.liveBytes());
     UsageJson.writeTally(out, "live", holder.live());
   }
 
-  private static HolderData readHolder(Node holder) {
-    return new HolderData(
+  private static Holder readHolder(Node holder) {
+    return new Holder(
         holder.get("path").list(Node::string),
         holder.get("softlyHeld").flag(),
         UsageJson.readTally(holder.get("live")));

@@ -4,7 +4,6 @@ import dev.statmem.Estimate;
 import dev.statmem.Usage;
 import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.Tally;
-import dev.statmem.internal.model.UsageData;
 import java.io.IOException;
 
 /** Figures in JSON: the estimates that outside programs read, and the sums that they come from. */
@@ -27,7 +26,7 @@ final class UsageJson {
     out.write("shortLivedBytes", usage.shortLivedBytes());
   }
 
-  static void writeSums(Output out, UsageData usage) throws IOException {
+  static void writeSums(Output out, Usage usage) throws IOException {
     out.object(
         "sums",
         () -> {
@@ -41,10 +40,10 @@ final class UsageJson {
         });
   }
 
-  static UsageData readSums(Node owner) {
+  static Usage readSums(Node owner) {
     Node sums = owner.get("sums");
     Node thinned = sums.get("thinnedBytes");
-    return new UsageData(
+    return new Usage(
         readAmount(sums, "allocated"),
         readAmount(sums, "live"),
         readAmount(sums, "survived"),

@@ -3,9 +3,8 @@ package dev.statmem.export.json;
 import dev.statmem.Estimate;
 import dev.statmem.Profile;
 import dev.statmem.Verdict;
-import dev.statmem.internal.model.growth.Growth;
-import dev.statmem.internal.model.growth.Judgement;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.verdict.Growth;
+import dev.statmem.ledger.verdict.Judgement;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -18,7 +17,8 @@ import java.util.function.Function;
 final class VerdictJson {
   private VerdictJson() {}
 
-  static void write(Output out, Profile profile, Verdict verdict) throws IOException {
+  static void write(Output out, Profile profile, Judgement judgement) throws IOException {
+    Verdict verdict = judgement.verdict();
     out.string("kind", verdict.kind().name());
     out.string("text", verdict.toString());
     out.string("unit", verdict.unit().name());
@@ -28,12 +28,12 @@ final class VerdictJson {
     if (verdict.unexplainedBytesPerMinute().isPresent()) {
       out.number("unexplainedBytesPerMinute", verdict.unexplainedBytesPerMinute().getAsDouble());
     }
-    writeLines(out, Model.get().data(verdict));
+    writeLines(out, judgement);
     out.objects(
         "growingSites",
         verdict.growingSites(),
         site -> {
-          out.integer("id", Model.get().data(site).id());
+          out.integer("id", site.id());
           writeGrowth(out, verdict.growth(site));
         });
     writeParts(out, "regions", profile.regions(), verdict.growingRegions(), verdict::regionGrowth);
@@ -53,8 +53,7 @@ final class VerdictJson {
   }
 
   private static void writeLines(Output out, Judgement judgement) throws IOException {
-    Growth growth = judgement.growth();
-    if (growth == null) {
+    if (judgement.growth() == null) {
       out.objects(
           "suspects",
           judgement.suspects(),
@@ -65,11 +64,11 @@ final class VerdictJson {
     } else {
       out.objects(
           "growingLines",
-          growth.growing(Growth.Family.LINE),
+          judgement.growing(Growth.Family.LINE),
           line -> {
             out.string("frame", String.valueOf(line.line()));
             out.array("siteIds", line.sites(), site -> out.integer(site.id()));
-            out.estimate("growthBytes", Model.get().estimate(line.pace()));
+            out.estimate("growthBytes", line.pace());
           });
     }
   }

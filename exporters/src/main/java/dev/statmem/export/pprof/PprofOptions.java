@@ -1,7 +1,6 @@
 package dev.statmem.export.pprof;
 
 import dev.statmem.Profile;
-import dev.statmem.internal.spi.Model;
 
 /**
  * What differs between a pprof file and the answer to a scrape.
@@ -14,7 +13,7 @@ import dev.statmem.internal.spi.Model;
 public record PprofOptions(SampleType defaultType, long durationNanos, boolean scraped) {
   /** Returns the options of a file: it opens on allocated bytes, and a difference has a length. */
   public static PprofOptions forFile(Profile profile) {
-    boolean delta = Model.get().data(profile).run().fromNanos() > 0;
+    boolean delta = profile.run().fromNanos() > 0;
     return new PprofOptions(
         SampleType.ALLOC_SPACE, delta ? profile.duration().toNanos() : 0, false);
   }

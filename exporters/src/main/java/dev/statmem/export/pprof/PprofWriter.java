@@ -1,14 +1,12 @@
 package dev.statmem.export.pprof;
 
 import dev.statmem.Profile;
+import dev.statmem.Site;
 import dev.statmem.export.common.CarriedRounding;
 import dev.statmem.export.common.Index;
 import dev.statmem.export.common.Names;
-import dev.statmem.internal.model.OffHeap;
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.naming.OffHeap;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
@@ -49,14 +47,13 @@ public final class PprofWriter {
   }
 
   private void writeProfile(Profile profile) throws IOException {
-    ProfileData data = Model.get().data(profile);
     List<Column> columns =
         Arrays.stream(SampleType.values())
-            .filter(type -> type.isGos() || data.sites().stream().anyMatch(type::counts))
+            .filter(type -> type.isGos() || profile.rows().stream().anyMatch(type::counts))
             .map(type -> new Column(type, new CarriedRounding()))
             .toList();
     addHeader(profile, columns);
-    for (SiteData site : data.sites()) {
+    for (Site site : profile.rows()) {
       addSample(site, columns);
       drainIfFull(message);
       drainIfFull(locations.tables());
@@ -93,7 +90,7 @@ public final class PprofWriter {
     message.take(field, part);
   }
 
-  private void addSample(SiteData site, List<Column> columns) {
+  private void addSample(Site site, List<Column> columns) {
     SiteKey key = site.key();
     String kind = key.resourceKind();
     part.varint(locations.idOf(kind == null ? key.type() : key.type() + OffHeap.aside(key)));

@@ -1,8 +1,8 @@
 package dev.statmem.export.pprof;
 
-import dev.statmem.internal.model.OffHeap;
-import dev.statmem.internal.model.SiteData;
-import dev.statmem.internal.model.UsageData;
+import dev.statmem.Site;
+import dev.statmem.Usage;
+import dev.statmem.ledger.naming.OffHeap;
 import java.util.Locale;
 
 /** The columns of a pprof profile: those of Go's heap profile, in its order, and then ours. */
@@ -30,7 +30,7 @@ public enum SampleType {
     return compareTo(INUSE_SPACE) <= 0;
   }
 
-  boolean counts(SiteData site) {
+  boolean counts(Site site) {
     String kind = site.key().resourceKind();
     if (isGos() || kind == null) {
       return isGos() && kind == null;
@@ -39,11 +39,11 @@ public enum SampleType {
         == (this == BYTEBUF_ALLOC_SPACE || this == BYTEBUF_INUSE_SPACE);
   }
 
-  double valueOf(SiteData site) {
+  double valueOf(Site site) {
     if (!counts(site)) {
       return 0;
     }
-    UsageData usage = site.usage();
+    Usage usage = site.usage();
     return switch (this) {
       case ALLOC_OBJECTS -> usage.allocated().objects();
       case INUSE_OBJECTS -> usage.live().objects();

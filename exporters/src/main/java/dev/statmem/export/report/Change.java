@@ -1,11 +1,10 @@
 package dev.statmem.export.report;
 
 import dev.statmem.Estimate;
+import dev.statmem.Usage;
 import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.model.UsageData;
-import dev.statmem.internal.spi.Model;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,8 +50,8 @@ public record Change(
 
   /** Returns the change with its own 95% interval, which is not corrected for the other rows. */
   Estimate estimate() {
-    UsageData usage = new UsageData(difference, Amount.ZERO, Amount.ZERO, Amount.ZERO, 0);
-    return Model.get().usage(usage, coarser(beforeDoubt, afterDoubt)).allocatedBytes();
+    Usage usage = new Usage(difference, Amount.ZERO, Amount.ZERO, Amount.ZERO, 0);
+    return usage.with(coarser(beforeDoubt, afterDoubt)).allocatedBytes();
   }
 
   private static Doubt coarser(Doubt one, Doubt other) {

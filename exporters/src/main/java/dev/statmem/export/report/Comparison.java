@@ -1,21 +1,19 @@
 package dev.statmem.export.report;
 
 import dev.statmem.Frame;
+import dev.statmem.Health;
 import dev.statmem.Profile;
+import dev.statmem.Site;
 import dev.statmem.export.common.Names;
 import dev.statmem.export.text.SiteNames;
 import dev.statmem.export.text.TextOptions;
 import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.Counter;
-import dev.statmem.internal.model.Differences;
 import dev.statmem.internal.model.Doubt;
-import dev.statmem.internal.model.Evictions;
-import dev.statmem.internal.model.HealthData;
-import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Run;
-import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.compare.Differences;
+import dev.statmem.ledger.compare.Evictions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -41,8 +39,8 @@ public final class Comparison {
   public final List<Change> functions;
   public final List<Change> sites;
 
-  private final ProfileData earlier;
-  private final ProfileData later;
+  private final Profile earlier;
+  private final Profile later;
   private final @Nullable String kind;
   private final SiteNames names;
   private final Noise noise;
@@ -53,8 +51,8 @@ public final class Comparison {
     this.live = live;
     kind = options.kind();
     names = new SiteNames(options.ownPackages());
-    earlier = Model.get().data(before);
-    later = Model.get().data(after);
+    earlier = before;
+    later = after;
     Map<SiteKey, Change> exact = bySite();
     Map<String, Change> byFunction = new LinkedHashMap<>();
     Change sum =
@@ -87,8 +85,8 @@ public final class Comparison {
 
   /** Returns a sentence on each thing that makes the two profiles hard to compare. */
   static List<String> caveats(Profile before, Profile after, boolean live) {
-    HealthData then = Model.get().data(before).health();
-    HealthData now = Model.get().data(after).health();
+    Health then = before.health();
+    Health now = after.health();
     List<String> caveats = new ArrayList<>();
     if (then.engine() != now.engine()) {
       caveats.add(
@@ -130,19 +128,19 @@ public final class Comparison {
 
   private Map<SiteKey, Change> bySite() {
     boolean shared = shareSamples(earlier.run(), later.run());
-    List<SiteData> since = shared ? Differences.between(earlier, later).sitesOf(kind) : List.of();
-    Map<Long, SiteData> heirs = shared ? heirs(since) : Map.of();
+    List<Site> since = shared ? Differences.between(earlier, later).sitesOf(kind) : List.of();
+    Map<Long, Site> heirs = shared ? heirs(since) : Map.of();
     Map<SiteKey, Change> changes = new LinkedHashMap<>();
-    for (SiteData site : earlier.sitesOf(kind)) {
+    for (Site site : earlier.sitesOf(kind)) {
       Amount difference = shared ? Amount.ZERO : amount(site).negated();
-      SiteData row = heirs.getOrDefault(site.id(), site);
+      Site row = heirs.getOrDefault(site.id(), site);
       changes.merge(row.key(), change(row, amount(site).bytes(), 0, difference), Change::plus);
     }
-    for (SiteData site : later.sitesOf(kind)) {
+    for (Site site : later.sitesOf(kind)) {
       Amount difference = shared ? Amount.ZERO : amount(site);
       changes.merge(site.key(), change(site, 0, amount(site).bytes(), difference), Change::plus);
     }
-    for (SiteData site : since) {
+    for (Site site : since) {
       changes.merge(site.key(), change(site, 0, 0, amount(site)), Change::plus);
     }
     changes.values().removeIf(row -> row.difference().samples() == 0 && row.afterBytes() == 0);
@@ -150,11 +148,11 @@ public final class Comparison {
   }
 
   /** Returns the overflow row of each evicted site that shows no change of its own, by its id. */
-  private Map<Long, SiteData> heirs(List<SiteData> since) {
+  private Map<Long, Site> heirs(List<Site> since) {
     Evictions evictions = new Evictions(later);
-    Map<Long, SiteData> heirs = new HashMap<>();
-    for (SiteData gone : evictions.among(earlier.sitesOf(kind))) {
-      SiteData row = evictions.rowOf(gone);
+    Map<Long, Site> heirs = new HashMap<>();
+    for (Site gone : evictions.among(earlier.sitesOf(kind))) {
+      Site row = evictions.rowOf(gone);
       if (row != null) {
         heirs.put(gone.id(), row);
       }
@@ -165,7 +163,7 @@ public final class Comparison {
     return heirs;
   }
 
-  private Change change(SiteData site, double beforeBytes, double afterBytes, Amount difference) {
+  private Change change(Site site, double beforeBytes, double afterBytes, Amount difference) {
     return new Change(
         name(site.key(), Frame::toString),
         site.key(),
@@ -215,18 +213,18 @@ public final class Comparison {
     return frame == null ? key.type() : naming.apply(frame);
   }
 
-  private Amount amount(SiteData site) {
+  private Amount amount(Site site) {
     return live ? site.usage().live() : site.usage().allocated();
   }
 
   /** The total holds the row of lost samples, so unlike a site it has not missed them. */
-  private Doubt totalDoubt(ProfileData profile) {
+  private Doubt totalDoubt(Profile profile) {
     return profile.doubt(kind, profile.sitesOf(kind));
   }
 
   /** Returns what a profile could have missed of a site, which may be another profile's. */
-  private Doubt doubt(ProfileData profile, SiteData site) {
-    Doubt doubt = profile.doubt(site);
+  private Doubt doubt(Profile profile, Site site) {
+    Doubt doubt = site.usage().doubt();
     if (kind == null) {
       for (String region : site.key().regions()) {
         Long own = profile.health().regionIntervalBytes().get(region);

@@ -3,10 +3,8 @@ package dev.statmem.export.report;
 import dev.statmem.Profile;
 import dev.statmem.export.html.ReportPage;
 import dev.statmem.export.text.TextOptions;
-import dev.statmem.internal.model.Differences;
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.Sums;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.compare.Differences;
+import dev.statmem.ledger.compare.Sums;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Map;
@@ -15,12 +13,10 @@ import java.util.Map;
 public record DiffPage(Profile before, String beforeName, Profile after, String afterName) {
   /** Writes a page that opens on what the text would show. The stream stays open. */
   public void write(TextOptions options, boolean live, OutputStream out) throws IOException {
-    ProfileData earlier = Model.get().data(before);
-    ProfileData later = Model.get().data(after);
-    ProfileData difference =
-        Comparison.shareSamples(earlier.run(), later.run())
-            ? Differences.between(earlier, later)
-            : Sums.difference(earlier, later);
+    Profile difference =
+        Comparison.shareSamples(before.run(), after.run())
+            ? Differences.between(before, after)
+            : Sums.difference(before, after);
     Map<String, String> setup =
         Map.of(
             "before",
@@ -37,7 +33,7 @@ public record DiffPage(Profile before, String beforeName, Profile after, String 
             live ? "live" : "allocated",
             "scope",
             options.kind() == null ? "" : "resource:" + options.kind());
-    Profile shown = Model.get().profile(difference.withOwnPackages(options.ownPackages()));
+    Profile shown = difference.withOwnPackages(options.ownPackages());
     ReportPage.write(shown, ReportPage.Source.FILE, setup, out);
   }
 }

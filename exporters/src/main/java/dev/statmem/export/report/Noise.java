@@ -1,8 +1,8 @@
 package dev.statmem.export.report;
 
 import dev.statmem.internal.model.Doubt;
-import dev.statmem.internal.model.Poisson;
 import dev.statmem.internal.model.Tally;
+import dev.statmem.ledger.Poisson;
 
 /**
  * Tells changes from sampling noise, among many rows at once.

@@ -13,8 +13,7 @@ import dev.statmem.export.text.Sheet;
 import dev.statmem.export.text.TextOptions;
 import dev.statmem.export.text.TextReport;
 import dev.statmem.internal.model.Run;
-import dev.statmem.internal.model.Sums;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.compare.Sums;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -52,15 +51,13 @@ public final class Reports {
 
   /** Returns the profiles without those that a merge leaves out, because another includes them. */
   public static List<Profile> latestOfEachRun(List<Profile> profiles) {
-    return Sums.latestOfEachRun(profiles.stream().map(Model.get()::data).toList()).stream()
-        .map(Model.get()::profile)
-        .toList();
+    return Sums.latestOfEachRun(profiles);
   }
 
   /** Returns whether the two are snapshots of one run, of which the first is the later. */
   public static boolean areReversed(Profile before, Profile after) {
-    Run from = Model.get().data(before).run();
-    Run to = Model.get().data(after).run();
+    Run from = before.run();
+    Run to = after.run();
     return Comparison.shareSamples(from, to) && from.timeNanos() > to.timeNanos();
   }
 

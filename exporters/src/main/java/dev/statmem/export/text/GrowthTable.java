@@ -2,19 +2,17 @@ package dev.statmem.export.text;
 
 import dev.statmem.Estimate;
 import dev.statmem.Frame;
+import dev.statmem.Holder;
 import dev.statmem.Site;
+import dev.statmem.Usage;
 import dev.statmem.Verdict;
-import dev.statmem.internal.model.HolderData;
-import dev.statmem.internal.model.HolderGroup;
-import dev.statmem.internal.model.OffHeap;
-import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.Units;
-import dev.statmem.internal.model.UsageData;
-import dev.statmem.internal.model.growth.Finding;
-import dev.statmem.internal.model.growth.Growth;
-import dev.statmem.internal.model.growth.Judgement;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.naming.HolderGroup;
+import dev.statmem.ledger.naming.OffHeap;
+import dev.statmem.ledger.verdict.Finding;
+import dev.statmem.ledger.verdict.Growth;
+import dev.statmem.ledger.verdict.Judgement;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -29,11 +27,13 @@ final class GrowthTable {
   private static final int MAX_CALLERS = 2;
   private static final int MAX_HOLDERS = 3;
 
+  private final Judgement judgement;
   private final Verdict verdict;
   private final SiteNames names;
   private final int top;
 
-  GrowthTable(Verdict verdict, SiteNames names, int top) {
+  GrowthTable(Judgement judgement, Verdict verdict, SiteNames names, int top) {
+    this.judgement = judgement;
     this.verdict = verdict;
     this.names = names;
     this.top = top;
@@ -41,18 +41,9 @@ final class GrowthTable {
 
   /** Writes what grows in one resource kind, or in everything if it is null. */
   void write(@Nullable String kind, Sheet out) throws IOException {
-    Judgement judgement = Model.get().data(verdict);
     writeSuspects(judgement.suspects(), kind, out);
-    Growth growth = judgement.growth();
-    if (growth != null) {
-      writeLines(growth, kind, out);
-      writeSites(
-          growth,
-          verdict.growingSites().stream()
-              .filter(site -> kind == null || kind.equals(site.resourceKind()))
-              .toList(),
-          out);
-    }
+    writeLines(growing(Growth.Family.LINE, kind), out);
+    writeSites(growing(Growth.Family.SITE, kind), out);
     if (kind == null) {
       writeParts("regions", verdict.growingRegions(), verdict::regionGrowth, out);
       writeParts("resource kinds", verdict.growingResourceKinds(), verdict::resourceGrowth, out);
@@ -73,18 +64,18 @@ final class GrowthTable {
     table.writeTo(out);
   }
 
-  private void writeLines(Growth growth, @Nullable String kind, Sheet out) throws IOException {
-    List<Finding> lines =
-        growth.growing(Growth.Family.LINE).stream()
-            .filter(line -> isOfKind(line.sites(), kind))
-            .toList();
+  private List<Finding> growing(Growth.Family family, @Nullable String kind) {
+    return judgement.growing(family).stream().filter(one -> isOfKind(one.sites(), kind)).toList();
+  }
+
+  private void writeLines(List<Finding> lines, Sheet out) throws IOException {
     if (lines.isEmpty()) {
       return;
     }
     Table table = new Table("Growing lines, each with all its stacks and types", "rlrl");
     table.head(perUnit(), "", "live", "line");
     for (Finding line : lines.subList(0, Math.min(top, lines.size()))) {
-      Estimate pace = Model.get().estimate(line.pace());
+      Estimate pace = line.pace();
       table.row(
           Units.bytes(pace.value()),
           Figures.bytesMargin(pace),
@@ -99,10 +90,10 @@ final class GrowthTable {
   private static String liveBytes(Finding finding) {
     return finding.letGo()
         ? "was " + Units.bytes(finding.lastBytes())
-        : Units.bytes(UsageData.sum(finding.sites()).live().bytes());
+        : Units.bytes(Usage.sum(finding.sites()).live().bytes());
   }
 
-  private static boolean isOfKind(List<SiteData> sites, @Nullable String kind) {
+  private static boolean isOfKind(List<Site> sites, @Nullable String kind) {
     return kind == null || kind.equals(sites.get(0).key().resourceKind());
   }
 
@@ -116,25 +107,22 @@ final class GrowthTable {
     }
   }
 
-  private void writeSites(Growth growth, List<Site> sites, Sheet out) throws IOException {
+  private void writeSites(List<Finding> sites, Sheet out) throws IOException {
     if (sites.isEmpty()) {
       return;
     }
     Table table = new Table("Growing sites", "rlrl");
     table.head(perUnit(), "", "live", "site");
-    for (Site site : sites.subList(0, Math.min(top, sites.size()))) {
-      Estimate pace = verdict.growth(site).orElseThrow();
+    for (Finding found : sites.subList(0, Math.min(top, sites.size()))) {
+      Site site = found.sites().get(0);
+      Estimate pace = found.pace();
       table.row(
           Units.bytes(pace.value()),
           Figures.bytesMargin(pace),
-          liveBytes(growth.ofSite(Model.get().data(site))),
+          liveBytes(found),
           names.name(site) + "  " + what(site));
       addCallers(table, site.stack());
-      addHolders(
-          table,
-          Model.get().data(site).holders(),
-          HolderData::live,
-          holder -> HolderData.text(holder.path(), holder.soft()));
+      addHolders(table, site.holders(), Holder::live, holder -> holder.toString());
     }
     table.leftOut(sites.size() - top, "");
     table.writeTo(out);
@@ -154,7 +142,7 @@ final class GrowthTable {
   private static String what(Site site) {
     String what = site.resourceKind() == null ? site.type() : "resource " + site.resourceKind();
     String regions = site.regions().isEmpty() ? "" : " in " + String.join(" > ", site.regions());
-    return what + regions + OffHeap.aside(Model.get().data(site).key());
+    return what + regions + OffHeap.aside(site.key());
   }
 
   private void writeParts(

@@ -2,14 +2,11 @@ package dev.statmem.export.text;
 
 import dev.statmem.Estimate;
 import dev.statmem.Profile;
+import dev.statmem.Site;
+import dev.statmem.Usage;
 import dev.statmem.internal.model.Doubt;
-import dev.statmem.internal.model.HolderData;
-import dev.statmem.internal.model.HolderGroup;
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.Units;
-import dev.statmem.internal.model.UsageData;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.naming.HolderGroup;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -25,23 +22,22 @@ final class HolderTable {
 
   static void write(Profile profile, @Nullable String kind, SiteNames names, int top, Sheet out)
       throws IOException {
-    ProfileData data = Model.get().data(profile);
-    List<SiteData> sites = data.sitesOf(kind);
+    List<Site> sites = profile.sitesOf(kind);
     List<HolderGroup> groups = HolderGroup.of(sites);
     if (groups.isEmpty()) {
       return;
     }
-    Doubt doubt = data.doubt(kind, List.of());
+    Doubt doubt = profile.doubt(kind, List.of());
     Table table =
         new Table("Holders of live bytes (one path each; others may hold them too)", "rll");
     int shown = Math.min(top, groups.size());
     for (HolderGroup group : groups.subList(0, shown)) {
-      Estimate bytes = Model.get().estimate(HolderData.bytes(group.live(), doubt));
+      Estimate bytes = group.asHolder(doubt).liveBytes();
       table.row(Units.bytes(bytes.value()), Figures.bytesMargin(bytes), "held by " + group.text());
       addParts(table, group, names);
     }
-    double unexplainedBytes = UsageData.sum(sites).live().bytes() - sum(groups);
-    if (unexplainedBytes >= 1 && !data.run().derived()) {
+    double unexplainedBytes = Usage.sum(sites).live().bytes() - sum(groups);
+    if (unexplainedBytes >= 1 && !profile.run().derived()) {
       table.row(Units.bytes(unexplainedBytes), "", "with no path; see the notes below");
     }
     List<HolderGroup> rest = groups.subList(shown, groups.size());

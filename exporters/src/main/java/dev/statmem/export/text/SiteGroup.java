@@ -3,10 +3,6 @@ package dev.statmem.export.text;
 import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.Usage;
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.SiteData;
-import dev.statmem.internal.model.UsageData;
-import dev.statmem.internal.spi.Model;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,15 +19,11 @@ public record SiteGroup(String name, List<Site> sites, Usage usage) {
     for (Site site : kind == null ? profile.sites() : profile.sites(kind)) {
       byName.computeIfAbsent(naming.apply(site), unused -> new ArrayList<>()).add(site);
     }
-    Model model = Model.get();
-    ProfileData data = model.data(profile);
     List<SiteGroup> groups = new ArrayList<>();
     byName.forEach(
-        (name, sites) -> {
-          List<SiteData> rows = sites.stream().map(site -> model.data(site)).toList();
-          groups.add(
-              new SiteGroup(name, sites, model.usage(UsageData.sum(rows), data.doubt(kind, rows))));
-        });
+        (name, sites) ->
+            groups.add(
+                new SiteGroup(name, sites, Usage.sum(sites).with(profile.doubt(kind, sites)))));
     return groups;
   }
 }

@@ -3,9 +3,8 @@ package dev.statmem.export.text;
 import dev.statmem.Frame;
 import dev.statmem.Site;
 import dev.statmem.export.common.Names;
-import dev.statmem.internal.model.OwnCode;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.naming.OwnCode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +23,7 @@ public final class SiteNames {
 
   /** Returns the frame as a stack trace prints it, or the type of a site that has no stack. */
   public String name(Site site) {
-    return name(Model.get().data(site).key());
+    return name(site.key());
   }
 
   String name(SiteKey site) {

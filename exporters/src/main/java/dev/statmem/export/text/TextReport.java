@@ -6,10 +6,10 @@ import dev.statmem.Usage;
 import dev.statmem.Verdict;
 import dev.statmem.export.common.PerEntry;
 import dev.statmem.export.common.Slices;
-import dev.statmem.internal.model.OwnCode;
 import dev.statmem.internal.model.Run;
 import dev.statmem.internal.model.Units;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.naming.OwnCode;
+import dev.statmem.ledger.verdict.Judgement;
 import java.io.IOException;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
@@ -22,6 +22,7 @@ public final class TextReport {
   private record Named(String name, Usage usage) {}
 
   private final Profile profile;
+  private final Judgement judgement;
   private final Verdict verdict;
   private final int top;
   private final OwnCode own;
@@ -29,10 +30,11 @@ public final class TextReport {
   private final Sheet out;
 
   private TextReport(Profile profile, TextOptions options, Sheet out) {
-    this.profile = Model.get().withOwnPackages(profile, options.ownPackages());
-    this.verdict = this.profile.verdict();
+    this.profile = profile.withOwnPackages(options.ownPackages());
+    this.judgement = new Judgement(this.profile);
+    this.verdict = judgement.verdict();
     this.top = options.top();
-    this.own = Model.get().data(verdict).ownCode();
+    this.own = judgement.ownCode();
     this.names = new SiteNames(own);
     this.out = out;
   }
@@ -46,7 +48,7 @@ public final class TextReport {
 
   private void writeReport(@Nullable String kind) throws IOException {
     out.headline(verdict.toString());
-    new GrowthTable(verdict, names, top).write(kind, out);
+    new GrowthTable(judgement, verdict, names, top).write(kind, out);
     writeTitle();
     UsageTables usage = new UsageTables(profile, kind);
     usage.writeTotals(out);
@@ -63,11 +65,11 @@ public final class TextReport {
               .toList());
       writeResources();
     }
-    HealthTable.write(profile.health(), Model.get().data(profile).health().watch(), top, out);
+    HealthTable.write(profile.health(), profile.health().watch(), top, out);
   }
 
   private void writeTitle() throws IOException {
-    Run run = Model.get().data(profile).run();
+    Run run = profile.run();
     out.gap();
     out.line(
         "Statmem profile of "

@@ -4,9 +4,8 @@ import dev.statmem.Estimate;
 import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.Usage;
-import dev.statmem.internal.model.OffHeap;
 import dev.statmem.internal.model.Units;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.naming.OffHeap;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -55,7 +54,7 @@ final class UsageTables {
     if (liveTracking) {
       boolean backed = kind != null || profile.health().liveBackedByCollection();
       totalRow(table, "live", Side.LIVE, backed ? unit : unit + ", with garbage not yet collected");
-      if (Model.get().data(profile).health().survivalKnown()) {
+      if (profile.health().survivalKnown()) {
         churnRow(table, "short-lived", total.shortLivedBytes(), "gone by their first collection");
         churnRow(table, "survived", total.survivedBytes(), "outlived a collection");
       } else {
@@ -90,8 +89,7 @@ final class UsageTables {
   void writeSites(SiteNames names, int top, Sheet out) throws IOException {
     // A pool's chunks get rows of their own, since the line that took them is not to blame.
     List<SiteGroup> sites =
-        SiteGroup.of(
-            profile, kind, site -> names.name(site) + OffHeap.aside(Model.get().data(site).key()));
+        SiteGroup.of(profile, kind, site -> names.name(site) + OffHeap.aside(site.key()));
     for (Side side : sides()) {
       writeTop("site", sites, side, top, group -> group.name() + mainType(group, side), out);
     }

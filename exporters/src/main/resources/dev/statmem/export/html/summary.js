@@ -142,7 +142,7 @@ function drawHealth() {
       `The figure after ± reaches the farther end of the 95% interval${bias}.`,
     ].map((note) => note && el('li', {}, note)),
   );
-  if (notes.some((note) => /truncated/i.test(note))) {
+  if (counters.truncatedLogs) {
     byId('health').toggleAttribute('open', true);
   }
 }

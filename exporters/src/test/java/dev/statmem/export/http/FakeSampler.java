@@ -1,19 +1,22 @@
 package dev.statmem.export.http;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.statmem.Engine;
 import dev.statmem.Frame;
+import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.Sampler;
 import dev.statmem.internal.model.Counter;
-import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.internal.spi.SamplerServices;
+import dev.statmem.internal.spi.SnapshotRequest;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteRow;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.Stream;
 
 /** Takes snapshots and nothing else. Each adds 1,000 bytes in "a b" and 24 outside it. */
 final class FakeSampler {
@@ -31,13 +34,20 @@ final class FakeSampler {
     return new SiteKey(List.of(Frame.of("Cart", "add", null, 1)), false, "byte[]", regions, null);
   }
 
-  /** Takes the interfaces that it has beside {@link Sampler}. */
-  Sampler sampler(Class<?>... others) {
+  /** Its plain snapshots are all as of the last collection. */
+  Sampler sampler() {
     return (Sampler)
         Proxy.newProxyInstance(
             Sampler.class.getClassLoader(),
-            Stream.concat(Stream.of(Sampler.class), Stream.of(others)).toArray(Class<?>[]::new),
+            new Class<?>[] {SamplerServices.class},
             (proxy, method, arguments) -> {
+              if (method.getName().equals("newUnsampledThread")) {
+                Thread thread = new Thread((Runnable) arguments[1], (String) arguments[0]);
+                thread.setDaemon(true);
+                return thread;
+              } else if (method.getName().equals("snapshot")) {
+                assertEquals(SnapshotRequest.AS_OF_LAST_COLLECTION, arguments[0]);
+              }
               calls.add(method.getName());
               beforeSnapshot.run();
               return snapshot();
@@ -48,10 +58,10 @@ final class FakeSampler {
     ledger.count(inRegion, 1000, 1, 0);
     ledger.count(outside, 24, 1, 0);
     ledger.count(virtual, 5, 1, 0);
-    HealthData health =
-        HealthData.builder(Engine.JVMTI, "fake")
+    Health health =
+        new HealthBuilder(Engine.JVMTI, "fake")
             .count(Counter.FAILED_SNAPSHOTS, failing ? 1 : 0)
             .build();
-    return Model.get().profile(ledger.snapshot(calls.size() * 1_000_000_000L, health));
+    return ledger.snapshot(calls.size() * 1_000_000_000L, health);
   }
 }

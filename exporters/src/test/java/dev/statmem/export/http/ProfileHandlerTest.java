@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.statmem.export.json.JsonReader;
-import dev.statmem.internal.spi.SamplerServices;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -122,11 +121,10 @@ class ProfileHandlerTest {
 
   @Test
   void liveIsAsOfTheLastCollectionOnEveryRoute() {
-    handler = ProfileHandler.of(fake.sampler(SamplerServices.class));
     for (String target : List.of("/", "/profile.json", "/heap", "/allocs", "/?debug=1")) {
       assertEquals(200, new Call(target).send().status, target);
     }
-    assertEquals(Collections.nCopies(5, "snapshotAsOfLastCollection"), fake.calls);
+    assertEquals(Collections.nCopies(5, "snapshot"), fake.calls);
   }
 
   @Test

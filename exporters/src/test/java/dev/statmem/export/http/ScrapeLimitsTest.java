@@ -7,11 +7,10 @@ import dev.statmem.Engine;
 import dev.statmem.Frame;
 import dev.statmem.Profile;
 import dev.statmem.Site;
-import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteRow;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -56,9 +55,7 @@ class ScrapeLimitsTest {
       sites.forEach(site -> ledger.birth(site, 1 + random.nextInt(1000), 1, 0));
       SiteRow hot = addSite(depth, distinctFrames);
       ledger.birth(hot, 1_000_000, 1, 0);
-      Profile whole =
-          Model.get()
-              .profile(ledger.snapshot(scrape, HealthData.builder(Engine.JVMTI, "fake").build()));
+      Profile whole = ledger.snapshot(scrape, new HealthBuilder(Engine.JVMTI, "fake").build());
       Profile served = limits.next(whole);
 
       byte[] pprof = Route.ALLOCS.encode(served, false, false);

@@ -5,13 +5,13 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.statmem.Engine;
 import dev.statmem.Frame;
+import dev.statmem.Health;
 import dev.statmem.Profile;
-import dev.statmem.internal.model.HealthData;
-import dev.statmem.internal.model.SiteData;
+import dev.statmem.Site;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteTable;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +19,7 @@ import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 
 class ScrapesTest {
-  private static final HealthData HEALTH = HealthData.builder(Engine.JVMTI, "fake").build();
+  private static final Health HEALTH = new HealthBuilder(Engine.JVMTI, "fake").build();
 
   private static final int SAMPLE_BYTES = 100;
 
@@ -34,7 +34,7 @@ class ScrapesTest {
     double bytes;
 
     void read(Profile answer) {
-      for (SiteData site : Model.get().data(answer).sites()) {
+      for (Site site : answer.rows()) {
         double now = site.usage().allocated().bytes();
         double more = now - last.getOrDefault(site.key(), 0.0);
         assertTrue(more >= 0, site::toString);
@@ -53,7 +53,7 @@ class ScrapesTest {
       ledger.count(sites.rowOf(site), SAMPLE_BYTES, 1, 0);
       trueBytes += SAMPLE_BYTES;
     }
-    return Model.get().profile(ledger.snapshot(0, HEALTH));
+    return ledger.snapshot(0, HEALTH);
   }
 
   @Test

@@ -13,9 +13,8 @@ import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteFilter;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.model.Sums;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.compare.Sums;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -36,7 +35,6 @@ class JsonRoundTripTest {
     ShopProfiles run = new ShopProfiles("run-2");
     Profile earlier = run.after(2);
     Profile later = run.after(5);
-    Model model = Model.get();
     for (Profile profile :
         List.of(
             later,
@@ -45,7 +43,7 @@ class JsonRoundTripTest {
             later.filter(site -> false),
             later.since(earlier),
             shop().since(later),
-            model.profile(Sums.of(List.of(model.data(shop()), model.data(later)))))) {
+            Sums.of(List.of(shop(), later)))) {
       assertEquals(profile, roundTrip(profile));
     }
     assertEquals(later.since(earlier), roundTrip(later).since(roundTrip(earlier)));
@@ -69,7 +67,7 @@ class JsonRoundTripTest {
 
   private static void assertFilter(Profile view, boolean bySite, String... regions)
       throws IOException {
-    SiteFilter filter = Model.get().data(roundTrip(view)).filter();
+    SiteFilter filter = roundTrip(view).view();
     assertEquals(List.of(regions), filter.regions());
     assertEquals(bySite, filter.bySite());
   }
@@ -85,7 +83,7 @@ class JsonRoundTripTest {
     var site = ledger.addSite(new SiteKey(stack, false, name, List.of(name), name));
     ledger.survival(ledger.birth(site, sizeBytes, 1.0 / (double) oneIn, oneIn));
     ledger.collected(1, 1, true, name, HeapUse.UNKNOWN, Resident.NONE);
-    Profile profile = Model.get().profile(ledger.snapshot(2, ShopProfiles.health()));
+    Profile profile = ledger.snapshot(2, ShopProfiles.health());
     assertEquals(profile, roundTrip(profile));
   }
 

@@ -1,7 +1,7 @@
 package dev.statmem.junit;
 
 import dev.statmem.Frame;
-import dev.statmem.internal.model.SiteData;
+import dev.statmem.Site;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import java.util.HashMap;
@@ -50,17 +50,17 @@ final class FirstUse {
   private final Map<SiteKey, Long> counts = new HashMap<>();
   private final SourceLines lines;
 
-  private FirstUse(List<SiteData> sites, @Nullable ClassLoader loader) {
+  private FirstUse(List<Site> sites, @Nullable ClassLoader loader) {
     sites.forEach(site -> counts.merge(site.key(), site.usage().allocated().samples(), Long::sum));
     lines = new SourceLines(loader);
   }
 
-  static List<SiteData> without(List<SiteData> sites, @Nullable ClassLoader loader) {
+  static List<Site> without(List<Site> sites, @Nullable ClassLoader loader) {
     FirstUse firstUse = new FirstUse(sites, loader);
     return sites.stream().filter(site -> !firstUse.explains(site)).toList();
   }
 
-  private boolean explains(SiteData site) {
+  private boolean explains(Site site) {
     SiteKey key = site.key();
     if (key.resourceKind() != null || key.stack().isEmpty()) {
       return false;
@@ -72,7 +72,7 @@ final class FirstUse {
     return looksLikeTheJvms(site) && !lines.mayAllocate(key.stack().get(0), key.type());
   }
 
-  private boolean looksLikeTheJvms(SiteData site) {
+  private boolean looksLikeTheJvms(Site site) {
     SiteKey key = site.key();
     Tally allocated = site.usage().allocated().added();
     return switch (key.type()) {

@@ -3,7 +3,6 @@ package dev.statmem.junit;
 import com.sun.management.ThreadMXBean;
 import dev.statmem.Sampler;
 import dev.statmem.internal.model.Units;
-import dev.statmem.internal.spi.Model;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.util.HashMap;
@@ -85,7 +84,7 @@ final class OtherThreads {
 
   /** Returns Statmem's part of some bytes: its samples, and the junk that makes a region exact. */
   private static long samplingBytes(long bytes, Outcome outcome, Sampler sampler) {
-    long programBytes = Model.get().data(sampler.snapshot()).health().jvmAllocatedBytes();
+    long programBytes = sampler.snapshot().health().jvmAllocatedBytes();
     return programBytes == 0 ? 0 : bytes - (programBytes - outcome.programBytesBefore());
   }
 }

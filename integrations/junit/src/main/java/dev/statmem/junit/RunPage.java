@@ -1,18 +1,19 @@
 package dev.statmem.junit;
 
+import dev.statmem.Health;
+import dev.statmem.Measurement;
 import dev.statmem.Profile;
+import dev.statmem.Site;
+import dev.statmem.Usage;
 import dev.statmem.export.Profiles;
-import dev.statmem.internal.model.HealthData;
-import dev.statmem.internal.model.MeasurementData;
-import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Run;
-import dev.statmem.internal.model.SiteData;
+import dev.statmem.internal.model.SiteFilter;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TimelineData;
-import dev.statmem.internal.model.UsageData;
 import dev.statmem.internal.spi.Checks;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.Arithmetic;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,11 +42,11 @@ final class RunPage {
   private final long startNanos = System.nanoTime();
 
   // Guarded by this.
-  private final Map<SiteKey, UsageData> sites = new LinkedHashMap<>();
-  private final List<MeasurementData> tests = new ArrayList<>();
+  private final Map<SiteKey, Usage> sites = new LinkedHashMap<>();
+  private final List<Measurement> tests = new ArrayList<>();
   private final Map<String, Integer> nameCounts = new HashMap<>();
   private final Map<String, Tally> lost = new HashMap<>();
-  private @Nullable HealthData latestHealth;
+  private @Nullable Health latestHealth;
   private double resolutionBytes;
   private boolean collected = true;
 
@@ -59,21 +60,20 @@ final class RunPage {
   }
 
   synchronized void add(String testName, Profile profile) {
-    ProfileData test = Model.get().data(profile);
     String name = OTHER_TESTS;
     if (tests.size() < MAX_TESTS) {
       int copy = nameCounts.merge(testName, 1, Integer::sum);
       name = copy == 1 ? testName : Checks.shorten(testName + " #" + copy);
-      UsageData usage = UsageData.sum(test.sitesOf(null));
-      tests.add(new MeasurementData(name, elapsedNanos(), usage, test.resolutionBytes()));
+      Usage usage = Usage.sum(profile.sitesOf(null));
+      tests.add(new Measurement(name, elapsedNanos(), usage, profile.resolutionBytes()));
     }
-    for (SiteData site : test.sites()) {
-      sites.merge(inTest(name, site.key()), site.usage(), UsageData::plus);
+    for (Site site : profile.rows()) {
+      sites.merge(inTest(name, site.key()), site.usage(), Usage::plus);
     }
-    test.lost().forEach((kind, tally) -> lost.merge(kind, tally, Tally::plus));
-    latestHealth = test.health();
-    resolutionBytes = Math.max(resolutionBytes, test.resolutionBytes());
-    collected &= test.health().liveBackedByCollection();
+    profile.lost().forEach((kind, tally) -> lost.merge(kind, tally, Tally::plus));
+    latestHealth = profile.health();
+    resolutionBytes = Math.max(resolutionBytes, profile.resolutionBytes());
+    collected &= profile.health().liveBackedByCollection();
   }
 
   private SiteKey inTest(String name, SiteKey key) {
@@ -90,22 +90,30 @@ final class RunPage {
     if (latestHealth == null) {
       return;
     }
-    List<SiteData> rows = new ArrayList<>();
+    List<Site> rows = new ArrayList<>();
     sites.forEach(
-        (key, usage) -> rows.add(new SiteData(rows.size(), key, usage, List.of(), List.of())));
+        (key, usage) -> rows.add(new Site(rows.size(), key, usage, List.of(), List.of())));
     Run run =
         new Run("junit-" + Long.toHexString(startNanos), startEpochMillis, 0, elapsedNanos(), true);
-    ProfileData data =
-        new ProfileData(
-            run, rows, resolutionBytes, lost, health(latestHealth), TimelineData.EMPTY, tests);
+    Profile data =
+        new Profile(
+            run,
+            rows,
+            resolutionBytes,
+            lost,
+            health(latestHealth),
+            TimelineData.EMPTY,
+            tests,
+            SiteFilter.NONE,
+            Arithmetic.INSTANCE);
     latestHealth = null;
     Files.createDirectories(file.resolveSibling(""));
-    Profiles.write(Model.get().profile(data), file);
+    Profiles.write(data, file);
   }
 
   /** There is no coverage, since the JVM's own count includes JUnit. */
-  private HealthData health(HealthData latest) {
-    return HealthData.builder(latest.engine(), latest.jvm())
+  private Health health(Health latest) {
+    return new HealthBuilder(latest.engine(), latest.jvm())
         .intervalBytes(Math.round(resolutionBytes))
         .engineIntervalBytes(latest.engineIntervalBytes())
         .resourceIntervalBytes(latest.resourceIntervalBytes())
@@ -115,7 +123,8 @@ final class RunPage {
         .counters(latest.counters())
         .notes(latest.notes())
         .build()
-        .withNote("These are the bodies of tests. Live is what each had left when it ended.");
+        .withNotes(
+            List.of("These are the bodies of tests. Live is what each had left when it ended."));
   }
 
   private long elapsedNanos() {

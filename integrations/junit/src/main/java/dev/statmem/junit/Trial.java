@@ -4,13 +4,12 @@ import dev.statmem.Frame;
 import dev.statmem.Profile;
 import dev.statmem.Region;
 import dev.statmem.Sampler;
+import dev.statmem.Site;
 import dev.statmem.Statmem;
 import dev.statmem.internal.model.Counter;
-import dev.statmem.internal.model.Differences;
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.compare.Differences;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -53,10 +52,9 @@ final class Trial {
   }
 
   private Outcome run(TestPlan plan) {
-    Model model = Model.get();
-    ProfileData before = model.data(sampler.snapshot());
-    ProfileData all = record(before, plan.keeps() != null);
-    List<SiteData> sites = ownSites(all, body);
+    Profile before = sampler.snapshot();
+    Profile all = record(before, plan.keeps() != null);
+    List<Site> sites = ownSites(all, body);
     // Where nothing is left to collect, the figures are final already.
     boolean backed = sites.stream().allMatch(site -> site.usage().live().samples() == 0);
     if (!backed && plan.keeps() != null) {
@@ -67,26 +65,26 @@ final class Trial {
       all = since(before, collected);
       sites = ownSites(all, body);
     }
-    ProfileData own =
+    Profile own =
         all.withSites(sites)
             .withHealth(
-                all.health().toBuilder()
+                HealthBuilder.from(all.health())
                     .estimatedBytes(0)
                     .jvmAllocatedBytes(0)
                     .liveBackedByCollection(backed)
                     .build());
     return new Outcome(
-        model.profile(own),
+        own,
         thrown,
         doubt(before, all, own),
-        before.sites().size(),
+        before.rows().size(),
         before.health().jvmAllocatedBytes());
   }
 
-  private ProfileData record(ProfileData before, boolean betweenCollections) {
+  private Profile record(Profile before, boolean betweenCollections) {
     try (Region unused = Statmem.region(Samplers.ALL_TESTS)) {
       if (betweenCollections) {
-        return Model.get().data(sampler.measure(region, this::runBody));
+        return sampler.measure(region, this::runBody);
       }
       try (Region unusedToo = Statmem.region(region)) {
         runBody();
@@ -95,9 +93,8 @@ final class Trial {
     return since(before, sampler.snapshot());
   }
 
-  private ProfileData since(ProfileData before, Profile after) {
-    return Differences.bornBetween(
-        before.inRegion(region), Model.get().data(after).inRegion(region));
+  private Profile since(Profile before, Profile after) {
+    return Differences.bornBetween(before.inRegion(region), after.inRegion(region));
   }
 
   private void runBody() {
@@ -115,9 +112,9 @@ final class Trial {
     }
   }
 
-  private static List<SiteData> ownSites(ProfileData all, Body body) {
-    List<SiteData> sites = new ArrayList<>();
-    for (SiteData site : all.sites()) {
+  private static List<Site> ownSites(Profile all, Body body) {
+    List<Site> sites = new ArrayList<>();
+    for (Site site : all.rows()) {
       SiteKey key = site.key();
       List<Frame> stack = ownFrames(key.stack(), body);
       if (site.usage().allocated().samples() > 0 && (!stack.isEmpty() || key.stack().isEmpty())) {
@@ -131,7 +128,7 @@ final class Trial {
                 key.type(),
                 List.copyOf(regions.subList(inner, regions.size())),
                 key.resourceKind());
-        sites.add(new SiteData(site.id(), trimmed, site.usage(), List.of(), List.of()));
+        sites.add(new Site(site.id(), trimmed, site.usage(), List.of(), List.of()));
       }
     }
     return FirstUse.without(sites, body.loader());
@@ -150,7 +147,7 @@ final class Trial {
     return stack;
   }
 
-  private static @Nullable String doubt(ProfileData before, ProfileData all, ProfileData own) {
+  private static @Nullable String doubt(Profile before, Profile all, Profile own) {
     if (before.health().count(Counter.FAILED_SNAPSHOTS)
             + all.health().count(Counter.FAILED_SNAPSHOTS)
         > 0) {
@@ -162,11 +159,11 @@ final class Trial {
     if (rose(Counter.FAILURES, before, all) || rose(Counter.SKIPPED_CLONES, before, all)) {
       return "the sampler failed to record something while the test ran " + all.health().notes();
     }
-    if (all.sites().stream().anyMatch(site -> site.key().isOverflow())) {
+    if (all.rows().stream().anyMatch(site -> site.key().isOverflow())) {
       return "the sampler's table of sites is full; raise its maxSites";
     }
     long canaries =
-        all.sites().stream()
+        all.rows().stream()
             .filter(site -> site.key().type().equals(Canary.class.getName()))
             .mapToLong(site -> site.usage().allocated().samples())
             .sum();
@@ -180,7 +177,7 @@ final class Trial {
     return null;
   }
 
-  private static boolean rose(Counter counter, ProfileData before, ProfileData after) {
+  private static boolean rose(Counter counter, Profile before, Profile after) {
     return after.health().count(counter) > before.health().count(counter);
   }
 }

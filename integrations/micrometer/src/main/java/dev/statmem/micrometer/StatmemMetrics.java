@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.ToDoubleFunction;
 
@@ -52,10 +51,7 @@ public final class StatmemMetrics implements MeterBinder, AutoCloseable {
    */
   public StatmemMetrics(Sampler sampler) {
     Release.require("statmem-micrometer", Release.VERSION);
-    if (!(Objects.requireNonNull(sampler, "sampler is null; pass Statmem.start()")
-        instanceof SamplerServices services)) {
-      throw new IllegalArgumentException("Pass a sampler from Statmem.start or Statmem.current.");
-    }
+    SamplerServices services = SamplerServices.of(sampler);
     this.sampler = services;
     this.latest = new Reading(services.metrics(false), System.nanoTime() - FRESH_NANOS);
     this.poller = services.newUnsampledThread("statmem-metrics", this::poll);

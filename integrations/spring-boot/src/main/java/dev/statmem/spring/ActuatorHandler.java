@@ -56,7 +56,7 @@ final class ActuatorHandler {
   WebEndpointResponse<Resource> answer(Request request, BiConsumer<String, String> setHeader)
       throws IOException, InterruptedException, ExecutionException {
     Call call = new Call(request);
-    if (handler == null) {
+    if (handler == null || sampler == null) {
       call.respond(
           503,
           Map.of(
@@ -64,7 +64,7 @@ final class ActuatorHandler {
               "Cache-Control", "no-store",
               "X-Content-Type-Options", "nosniff"),
           "Statmem did not start. The service's log says why.\n".getBytes(UTF_8));
-    } else if (sampler instanceof SamplerServices services) {
+    } else {
       // Making a page allocates tens of megabytes, which would top the page's own list.
       FutureTask<Call> answer =
           new FutureTask<>(
@@ -72,10 +72,8 @@ final class ActuatorHandler {
                 handler.handle(call);
                 return call;
               });
-      services.newUnsampledThread("statmem-actuator", answer).start();
+      SamplerServices.of(sampler).newUnsampledThread("statmem-actuator", answer).start();
       answer.get();
-    } else {
-      handler.handle(call);
     }
     call.answerHeaders.forEach(
         (name, value) -> {

@@ -9,7 +9,6 @@ import dev.statmem.Profile;
 import dev.statmem.Resource;
 import dev.statmem.Sampler;
 import dev.statmem.Statmem;
-import dev.statmem.internal.spi.Model;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
@@ -175,7 +174,7 @@ class ServiceTest {
     for (String kind : List.of("filter", "handler")) {
       change.sites(kind).forEach(site -> charges.put(kind, site.regions()));
     }
-    Map<String, Long> entries = new TreeMap<>(Model.get().data(change).health().regionEntries());
+    Map<String, Long> entries = new TreeMap<>(change.health().regionEntries());
     entries.values().removeIf(count -> count == 0);
     return entries + " " + charges;
   }

@@ -2,15 +2,15 @@ package dev.statmem.jmh.export;
 
 import dev.statmem.Engine;
 import dev.statmem.Frame;
+import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.export.Profiles;
-import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteRow;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -28,8 +28,8 @@ public final class ExportCost {
   private static final int RUNS = 3;
   private static final int FRAMES = 50_000;
   private static final long INTERVAL_BYTES = 512 << 10;
-  private static final HealthData HEALTH =
-      HealthData.builder(Engine.JVMTI, "none")
+  private static final Health HEALTH =
+      new HealthBuilder(Engine.JVMTI, "none")
           .intervalBytes(INTERVAL_BYTES)
           .engineIntervalBytes(INTERVAL_BYTES)
           .liveBackedByCollection(true)
@@ -74,7 +74,7 @@ public final class ExportCost {
   }
 
   private static Profile snapshot(Ledger ledger) {
-    return Model.get().profile(ledger.snapshot(1_000_000_000, HEALTH));
+    return ledger.snapshot(1_000_000_000, HEALTH);
   }
 
   /** Each stack is 30 to 60 deep, and branches off an earlier one at a random depth. */

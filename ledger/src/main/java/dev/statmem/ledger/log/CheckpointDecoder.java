@@ -44,6 +44,7 @@ final class CheckpointDecoder {
       case LogFormat.SAVED_SITE -> sites.add(site());
       case LogFormat.SAVED_SAMPLE -> samples.add(sample());
       case LogFormat.HEAP_USE -> values.readHeapUse();
+      case LogFormat.HEAP_COUNT -> values.readHeapCount();
       case LogFormat.RESIDENT -> values.readResident();
       case LogFormat.SAVED_POINT -> points.add(point());
       case LogFormat.SAVED_SPAN -> spans.add(span());

@@ -1,7 +1,7 @@
 package dev.statmem.ledger.log;
 
+import dev.statmem.Measurement;
 import dev.statmem.internal.model.LiveSample;
-import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.TimelineData;
 import dev.statmem.ledger.LedgerState;
 
@@ -41,7 +41,7 @@ final class CheckpointEncoder {
     }
     timeline(state.timeline());
     out.begin(LogFormat.CHECKPOINT_END);
-    for (MeasurementData measurement : state.measurements()) {
+    for (Measurement measurement : state.measurements()) {
       out.begin(LogFormat.MEASURED);
       values.measurement(measurement);
     }

@@ -1,9 +1,10 @@
 package dev.statmem.ledger.log;
 
-import dev.statmem.internal.model.HealthData;
+import dev.statmem.Health;
+import dev.statmem.Holder;
+import dev.statmem.Measurement;
+import dev.statmem.internal.model.ForgottenBuffers;
 import dev.statmem.internal.model.HeapUse;
-import dev.statmem.internal.model.HolderData;
-import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
@@ -74,12 +75,15 @@ final class EventEncoder implements Journal {
     out.number(timeNanos);
   }
 
-  void health(HealthData health) {
+  void health(Health health) {
     out.begin(LogFormat.HEALTH);
     values.health(health);
     out.begin(LogFormat.FACTS);
     values.name(health.watch().name());
     out.flag(health.survivalKnown());
+    ForgottenBuffers forgotten = health.forgottenBuffers();
+    out.number(forgotten == null ? 0 : forgotten.bytes());
+    values.label(forgotten == null ? null : forgotten.latest());
     for (Map.Entry<String, Long> region : health.regionEntries().entrySet()) {
       if (!region.getValue().equals(entries.get(region.getKey()))) {
         out.begin(LogFormat.ENTRIES);
@@ -104,8 +108,8 @@ final class EventEncoder implements Journal {
     out.begin(LogFormat.SEARCH);
     out.number(found.timeNanos());
     values.texts(found.notes());
-    for (Map.Entry<Long, List<HolderData>> site : found.bySite().entrySet()) {
-      for (HolderData holder : site.getValue()) {
+    for (Map.Entry<Long, List<Holder>> site : found.bySite().entrySet()) {
+      for (Holder holder : site.getValue()) {
         out.begin(LogFormat.HOLDER);
         out.number(site.getKey());
         values.holder(holder);
@@ -234,7 +238,7 @@ final class EventEncoder implements Journal {
   }
 
   @Override
-  public void measured(MeasurementData measurement) {
+  public void measured(Measurement measurement) {
     try {
       out.begin(LogFormat.MEASURED);
       values.measurement(measurement);

@@ -1,6 +1,6 @@
 package dev.statmem.ledger.log;
 
-import dev.statmem.internal.model.HealthData;
+import dev.statmem.Health;
 import dev.statmem.internal.model.TimelineData;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.LedgerState;
@@ -57,7 +57,7 @@ public final class EventLog {
   }
 
   /** Comes after each of the aggregator's rounds, so about every 100 ms or sooner. */
-  public void tick(long timeNanos, Supplier<HealthData> health) {
+  public void tick(long timeNanos, Supplier<Health> health) {
     if (timeNanos >= nextFlushNanos || (encoder.isAttached() && encoder.isUrgent())) {
       nextFlushNanos = timeNanos + FLUSH_NANOS;
       flush(timeNanos, health, /* last= */ false);
@@ -85,7 +85,7 @@ public final class EventLog {
   }
 
   /** Ends the log, so that it replays to {@code ledger.snapshot(timeNanos, health)}. */
-  public void close(long timeNanos, HealthData health) {
+  public void close(long timeNanos, Health health) {
     try {
       flush(timeNanos, () -> health, /* last= */ true);
     } finally {
@@ -94,7 +94,7 @@ public final class EventLog {
     }
   }
 
-  private void flush(long timeNanos, Supplier<HealthData> health, boolean last) {
+  private void flush(long timeNanos, Supplier<Health> health, boolean last) {
     if (sink.hasFailed()) {
       encoder.detach();
       return;
@@ -102,7 +102,7 @@ public final class EventLog {
     boolean healthDue =
         last || !encoder.isAttached() || encoder.holdsEvents() || timeNanos >= nextHealthNanos;
     // Asked for first: if it throws, the log is as it was.
-    HealthData current = healthDue ? health.get() : null;
+    Health current = healthDue ? health.get() : null;
     try {
       if (encoder.isAttached()) {
         if (current != null) {
@@ -140,7 +140,7 @@ public final class EventLog {
     }
   }
 
-  private void replace(long timeNanos, HealthData health, boolean last) {
+  private void replace(long timeNanos, Health health, boolean last) {
     LedgerState state = ledger.state();
     Batch batch = checkpoint(state, timeNanos, health, last);
     while (roomAfter(batch) < maxBytes / 4 && history > LEAST_HISTORY) {
@@ -155,7 +155,7 @@ public final class EventLog {
     encoder.attach();
   }
 
-  private Batch checkpoint(LedgerState state, long timeNanos, HealthData health, boolean last) {
+  private Batch checkpoint(LedgerState state, long timeNanos, Health health, boolean last) {
     encoder = new EventEncoder(ledger, ++generation);
     encoder.health(noted(health));
     encoder.clock(timeNanos);
@@ -169,12 +169,13 @@ public final class EventLog {
     return Batch.of(encoder.take(), /* replaces= */ true);
   }
 
-  private HealthData noted(HealthData health) {
+  private Health noted(Health health) {
     return history == ALL_HISTORY
         ? health
-        : health.withNote(
-            "To fit its cap, the event log has merged old timeline points and dropped old"
-                + " measurements. Totals and live samples are complete.");
+        : health.withNotes(
+            List.of(
+                "To fit its cap, the event log has merged old timeline points and dropped old"
+                    + " measurements. Totals and live samples are complete."));
   }
 
   private long roomAfter(Batch first) {

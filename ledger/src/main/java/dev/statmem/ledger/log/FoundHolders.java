@@ -1,8 +1,9 @@
 package dev.statmem.ledger.log;
 
-import dev.statmem.internal.model.HolderData;
-import dev.statmem.internal.model.ProfileData;
+import dev.statmem.Holder;
+import dev.statmem.Profile;
 import dev.statmem.internal.model.Units;
+import dev.statmem.ledger.naming.HolderGroup;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,12 +16,12 @@ import org.jspecify.annotations.Nullable;
  * @param bySite by the site's id
  * @param notes what the search added to its profile's health
  */
-public record FoundHolders(long timeNanos, Map<Long, List<HolderData>> bySite, List<String> notes) {
+public record FoundHolders(long timeNanos, Map<Long, List<Holder>> bySite, List<String> notes) {
   /** Returns a profile of the same run with these holders, and with the search's notes. */
-  public ProfileData addTo(ProfileData profile) {
+  public Profile addTo(Profile profile) {
     return profile
         .withSites(
-            profile.sites().stream()
+            profile.rows().stream()
                 .map(
                     site ->
                         site.withHolders(List.copyOf(bySite.getOrDefault(site.id(), List.of()))))
@@ -30,7 +31,7 @@ public record FoundHolders(long timeNanos, Map<Long, List<HolderData>> bySite, L
 
   /** Returns these, with the earlier holders of each site that has since lost most of its bytes. */
   public FoundHolders orEarlier(FoundHolders earlier) {
-    Map<Long, List<HolderData>> merged = new HashMap<>(bySite);
+    Map<Long, List<Holder>> merged = new HashMap<>(bySite);
     earlier.bySite.forEach(
         (site, then) -> {
           if (2 * bytes(bySite.getOrDefault(site, List.of())) < bytes(then)) {
@@ -46,22 +47,22 @@ public record FoundHolders(long timeNanos, Map<Long, List<HolderData>> bySite, L
 
   /** Returns those of the sites that are softly held, or null if there is none. */
   public @Nullable FoundHolders onlySoft() {
-    Map<Long, List<HolderData>> soft = new HashMap<>(bySite);
-    soft.values().removeIf(holders -> !HolderData.areMostlySoft(holders));
+    Map<Long, List<Holder>> soft = new HashMap<>(bySite);
+    soft.values().removeIf(holders -> !HolderGroup.areMostlySoft(holders));
     return soft.isEmpty() ? null : new FoundHolders(timeNanos, soft, List.of());
   }
 
-  private static double bytes(List<HolderData> holders) {
+  private static double bytes(List<Holder> holders) {
     return holders.stream().mapToDouble(holder -> holder.live().bytes()).sum();
   }
 
   /** As {@link #addTo}, for a profile that may have been taken much later. */
-  public ProfileData addToLater(ProfileData profile) {
+  public Profile addToLater(Profile profile) {
     double seconds = (profile.run().timeNanos() - timeNanos) / 1e9;
     String note =
         "The holders were found about "
             + Units.roughly(seconds)
             + " before this profile, and their bytes are as of then.";
-    return addTo(profile.withHealth(profile.health().withNote(note)));
+    return addTo(profile.withHealth(profile.health().withNotes(List.of(note))));
   }
 }

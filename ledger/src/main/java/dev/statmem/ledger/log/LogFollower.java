@@ -1,10 +1,9 @@
 package dev.statmem.ledger.log;
 
+import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.internal.model.Counter;
-import dev.statmem.internal.model.HealthData;
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -64,12 +64,12 @@ public final class LogFollower {
     if (replay == null) {
       throw new IllegalStateException("Nothing has been read from " + file + " yet.");
     }
-    ProfileData data = replay.profile();
+    Profile data = replay.profile();
     if (!ended()) {
-      HealthData cut = data.health().toBuilder().count(Counter.TRUNCATED_LOGS, 1).build();
-      data = data.withHealth(cut.withNote(truncation()));
+      Health cut = HealthBuilder.from(data.health()).count(Counter.TRUNCATED_LOGS, 1).build();
+      data = data.withHealth(cut.withNotes(List.of(truncation())));
     }
-    return Model.get().profile(data);
+    return data;
   }
 
   /** Returns where the whole records end. */

@@ -1,13 +1,14 @@
 package dev.statmem.ledger.log;
 
 import dev.statmem.Engine;
-import dev.statmem.internal.model.HealthData;
+import dev.statmem.Health;
+import dev.statmem.Profile;
 import dev.statmem.internal.model.LiveSample;
-import dev.statmem.internal.model.ProfileData;
 import dev.statmem.ledger.Entry;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.LedgerState;
 import dev.statmem.ledger.SiteRow;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -18,8 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Drives a ledger with the events of one file, as the aggregator did. It keeps no event. */
 final class Replay {
   /** Stands in until the first health event, which a crash at the start may have cut off. */
-  private static final HealthData UNKNOWN_HEALTH =
-      HealthData.builder(Engine.AUTO, "unknown").build();
+  private static final Health UNKNOWN_HEALTH = new HealthBuilder(Engine.AUTO, "unknown").build();
 
   private final RecordInput in = new RecordInput();
   private final ValueDecoder values = new ValueDecoder(in);
@@ -28,7 +28,7 @@ final class Replay {
   private final Ledger ledger;
   private final int version;
   private @Nullable CheckpointDecoder checkpoint;
-  private HealthData health = UNKNOWN_HEALTH;
+  private Health health = UNKNOWN_HEALTH;
   private List<String> notes = List.of();
   private List<String> ownPackages = List.of();
   private @Nullable FoundHolders holders;
@@ -65,15 +65,17 @@ final class Replay {
   }
 
   /** Returns the profile so far. */
-  ProfileData profile() {
+  Profile profile() {
     Ledger current = ledger;
     if (checkpoint != null) {
       current = new Ledger(ledger.runId(), ledger.startEpochMillis());
       current.restore(checkpoint.state(/* whole= */ false));
     }
-    ProfileData profile =
+    Profile profile =
         current
-            .snapshot(timeNanos, health.toBuilder().regionEntries(entries).build().withNotes(notes))
+            .snapshot(
+                timeNanos,
+                HealthBuilder.from(health).regionEntries(entries).build().withNotes(notes))
             .withOwnPackages(ownPackages);
     return holders == null ? profile : holders.addToLater(profile);
   }

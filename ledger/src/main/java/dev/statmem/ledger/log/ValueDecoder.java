@@ -2,17 +2,19 @@ package dev.statmem.ledger.log;
 
 import dev.statmem.Engine;
 import dev.statmem.Frame;
+import dev.statmem.Health;
+import dev.statmem.Holder;
+import dev.statmem.Measurement;
+import dev.statmem.Usage;
 import dev.statmem.internal.model.Amount;
-import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.ForgottenBuffers;
 import dev.statmem.internal.model.HeapUse;
-import dev.statmem.internal.model.HolderData;
 import dev.statmem.internal.model.LiveSample;
-import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
-import dev.statmem.internal.model.UsageData;
 import dev.statmem.internal.model.WatchState;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -87,17 +89,17 @@ final class ValueDecoder {
         : new Tally(samples, in.real(), in.real(), in.real(), in.real(), in.real());
   }
 
-  UsageData usage() throws DamagedLogException {
-    return new UsageData(amount(), amount(), amount(), amount(), in.real());
+  Usage usage() throws DamagedLogException {
+    return new Usage(amount(), amount(), amount(), amount(), in.real());
   }
 
-  MeasurementData measurement() throws DamagedLogException {
-    return new MeasurementData(in.text(), in.size(), usage(), in.real());
+  Measurement measurement() throws DamagedLogException {
+    return new Measurement(in.text(), in.size(), usage(), in.real());
   }
 
   /** Reads a health that has no notes yet. */
-  HealthData health() throws DamagedLogException {
-    return HealthData.builder(engine(), name())
+  Health health() throws DamagedLogException {
+    return new HealthBuilder(engine(), name())
         .intervalBytes(in.number())
         .engineIntervalBytes(in.number())
         .regionIntervalBytes(numbers())
@@ -130,10 +132,15 @@ final class ValueDecoder {
   }
 
   /** Reads what version 3 adds to a health. */
-  HealthData withFacts(HealthData health) throws DamagedLogException {
+  Health withFacts(Health health) throws DamagedLogException {
     String watch = name();
+    HealthBuilder known = HealthBuilder.from(health).survivalKnown(in.flag());
+    ForgottenBuffers forgotten = new ForgottenBuffers(in.size(), label());
     try {
-      return health.toBuilder().watch(WatchState.valueOf(watch)).survivalKnown(in.flag()).build();
+      return known
+          .watch(WatchState.valueOf(watch))
+          .forgottenBuffers(forgotten.bytes() > 0 ? forgotten : null)
+          .build();
     } catch (IllegalArgumentException e) {
       throw new DamagedLogException("the leak watch has an unknown state");
     }
@@ -157,12 +164,12 @@ final class ValueDecoder {
     return resident;
   }
 
-  HolderData holder() throws DamagedLogException {
+  Holder holder() throws DamagedLogException {
     List<String> path = new ArrayList<>();
     for (int left = in.count(); left > 0; left--) {
       path.add(name());
     }
-    return new HolderData(List.copyOf(path), in.flag(), tally());
+    return new Holder(List.copyOf(path), in.flag(), tally());
   }
 
   private Engine engine() throws DamagedLogException {

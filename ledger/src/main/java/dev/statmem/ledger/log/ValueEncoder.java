@@ -1,15 +1,15 @@
 package dev.statmem.ledger.log;
 
 import dev.statmem.Frame;
+import dev.statmem.Health;
+import dev.statmem.Holder;
+import dev.statmem.Measurement;
+import dev.statmem.Usage;
 import dev.statmem.internal.model.Amount;
-import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.HeapUse;
-import dev.statmem.internal.model.HolderData;
-import dev.statmem.internal.model.MeasurementData;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
-import dev.statmem.internal.model.UsageData;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -119,12 +119,12 @@ final class ValueEncoder {
     }
   }
 
-  void holder(HolderData holder) {
+  void holder(Holder holder) {
     out.number(holder.path().size());
     for (String link : holder.path()) {
       name(link);
     }
-    out.flag(holder.soft());
+    out.flag(holder.softlyHeld());
     tally(holder.live());
   }
 
@@ -139,7 +139,7 @@ final class ValueEncoder {
     }
   }
 
-  void usage(UsageData usage) {
+  void usage(Usage usage) {
     amount(usage.allocated());
     amount(usage.live());
     amount(usage.survived());
@@ -147,7 +147,7 @@ final class ValueEncoder {
     out.real(usage.thinnedBytes());
   }
 
-  void measurement(MeasurementData measurement) {
+  void measurement(Measurement measurement) {
     out.text(measurement.name());
     out.number(measurement.timeNanos());
     usage(measurement.usage());
@@ -155,7 +155,7 @@ final class ValueEncoder {
   }
 
   /** Writes all but the notes, and the total that the ledger supplies. */
-  void health(HealthData health) {
+  void health(Health health) {
     name(health.engine().name());
     name(health.jvm());
     out.number(health.intervalBytes());

@@ -1,7 +1,7 @@
 package dev.statmem.sampler.aggregate;
 
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.UsageData;
+import dev.statmem.Profile;
+import dev.statmem.Usage;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.host.gc.CollectionWatch;
@@ -60,8 +60,8 @@ public final class Aggregator implements Runnable {
   private @Nullable Tables tables;
 
   // Written by the aggregator; read by anyone.
-  private volatile @Nullable UsageData heapTotals;
-  private volatile @Nullable ProfileData lastProfile;
+  private volatile @Nullable Usage heapTotals;
+  private volatile @Nullable Profile lastProfile;
   private volatile boolean ended;
 
   private volatile boolean stopping;
@@ -82,8 +82,8 @@ public final class Aggregator implements Runnable {
   }
 
   /** Returns the heap totals as of the last round. */
-  public UsageData heapTotals() {
-    return Objects.requireNonNullElse(heapTotals, UsageData.ZERO);
+  public Usage heapTotals() {
+    return Objects.requireNonNullElse(heapTotals, Usage.ZERO);
   }
 
   public boolean hasEnded() {
@@ -91,7 +91,7 @@ public final class Aggregator implements Runnable {
   }
 
   /** Returns the final profile, once the aggregator has ended well. */
-  public @Nullable ProfileData lastProfile() {
+  public @Nullable Profile lastProfile() {
     return lastProfile;
   }
 

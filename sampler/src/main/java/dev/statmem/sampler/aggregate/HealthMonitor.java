@@ -1,7 +1,8 @@
 package dev.statmem.sampler.aggregate;
 
-import dev.statmem.internal.model.HealthData;
+import dev.statmem.Health;
 import dev.statmem.internal.model.WatchState;
+import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.sampler.engine.AllocationEngine;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.engine.EngineReport;
@@ -15,7 +16,7 @@ import java.util.Map;
 
 /** Gathers the part of a run's health that needs no table. It takes no lock. */
 public final class HealthMonitor {
-  private final HealthData atStart;
+  private final Health atStart;
   private final AllocationEngine engine;
   private final Coverage coverage;
   private final IntervalControl control;
@@ -29,7 +30,7 @@ public final class HealthMonitor {
    * @param atStart what never changes, and the notes of the start
    */
   public HealthMonitor(
-      HealthData atStart,
+      Health atStart,
       AllocationEngine engine,
       Coverage coverage,
       IntervalControl control,
@@ -57,13 +58,13 @@ public final class HealthMonitor {
   }
 
   /** Any thread may call it. */
-  public HealthData read() {
+  public Health read() {
     EngineReport report = engine.report();
     List<String> notes = new ArrayList<>(atStart.notes());
     notes.addAll(report.notes());
     notes.addAll(collections.notes());
     notes.addAll(counters.firstFailures().notes());
-    return atStart.toBuilder()
+    return HealthBuilder.from(atStart)
         .intervalBytes(control.intervalBytes())
         .engineIntervalBytes(report.intervalBytes())
         .regionIntervalBytes(regions.intervals())

@@ -93,7 +93,7 @@ public final class HeapRoom {
       ringIfNearlyFull(shown, timeNanos);
     }
     // Under G1 the limit is lower after a full collection, so a share alone can fall by itself.
-    rung &= use.is(Fullness.CROWDED) || use.plus((double) gauge.wasteBytes()).is(Fullness.CROWDED);
+    rung &= growing || use.plus((double) gauge.wasteBytes()).is(Fullness.CROWDED);
     return use;
   }
 

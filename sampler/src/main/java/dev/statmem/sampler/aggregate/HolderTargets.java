@@ -1,9 +1,9 @@
 package dev.statmem.sampler.aggregate;
 
-import dev.statmem.internal.model.HolderData;
+import dev.statmem.Holder;
+import dev.statmem.Profile;
+import dev.statmem.Site;
 import dev.statmem.internal.model.LiveSample;
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.TallyBuilder;
 import dev.statmem.internal.model.Units;
 import dev.statmem.ledger.Entry;
@@ -23,15 +23,14 @@ import java.util.Map;
 public final class HolderTargets {
   private static final int MAX_HOLDERS_PER_SITE = 16;
 
-  private final ProfileData withKept;
-  private final ProfileData profile;
+  private final Profile withKept;
+  private final Profile profile;
   private final long heapObjects;
   private final List<WeakReference<Object>> referents = new ArrayList<>();
   private final Map<Long, Integer> indexById = new HashMap<>();
   private double unexplainedBytes;
 
-  HolderTargets(
-      ProfileData withKept, ProfileData profile, List<Followed> samples, long heapObjects) {
+  HolderTargets(Profile withKept, Profile profile, List<Followed> samples, long heapObjects) {
     this.withKept = withKept;
     this.profile = profile;
     this.heapObjects = heapObjects;
@@ -48,11 +47,11 @@ public final class HolderTargets {
   }
 
   /** Returns the snapshot with the holders of an earlier search, if any were kept. */
-  public ProfileData profile() {
+  public Profile profile() {
     return withKept;
   }
 
-  public ProfileData bareProfile() {
+  public Profile bareProfile() {
     return profile;
   }
 
@@ -64,8 +63,8 @@ public final class HolderTargets {
   public FoundHolders search(Duration pause, long nativeMemoryBytes) {
     HolderSearch.Result result =
         HolderSearch.find(referents, heapObjects, pause, nativeMemoryBytes);
-    Map<Long, List<HolderData>> bySite = new HashMap<>();
-    for (SiteData site : profile.sites()) {
+    Map<Long, List<Holder>> bySite = new HashMap<>();
+    for (Site site : profile.rows()) {
       if (!site.liveSamples().isEmpty()) {
         bySite.put(site.id(), holders(site, result));
       }
@@ -82,7 +81,7 @@ public final class HolderTargets {
     return new FoundHolders(profile.run().timeNanos(), bySite, notes);
   }
 
-  private List<HolderData> holders(SiteData site, HolderSearch.Result result) {
+  private List<Holder> holders(Site site, HolderSearch.Result result) {
     Map<RootPath, TallyBuilder> byPath = new LinkedHashMap<>();
     for (LiveSample sample : site.liveSamples()) {
       Integer index = indexById.get(sample.id());
@@ -95,11 +94,11 @@ public final class HolderTargets {
         unexplainedBytes += sample.sizeBytes() / sample.chance();
       }
     }
-    List<HolderData> holders =
+    List<Holder> holders =
         byPath.entrySet().stream()
             .map(
                 held ->
-                    new HolderData(
+                    new Holder(
                         held.getKey().links(), held.getKey().soft(), held.getValue().build()))
             .sorted(Comparator.comparingDouble(holder -> -holder.live().bytes()))
             .toList();
@@ -110,8 +109,8 @@ public final class HolderTargets {
     holders
         .subList(MAX_HOLDERS_PER_SITE, holders.size())
         .forEach(holder -> rest.add(holder.live()));
-    List<HolderData> largest = new ArrayList<>(holders.subList(0, MAX_HOLDERS_PER_SITE));
-    largest.add(new HolderData(List.of("(other holders)"), false, rest.build()));
+    List<Holder> largest = new ArrayList<>(holders.subList(0, MAX_HOLDERS_PER_SITE));
+    largest.add(new Holder(List.of("(other holders)"), false, rest.build()));
     return List.copyOf(largest);
   }
 }

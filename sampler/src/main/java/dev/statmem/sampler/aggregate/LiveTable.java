@@ -1,10 +1,9 @@
 package dev.statmem.sampler.aggregate;
 
 import dev.statmem.Frame;
-import dev.statmem.internal.model.OffHeap;
+import dev.statmem.internal.model.ForgottenBuffers;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TallyBuilder;
-import dev.statmem.internal.model.Units;
 import dev.statmem.ledger.Entry;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteRow;
@@ -16,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
@@ -165,16 +165,13 @@ public final class LiveTable {
               + (thinnedForPins ? "of large objects" : "that were taken at interval 0")
               + ", so the live figures of their sites are estimates, even where every object was sampled.");
     }
-    if (forgottenBytes > 0) {
-      notes.add(
-          OffHeap.FORGOTTEN
-              + "about "
-              + Units.bytes(forgottenBytes)
-              + " of bytebuf were never released"
-              + (lastForgotten == null ? "" : ", the latest from " + lastForgotten)
-              + ". Only collections have freed their chunks.");
-    }
     return notes;
+  }
+
+  @Nullable ForgottenBuffers forgottenBuffers() {
+    return forgottenBytes >= 1
+        ? new ForgottenBuffers((long) forgottenBytes, Objects.toString(lastForgotten, null))
+        : null;
   }
 
   List<Followed> samples() {

@@ -1,14 +1,16 @@
 package dev.statmem.sampler.aggregate;
 
+import dev.statmem.Health;
+import dev.statmem.Measurement;
+import dev.statmem.Profile;
+import dev.statmem.Usage;
 import dev.statmem.Verdict;
 import dev.statmem.internal.model.Counter;
-import dev.statmem.internal.model.HealthData;
+import dev.statmem.internal.model.ForgottenBuffers;
 import dev.statmem.internal.model.HeapUse;
-import dev.statmem.internal.model.MeasurementData;
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.UsageData;
 import dev.statmem.internal.spi.Metrics;
 import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.ledger.log.EventLog;
 import dev.statmem.ledger.log.FoundHolders;
 import dev.statmem.sampler.aggregate.Horizons.Horizon;
@@ -151,11 +153,11 @@ public final class Tables {
     }
   }
 
-  public UsageData heapTotals() {
+  public Usage heapTotals() {
     return ledger.heapTotals();
   }
 
-  public UsageData totalsAsOfLastCollection() {
+  public Usage totalsAsOfLastCollection() {
     return ledger.heapTotals(live.entries(LiveScope.AS_OF_LAST_COLLECTION));
   }
 
@@ -173,31 +175,32 @@ public final class Tables {
         ledger.liveByKind());
   }
 
-  public HealthData health() {
+  public Health health() {
     return ledger.complete(ownHealth());
   }
 
   /** Returns a snapshot, with the holders that have been kept. */
-  public ProfileData snapshot(LiveScope scope) {
+  public Profile snapshot(LiveScope scope) {
     return withKeptHolders(bareSnapshot(scope));
   }
 
-  private ProfileData withKeptHolders(ProfileData profile) {
+  private Profile withKeptHolders(Profile profile) {
     return kept == null ? profile : kept.addToLater(profile);
   }
 
-  private ProfileData bareSnapshot(LiveScope scope) {
-    HealthData health = ownHealth();
+  private Profile bareSnapshot(LiveScope scope) {
+    Health health = ownHealth();
     if (scope == LiveScope.AFTER_FORCED_COLLECTION) {
-      health = health.toBuilder().liveBackedByCollection(health.liveTracking()).build();
+      health = HealthBuilder.from(health).liveBackedByCollection(health.liveTracking()).build();
     } else if (scope == LiveScope.AS_OF_LAST_COLLECTION && health.liveTracking()) {
       health =
-          health.withNote(
-              collectedNanos < 0
-                  ? "Live figures are as of the last collection, and there has been none yet."
-                  : "Live figures are as of the last collection, "
-                      + (clock.timeNanos() - collectedNanos) / 1_000_000_000
-                      + " s ago, and leave out what was allocated since.");
+          health.withNotes(
+              List.of(
+                  collectedNanos < 0
+                      ? "Live figures are as of the last collection, and there has been none yet."
+                      : "Live figures are as of the last collection, "
+                          + (clock.timeNanos() - collectedNanos) / 1_000_000_000
+                          + " s ago, and leave out what was allocated since."));
     }
     return scope == LiveScope.NOT_YET_COLLECTED
         ? ledger.snapshot(clock.timeNanos(), health)
@@ -206,7 +209,7 @@ public final class Tables {
 
   public HolderTargets holderTargets(LiveScope scope) {
     ticks.holdBack(clock.timeNanos());
-    ProfileData bare = bareSnapshot(scope);
+    Profile bare = bareSnapshot(scope);
     return new HolderTargets(
         withKeptHolders(bare), bare, live.samples(scope), (long) outlook().objects());
   }
@@ -237,9 +240,8 @@ public final class Tables {
   }
 
   /** Lists a measured task in later snapshots, and returns the entry. */
-  public MeasurementData measured(String name, UsageData usage, double resolutionBytes) {
-    MeasurementData measurement =
-        new MeasurementData(name, clock.timeNanos(), usage, resolutionBytes);
+  public Measurement measured(String name, Usage usage, double resolutionBytes) {
+    Measurement measurement = new Measurement(name, clock.timeNanos(), usage, resolutionBytes);
     ledger.measured(measurement);
     return measurement;
   }
@@ -248,7 +250,7 @@ public final class Tables {
   public boolean endLog() {
     EventLog ended = log;
     if (ended != null) {
-      HealthData health = ownHealth();
+      Health health = ownHealth();
       log = null;
       ended.close(clock.timeNanos(), health);
     }
@@ -256,11 +258,11 @@ public final class Tables {
   }
 
   /** Ends the log, the subscriptions and the weak references, and returns the last profile. */
-  ProfileData finish() {
+  Profile finish() {
     admission.unsubscribeAll();
     live.samples().forEach(sample -> sample.capture.unfollow());
     long timeNanos = clock.timeNanos();
-    HealthData health = ownHealth();
+    Health health = ownHealth();
     if (log != null) {
       log.close(timeNanos, health);
     }
@@ -268,12 +270,17 @@ public final class Tables {
   }
 
   /** Returns the health without the ledger's part, as the log takes it. */
-  private HealthData ownHealth() {
+  private Health ownHealth() {
     List<String> notes = new ArrayList<>(log == null ? List.of() : log.notes());
     notes.addAll(live.notes());
+    ForgottenBuffers forgotten = live.forgottenBuffers();
+    if (forgotten != null) {
+      notes.add(forgotten.describe());
+    }
     notes.addAll(room.notes());
-    HealthData health = monitor.read();
-    return health.toBuilder()
+    Health health = monitor.read();
+    return HealthBuilder.from(health)
+        .forgottenBuffers(forgotten)
         .liveBackedByCollection(health.liveTracking() && backedUpTo == live.added())
         .count(
             Counter.OVERFLOW_SAMPLES,

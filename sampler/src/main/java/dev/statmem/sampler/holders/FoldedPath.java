@@ -1,6 +1,6 @@
 package dev.statmem.sampler.holders;
 
-import dev.statmem.internal.model.HolderData;
+import dev.statmem.ledger.naming.HolderGroup;
 import dev.statmem.sampler.holders.Link.Role;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,8 +24,8 @@ record FoldedPath(List<Link> links, boolean soft, Place place) {
   static final FoldedPath EMPTY = new FoldedPath(List.of(), false, Place.OUTSIDE);
   static final int MAX_LINKS = 16;
   static final Link GAP = Link.root("...");
-  private static final Link FRAMEWORK = new Link(Role.FOLDED, HolderData.FRAMEWORK_LINK, "");
-  private static final Link BEANS = new Link(Role.FOLDED, HolderData.BEANS_LINK, "");
+  private static final Link FRAMEWORK = new Link(Role.FOLDED, HolderGroup.FRAMEWORK_LINK, "");
+  private static final Link BEANS = new Link(Role.FOLDED, HolderGroup.BEANS_LINK, "");
 
   /** Returns this path with one more reference at its end. */
   FoldedPath then(Link link) {

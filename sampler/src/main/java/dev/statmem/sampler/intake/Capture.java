@@ -1,6 +1,6 @@
 package dev.statmem.sampler.intake;
 
-import dev.statmem.internal.model.Poisson;
+import dev.statmem.ledger.Poisson;
 import dev.statmem.ledger.SiteRow;
 import dev.statmem.sampler.shim.Shim;
 import dev.statmem.sampler.shim.WeakHandles;

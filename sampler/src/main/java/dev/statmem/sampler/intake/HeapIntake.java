@@ -1,7 +1,7 @@
 package dev.statmem.sampler.intake;
 
-import dev.statmem.internal.model.Poisson;
 import dev.statmem.internal.model.Tally;
+import dev.statmem.ledger.Poisson;
 import dev.statmem.sampler.engine.AllocationSink;
 import dev.statmem.sampler.engine.Unsampled;
 import dev.statmem.sampler.intake.rate.IntervalControl;

@@ -1,7 +1,7 @@
 package dev.statmem.sampler.intake;
 
 import dev.statmem.internal.model.Counter;
-import dev.statmem.internal.model.Poisson;
+import dev.statmem.ledger.Poisson;
 import dev.statmem.ledger.SiteRow;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.intake.region.RegionPath;

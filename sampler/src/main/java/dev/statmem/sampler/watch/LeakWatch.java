@@ -6,13 +6,12 @@ import dev.statmem.Subscription;
 import dev.statmem.Verdict;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.WatchState;
-import dev.statmem.internal.model.growth.Growth;
-import dev.statmem.internal.model.growth.Judgement;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.internal.spi.SnapshotRequest;
 import dev.statmem.internal.spi.SnapshotRequest.Collect;
 import dev.statmem.internal.spi.SnapshotRequest.Holders;
 import dev.statmem.internal.spi.VerdictListener;
+import dev.statmem.ledger.verdict.Growth;
+import dev.statmem.ledger.verdict.Judgement;
 import dev.statmem.sampler.aggregate.Aggregator;
 import dev.statmem.sampler.aggregate.HeapRoom;
 import dev.statmem.sampler.aggregate.Outlook;
@@ -204,12 +203,12 @@ public final class LeakWatch implements Runnable, AutoCloseable {
   private Profile judged(Holders holders, News news) {
     Profile profile = snapshots.apply(SnapshotRequest.of(Collect.LAST, holders));
     if (!profile.health().failed()) {
-      Verdict verdict = profile.verdict();
-      Judgement judgement = Model.get().data(verdict);
+      Judgement judgement = new Judgement(profile);
       Growth growth = judgement.growth();
       latest =
           new Latest(
-              verdict.kind(), growth == null ? Double.NaN : growth.ofTotal(null).bytesPerSecond());
+              judgement.verdict().kind(),
+              growth == null ? Double.NaN : growth.heapBytesPerSecond());
       news.note(judgement, clock.timeNanos(), Runtime.getRuntime().maxMemory());
       room.setGrowing(judgement.secondsUntilFull().isPresent());
       if (growth != null && !growth.grows()) {
@@ -221,8 +220,7 @@ public final class LeakWatch implements Runnable, AutoCloseable {
 
   /** The program may die at any moment, so those who need no search come first. */
   private void nearlyFull(News news) {
-    fullHeapListeners.tell(
-        false, () -> snapshots.apply(SnapshotRequest.of(Collect.LAST, Holders.NEVER)));
+    fullHeapListeners.tell(false, () -> snapshots.apply(SnapshotRequest.AS_OF_LAST_COLLECTION));
     fullHeapListeners.tell(
         true,
         () -> {

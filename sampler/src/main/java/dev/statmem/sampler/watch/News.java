@@ -1,8 +1,8 @@
 package dev.statmem.sampler.watch;
 
 import dev.statmem.Frame;
-import dev.statmem.internal.model.growth.Finding;
-import dev.statmem.internal.model.growth.Judgement;
+import dev.statmem.ledger.verdict.Finding;
+import dev.statmem.ledger.verdict.Judgement;
 import java.lang.management.ManagementFactory;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -6,11 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.statmem.Engine;
 import dev.statmem.Estimate;
 import dev.statmem.Profile;
-import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteRow;
+import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.sampler.intake.Capture;
 import dev.statmem.sampler.intake.Captures;
 import dev.statmem.sampler.intake.Channel;
@@ -44,10 +43,8 @@ class LiveTableTest {
   }
 
   private Profile snapshot() {
-    return Model.get()
-        .profile(
-            ledger.snapshot(
-                1, HealthData.builder(Engine.JVMTI, "").liveBackedByCollection(true).build()));
+    return ledger.snapshot(
+        1, new HealthBuilder(Engine.JVMTI, "").liveBackedByCollection(true).build());
   }
 
   private Estimate live(String type) {

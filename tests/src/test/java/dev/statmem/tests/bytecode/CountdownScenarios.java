@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.statmem.internal.model.Counter;
-import dev.statmem.internal.model.Poisson;
+import dev.statmem.ledger.Poisson;
 import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.tests.bytecode.TestEngine.Work;
 import java.lang.ref.WeakReference;

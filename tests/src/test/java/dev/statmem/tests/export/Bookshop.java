@@ -2,21 +2,20 @@ package dev.statmem.tests.export;
 
 import dev.statmem.Engine;
 import dev.statmem.Frame;
+import dev.statmem.Health;
+import dev.statmem.Holder;
+import dev.statmem.Measurement;
 import dev.statmem.Profile;
+import dev.statmem.Site;
+import dev.statmem.Usage;
 import dev.statmem.internal.model.Amount;
-import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.HeapUse;
-import dev.statmem.internal.model.HolderData;
-import dev.statmem.internal.model.MeasurementData;
-import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Resident;
-import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
-import dev.statmem.internal.model.UsageData;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteRow;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -75,37 +74,36 @@ final class Bookshop {
       ledger.birth(buffers, MIB, 1, 0);
       long timeNanos = 10 * rounds * SECOND_NANOS;
       Amount read = Amount.of(new Tally(1, 3.0 * MIB, 1, 0, 0, 0));
-      UsageData task = new UsageData(read, Amount.ZERO, Amount.ZERO, read, 0);
-      ledger.measured(new MeasurementData("import", timeNanos, task, 0));
+      Usage task = new Usage(read, Amount.ZERO, Amount.ZERO, read, 0);
+      ledger.measured(new Measurement("import", timeNanos, task, 0));
       HeapUse heap = new HeapUse((10 + 4 * rounds) * MIB, 256 * MIB, false, true, 0);
       Resident resident = new Resident((100 + 5 * rounds) * MIB, 0, heap.usedBytes(), 0);
       ledger.collected(timeNanos, 1, true, "round", heap, resident);
     }
-    HealthData health =
-        HealthData.builder(Engine.JVMTI, "made up")
+    Health health =
+        new HealthBuilder(Engine.JVMTI, "made up")
             .liveBackedByCollection(true)
             .regionEntries(Map.of("checkout", 100 * rounds, "import", rounds))
             .build();
-    return Model.get().profile(ledger.snapshot((20 * rounds + 5) * SECOND_NANOS / 2, health));
+    return ledger.snapshot((20 * rounds + 5) * SECOND_NANOS / 2, health);
   }
 
   /** The orders hold all baskets and 2 MiB of titles, a map holds 5 MiB, and 1 MiB has no path. */
   static Profile withHolders(Profile profile) {
-    ProfileData data = Model.get().data(profile);
-    return Model.get().profile(data.withSites(data.sites().stream().map(Bookshop::held).toList()));
+    return profile.withSites(profile.rows().stream().map(Bookshop::held).toList());
   }
 
-  private static SiteData held(SiteData site) {
-    List<HolderData> holders =
+  private static Site held(Site site) {
+    List<Holder> holders =
         switch (site.key().type()) {
-          case "int[]" -> List.of(new HolderData(ORDERS, false, site.usage().live().added()));
+          case "int[]" -> List.of(new Holder(ORDERS, false, site.usage().live().added()));
           case "String" ->
               List.of(
-                  new HolderData(List.of("static Catalog.titles", "HashMap"), false, mebibytes(5)),
-                  new HolderData(ORDERS, false, mebibytes(2)));
+                  new Holder(List.of("static Catalog.titles", "HashMap"), false, mebibytes(5)),
+                  new Holder(ORDERS, false, mebibytes(2)));
           default -> List.of();
         };
-    return new SiteData(site.id(), site.key(), site.usage(), site.liveSamples(), holders);
+    return new Site(site.id(), site.key(), site.usage(), site.liveSamples(), holders);
   }
 
   private static Tally mebibytes(int count) {

@@ -7,17 +7,17 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.statmem.Engine;
 import dev.statmem.Frame;
+import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.export.report.Change;
 import dev.statmem.export.report.Comparison;
 import dev.statmem.export.text.Figures;
 import dev.statmem.export.text.TextOptions;
-import dev.statmem.internal.model.HealthData;
-import dev.statmem.internal.model.Poisson;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.Poisson;
 import dev.statmem.ledger.SiteRow;
+import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.tests.agent.Agents;
 import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.MatrixOnly;
@@ -45,12 +45,12 @@ class ComparisonPageTest extends PageFixture {
             ledger.count(site, 64, Poisson.chance(64, INTERVAL_BYTES), INTERVAL_BYTES);
           }
         });
-    HealthData health =
-        HealthData.builder(Engine.JVMTI, "made up")
+    Health health =
+        new HealthBuilder(Engine.JVMTI, "made up")
             .intervalBytes(INTERVAL_BYTES)
             .biasAllowance(0.03)
             .build();
-    return Model.get().profile(ledger.snapshot(line * 1_000_000_000L, health));
+    return ledger.snapshot(line * 1_000_000_000L, health);
   }
 
   static Profile before() {

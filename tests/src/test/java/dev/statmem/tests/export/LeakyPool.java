@@ -2,13 +2,13 @@ package dev.statmem.tests.export;
 
 import dev.statmem.Engine;
 import dev.statmem.Frame;
+import dev.statmem.Health;
 import dev.statmem.Profile;
-import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteRow;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.util.List;
 
 /** A server that never collects, and in ten seconds loses 9 MB of buffers in 10 MB of chunks. */
@@ -29,7 +29,7 @@ final class LeakyPool {
       ledger.tick(
           second * 1_000_000_000, new Resident((50 + second) * 1_000_000, 0, 20_000_000, 0));
     }
-    HealthData health = HealthData.builder(Engine.JVMTI, "made up").liveTracking(true).build();
-    return Model.get().profile(ledger.snapshot(10_500_000_000L, health));
+    Health health = new HealthBuilder(Engine.JVMTI, "made up").liveTracking(true).build();
+    return ledger.snapshot(10_500_000_000L, health);
   }
 }

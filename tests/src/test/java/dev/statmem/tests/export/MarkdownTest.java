@@ -5,10 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.statmem.Engine;
 import dev.statmem.Frame;
-import dev.statmem.internal.model.HealthData;
+import dev.statmem.Health;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.tests.agent.Agents;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,12 +39,12 @@ class MarkdownTest {
     ledger.birth(
         ledger.addSite(new SiteKey(stack, false, NAME, List.of(NAME), null)), sizeBytes, 1, 0);
     ledger.birth(ledger.addSite(new SiteKey(stack, false, NAME, List.of(), NAME)), sizeBytes, 1, 0);
-    HealthData health =
-        HealthData.builder(Engine.JVMTI, NAME)
+    Health health =
+        new HealthBuilder(Engine.JVMTI, NAME)
             .notes(List.of(NAME))
             .regionEntries(Map.of(NAME, 4L))
             .build();
-    return Samples.write(Model.get().profile(ledger.snapshot(1, health)), folder.resolve(file));
+    return Samples.write(ledger.snapshot(1, health), folder.resolve(file));
   }
 
   private static String assertNamesStayText(String markdown) {

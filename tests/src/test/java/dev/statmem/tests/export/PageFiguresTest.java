@@ -6,20 +6,21 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.statmem.Engine;
 import dev.statmem.Estimate;
 import dev.statmem.Frame;
+import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.Usage;
 import dev.statmem.export.text.Figures;
 import dev.statmem.export.text.SiteGroup;
-import dev.statmem.internal.model.HealthData;
-import dev.statmem.internal.model.Poisson;
-import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Run;
+import dev.statmem.internal.model.SiteFilter;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.TimelineData;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.Arithmetic;
 import dev.statmem.ledger.Entry;
 import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.Poisson;
 import dev.statmem.ledger.SiteRow;
+import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.tests.harness.MatrixOnly;
 import java.io.IOException;
 import java.util.List;
@@ -92,19 +93,26 @@ class PageFiguresTest extends PageFixture {
         }
       }
     }
-    HealthData health =
-        HealthData.builder(Engine.JVMTI, "made up").intervalBytes(intervalBytes).build();
-    return Model.get().profile(ledger.snapshot(1, health));
+    Health health = new HealthBuilder(Engine.JVMTI, "made up").intervalBytes(intervalBytes).build();
+    return ledger.snapshot(1, health);
   }
 
   @Test
   void thePageOfTestsSpeaksOfTestsAndJudgesNoGrowth() throws IOException {
-    ProfileData data = Model.get().data(afterTenRounds());
+    Profile data = afterTenRounds();
     Run run = new Run("junit-1", 0, 0, 1, true);
-    ProfileData tests =
-        new ProfileData(
-            run, data.sites(), 0, Map.of(), data.health(), TimelineData.EMPTY, data.measurements());
-    open(Model.get().profile(tests), "#view=growth");
+    Profile tests =
+        new Profile(
+            run,
+            data.rows(),
+            0,
+            Map.of(),
+            data.health(),
+            TimelineData.EMPTY,
+            data.measurements(),
+            SiteFilter.NONE,
+            Arithmetic.INSTANCE);
+    open(tests, "#view=growth");
     browser.shows("#covers", "All tests, while their bodies ran");
     browser.shows("#totals", "Kept after48.0 MiB");
     browser.shows("#view", "Growth is judged within one run");

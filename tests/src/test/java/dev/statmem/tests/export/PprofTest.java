@@ -14,7 +14,6 @@ import dev.statmem.export.pprof.PprofOptions;
 import dev.statmem.export.pprof.PprofWriter;
 import dev.statmem.export.pprof.SampleType;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Tools;
@@ -158,8 +157,7 @@ class PprofTest {
   }
 
   private static Profile snapshot(Ledger ledger, long seconds) throws IOException {
-    return Model.get()
-        .profile(ledger.snapshot(seconds * 1_000_000_000, Model.get().data(shop()).health()));
+    return ledger.snapshot(seconds * 1_000_000_000, shop().health());
   }
 
   private Path write(Profile profile, String name) throws IOException {

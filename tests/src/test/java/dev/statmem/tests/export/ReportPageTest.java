@@ -9,8 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.statmem.Profile;
 import dev.statmem.export.text.Figures;
-import dev.statmem.internal.model.Sums;
-import dev.statmem.internal.spi.Model;
+import dev.statmem.ledger.compare.Sums;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -194,8 +193,7 @@ class ReportPageTest extends PageFixture {
 
   @Test
   void emptyProfilesDifferencesAndBadFragmentsDrawEveryView() throws IOException {
-    Model model = Model.get();
-    Profile twice = model.profile(Sums.of(List.of(model.data(shop()), model.data(shop()))));
+    Profile twice = Sums.of(List.of(shop(), shop()));
     String difference = urlOf(shop().since(twice));
     String garbled =
         "#view=constructor&scope=task:9&zoom=1.x.99&held=7&top=-4&focus=%&sort=z&selected=all";

@@ -6,6 +6,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.statmem.Sampler;
 import dev.statmem.export.http.ProfileHandler;
+import dev.statmem.internal.spi.SamplerServices;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.net.InetAddress;
@@ -35,7 +36,7 @@ final class ServedBookshop implements AutoCloseable {
         (Sampler)
             Proxy.newProxyInstance(
                 Sampler.class.getClassLoader(),
-                new Class<?>[] {Sampler.class},
+                new Class<?>[] {SamplerServices.class},
                 (proxy, method, arguments) ->
                     method.getName().equals("snapshotWithHolders")
                         ? Bookshop.withHolders(shop.run(1))

@@ -14,6 +14,9 @@ import dev.statmem.tests.harness.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -31,9 +34,9 @@ class LayoutTest {
   private static final Map<String, List<String>> PACKAGES =
       Map.of(
           "api",
-          List.of("internal.model", "internal.model.growth", "internal.spi", "internal", ""),
+          List.of("internal.model", "internal.spi", "internal", ""),
           "ledger",
-          List.of("ledger", "ledger.log"),
+          below("ledger", "naming verdict compare . log"),
           "sampler",
           below(
               "sampler",
@@ -60,7 +63,7 @@ class LayoutTest {
           "sampler", Set.of("api", "ledger"),
           "exporters", Set.of("api", "ledger"),
           "agent", Set.of("api", "sampler", "exporters"),
-          "integrations/junit", Set.of("api", "exporters"),
+          "integrations/junit", Set.of("api", "ledger", "exporters"),
           "integrations/micrometer", Set.of("api"),
           "integrations/spring-boot", Set.of("api", "exporters", "integrations/micrometer"),
           "integrations/jmh", Set.of("api", "exporters"));
@@ -131,6 +134,47 @@ class LayoutTest {
                       || PLAIN_VALUES.contains(to.getSimpleName()));
           return order.indexOf(packageOf(to)) > order.indexOf(packageOf(from)) && !allowedBack;
         });
+  }
+
+  @Test
+  void noFileLeadsBackToItselfThroughAnotherPackage() {
+    Map<String, Set<String>> imports = new HashMap<>();
+    for (JavaClass from : CLASSES) {
+      for (Dependency dependency : from.getDirectDependenciesFromSelf()) {
+        imports
+            .computeIfAbsent(fileOf(from), unused -> new HashSet<>())
+            .add(fileOf(dependency.getTargetClass().getBaseComponentType()));
+      }
+    }
+    Set<String> found = new TreeSet<>();
+    imports.forEach(
+        (file, direct) -> {
+          for (String other : direct) {
+            if (!folderOf(other).equals(folderOf(file)) && reached(other, imports).contains(file)) {
+              found.add(file + " -> " + other);
+            }
+          }
+        });
+    assertTrue(imports.size() > 200, imports.size() + " files were read");
+    assertEquals(Set.of(), found);
+  }
+
+  private static String fileOf(JavaClass type) {
+    int nested = type.getName().indexOf('$');
+    return nested < 0 ? type.getName() : type.getName().substring(0, nested);
+  }
+
+  private static String folderOf(String file) {
+    return file.substring(0, file.lastIndexOf('.') + 1);
+  }
+
+  private static Set<String> reached(String file, Map<String, Set<String>> imports) {
+    Set<String> seen = new HashSet<>();
+    Deque<String> open = new ArrayDeque<>(List.of(file));
+    while (!open.isEmpty()) {
+      imports.getOrDefault(open.remove(), Set.of()).stream().filter(seen::add).forEach(open::add);
+    }
+    return seen;
   }
 
   @Test

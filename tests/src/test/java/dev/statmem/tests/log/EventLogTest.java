@@ -6,13 +6,11 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.statmem.Holder;
 import dev.statmem.Profile;
 import dev.statmem.Timeline;
 import dev.statmem.export.Profiles;
-import dev.statmem.internal.model.HolderData;
-import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Tally;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.log.FoundHolders;
 import dev.statmem.ledger.log.LogFollower;
 import dev.statmem.tests.harness.Command;
@@ -91,16 +89,16 @@ class EventLogTest {
   void theLatestHoldersStayThroughEveryRewrite() throws Exception {
     LoggedRun run = new LoggedRun(file, CAP_BYTES, 1).play(3, 100);
     Tally live = new Tally(2, 4096, 2, 9, 1, 0);
-    HolderData old = new HolderData(List.of("static Old.list"), false, live);
-    HolderData holder = new HolderData(List.of("thread", LoggedRun.AWKWARD_TEXT), true, live);
+    Holder old = new Holder(List.of("static Old.list"), false, live);
+    Holder holder = new Holder(List.of("thread", LoggedRun.AWKWARD_TEXT), true, live);
     run.log.keep(new FoundHolders(1, Map.of(0L, List.of(old), 3L, List.of(old)), List.of("Old.")));
     run.play(1, 100).log.keep(new FoundHolders(2, Map.of(0L, List.of(holder)), List.of("New.")));
     run.play(60, 1000).close();
 
-    ProfileData replay = Model.get().data(Profiles.read(file));
+    Profile replay = Profiles.read(file);
     assertTrue(Files.size(file) <= CAP_BYTES);
     assertEquals(
-        List.of(holder), replay.sites().stream().flatMap(site -> site.holders().stream()).toList());
+        List.of(holder), replay.rows().stream().flatMap(site -> site.holders().stream()).toList());
     assertTrue(replay.health().notes().toString().matches("(?s).*about 16 seconds before.*New.]"));
   }
 

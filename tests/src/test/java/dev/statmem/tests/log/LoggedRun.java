@@ -2,18 +2,18 @@ package dev.statmem.tests.log;
 
 import dev.statmem.Engine;
 import dev.statmem.Frame;
+import dev.statmem.Health;
+import dev.statmem.Measurement;
 import dev.statmem.Profile;
-import dev.statmem.internal.model.HealthData;
 import dev.statmem.internal.model.HeapUse;
-import dev.statmem.internal.model.MeasurementData;
-import dev.statmem.internal.model.Poisson;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.ledger.Entry;
 import dev.statmem.ledger.Ledger;
+import dev.statmem.ledger.Poisson;
 import dev.statmem.ledger.SiteRow;
+import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.ledger.log.EventLog;
 import dev.statmem.sampler.host.log.LogWriter;
 import java.nio.file.Path;
@@ -59,14 +59,14 @@ final class LoggedRun {
   }
 
   Profile snapshot() {
-    return Model.get().profile(ledger.snapshot(timeNanos, health()));
+    return ledger.snapshot(timeNanos, health());
   }
 
   /** Closes the log, and returns the last snapshot. */
   Profile close() {
-    HealthData health = health();
+    Health health = health();
     log.close(++timeNanos, health);
-    return Model.get().profile(ledger.snapshot(timeNanos, health));
+    return ledger.snapshot(timeNanos, health);
   }
 
   private void sample() {
@@ -122,14 +122,14 @@ final class LoggedRun {
         rounds % 5 == 0 ? Resident.NONE : new Resident(rounds % 2 * (1L << 33), 7, rounds, 9));
     if (rounds % 100 == 5 && sites > 1) {
       ledger.countLost(ledger.site(1), new Tally(3, 12_000.5, 40.25, 9e7, 11, 5e7));
-      ledger.measured(new MeasurementData("task", timeNanos, ledger.heapTotals(), 4096));
+      ledger.measured(new Measurement("task", timeNanos, ledger.heapTotals(), 4096));
     }
   }
 
-  private HealthData health() {
+  private Health health() {
     List<String> notes = new ArrayList<>(log.notes());
     notes.add("Phase " + rounds / 4 + AWKWARD_TEXT);
-    return HealthData.builder(Engine.JVMTI, "simulated")
+    return new HealthBuilder(Engine.JVMTI, "simulated")
         .intervalBytes(4096)
         .engineIntervalBytes(1024)
         .regionIntervalBytes(Map.of("request", 0L))

@@ -10,7 +10,6 @@ import dev.statmem.Profile;
 import dev.statmem.Verdict;
 import dev.statmem.export.Profiles;
 import dev.statmem.internal.model.TimelineData.Point;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.tests.agent.Agents;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Command;
@@ -185,7 +184,7 @@ class ShopTest {
       assertEquals(128 + 15, shop.await().exitCode());
     }
     Profile last = Profiles.read(folder.resolve("app.json"));
-    List<Point> points = Model.get().data(last).timeline().points();
+    List<Point> points = last.history().points();
     double share = points.get(points.size() - 1).heap().share();
     System.out.println(collector + ", " + Math.round(100 * share) + "% full: " + last.verdict());
     assertNotEquals(Verdict.Kind.GROWING, last.verdict().kind(), last.verdict()::toString);

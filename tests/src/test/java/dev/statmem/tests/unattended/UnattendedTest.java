@@ -105,7 +105,8 @@ class UnattendedTest {
         .ok();
     assertVerdict(
         "GROWING: .*Hoarder.leakChunks.* The heap (nearly )?ran out at .*", read("a.json"));
-    assertEquals(0, heldBytes(read("a.json")), 4 << 20);
+    assertEquals(0, read("a.json").heap().liveBytes().value(), 4 << 20);
+    assertTrue(heldBytes(read("a.json")) > 37e6, "as the leak last stood");
     assertTrue(heldBytes(read("a.heap-full.json")) > 37e6);
   }
 

@@ -15,6 +15,7 @@ import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
 import dev.statmem.Verdict;
 import dev.statmem.internal.spi.SamplerServices;
+import dev.statmem.internal.spi.SnapshotRequest;
 import dev.statmem.sampler.jvm.Jvm;
 import dev.statmem.tests.contract.Kit;
 import java.lang.management.GarbageCollectorMXBean;
@@ -114,7 +115,9 @@ final class WatchScenarios {
       assertEquals(160 * MIB, services.metrics(false).liveBytes(), 4 * MIB);
       assertEquals(160 * MIB, services.totalsAsOfLastCollection().liveBytes().value(), 4 * MIB);
       assertEquals(
-          160 * MIB, services.snapshotAsOfLastCollection().heap().liveBytes().value(), 4 * MIB);
+          160 * MIB,
+          services.snapshot(SnapshotRequest.AS_OF_LAST_COLLECTION).heap().liveBytes().value(),
+          4 * MIB);
       Reference.reachabilityFence(kept);
     }
   }

@@ -1,7 +1,7 @@
 package dev.statmem.sampler.host.jmx;
 
-import dev.statmem.Sampler;
 import dev.statmem.SamplerMXBean;
+import dev.statmem.internal.spi.SamplerServices;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.engine.OwnThread;
 import java.lang.management.ManagementFactory;
@@ -22,14 +22,14 @@ import org.jspecify.annotations.Nullable;
 public final class Registration implements AutoCloseable {
   private static final long CLOSE_MILLIS = 2_000;
 
-  private final Sampler sampler;
+  private final SamplerServices sampler;
   private final Counters counters;
   private final AtomicBoolean tried = new AtomicBoolean();
   private final AtomicBoolean registered = new AtomicBoolean();
   private volatile @Nullable OwnThread thread;
   private volatile boolean closed;
 
-  public Registration(Sampler sampler, Counters counters) {
+  public Registration(SamplerServices sampler, Counters counters) {
     this.sampler = sampler;
     this.counters = counters;
   }

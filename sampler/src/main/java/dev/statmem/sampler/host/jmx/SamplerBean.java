@@ -1,12 +1,10 @@
 package dev.statmem.sampler.host.jmx;
 
 import dev.statmem.Profile;
-import dev.statmem.Sampler;
 import dev.statmem.SamplerMXBean;
-import dev.statmem.internal.model.HolderGroup;
 import dev.statmem.internal.model.Units;
-import dev.statmem.internal.spi.Model;
 import dev.statmem.internal.spi.SamplerServices;
+import dev.statmem.ledger.naming.HolderGroup;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,12 +13,10 @@ import java.util.Map;
 final class SamplerBean implements SamplerMXBean {
   private static final int MAX_HOLDERS = 50;
 
-  private final Sampler sampler;
-  private final SamplerServices services;
+  private final SamplerServices sampler;
 
-  SamplerBean(Sampler sampler) {
+  SamplerBean(SamplerServices sampler) {
     this.sampler = sampler;
-    this.services = (SamplerServices) sampler;
   }
 
   @Override
@@ -65,17 +61,17 @@ final class SamplerBean implements SamplerMXBean {
 
   @Override
   public long getLiveBytes() {
-    return Math.round(services.totalsAsOfLastCollection().liveBytes().value());
+    return Math.round(sampler.totalsAsOfLastCollection().liveBytes().value());
   }
 
   @Override
   public long getLiveBytesStandardError() {
-    return Math.round(services.totalsAsOfLastCollection().liveBytes().standardError());
+    return Math.round(sampler.totalsAsOfLastCollection().liveBytes().standardError());
   }
 
   @Override
   public long getLiveObjects() {
-    return Math.round(services.totalsAsOfLastCollection().liveObjects().value());
+    return Math.round(sampler.totalsAsOfLastCollection().liveObjects().value());
   }
 
   @Override
@@ -107,7 +103,7 @@ final class SamplerBean implements SamplerMXBean {
   public List<String> findHolders() {
     Profile profile = sampler.snapshotWithHolders();
     List<String> lines = new ArrayList<>(List.of(profile.verdict().toString()));
-    HolderGroup.of(Model.get().data(profile).sitesOf(null)).stream()
+    HolderGroup.of(profile.sitesOf(null)).stream()
         .limit(MAX_HOLDERS)
         .forEach(group -> lines.add(Units.bytes(group.bytes()) + " held by " + group.text()));
     lines.addAll(profile.health().notes());

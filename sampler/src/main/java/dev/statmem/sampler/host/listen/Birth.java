@@ -1,9 +1,7 @@
 package dev.statmem.sampler.host.listen;
 
 import dev.statmem.Sample;
-import dev.statmem.internal.model.SampleData;
 import dev.statmem.internal.model.SiteKey;
-import dev.statmem.internal.spi.Model;
 
 /** A new sample, on its way to the listeners. */
 public record Birth(
@@ -16,7 +14,6 @@ public record Birth(
 
   /** Only a listener's thread calls it, since the program may have overridden {@code getId}. */
   Sample toSample() {
-    return Model.get()
-        .sample(new SampleData(site, sizeBytes, chance, thread.getId(), threadName, epochNanos));
+    return new Sample(site, sizeBytes, chance, thread.getId(), threadName, epochNanos);
   }
 }

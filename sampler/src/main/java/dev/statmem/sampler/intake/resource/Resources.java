@@ -2,8 +2,8 @@ package dev.statmem.sampler.intake.resource;
 
 import dev.statmem.Resource;
 import dev.statmem.internal.model.Counter;
-import dev.statmem.internal.model.Poisson;
 import dev.statmem.internal.spi.Checks;
+import dev.statmem.ledger.Poisson;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.intake.Capture;

@@ -3,7 +3,7 @@ package dev.statmem.sampler.intake.rate;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.statmem.internal.model.Poisson;
+import dev.statmem.ledger.Poisson;
 import java.util.SplittableRandom;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

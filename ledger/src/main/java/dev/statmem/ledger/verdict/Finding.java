@@ -1,8 +1,8 @@
-package dev.statmem.internal.model.growth;
+package dev.statmem.ledger.verdict;
 
+import dev.statmem.Estimate;
 import dev.statmem.Frame;
-import dev.statmem.internal.model.Bounds;
-import dev.statmem.internal.model.SiteData;
+import dev.statmem.Site;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Finding(
     @Nullable Frame line,
-    List<SiteData> sites,
-    Bounds pace,
+    List<Site> sites,
+    Estimate pace,
     double bytesPerSecond,
     double risenBytes,
     double lastBytes,

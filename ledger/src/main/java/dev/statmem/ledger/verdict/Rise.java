@@ -1,4 +1,4 @@
-package dev.statmem.internal.model.growth;
+package dev.statmem.ledger.verdict;
 
 import java.util.function.IntToDoubleFunction;
 import org.jspecify.annotations.Nullable;

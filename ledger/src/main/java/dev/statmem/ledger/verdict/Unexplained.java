@@ -1,9 +1,9 @@
-package dev.statmem.internal.model.growth;
+package dev.statmem.ledger.verdict;
 
-import dev.statmem.internal.model.OffHeap;
-import dev.statmem.internal.model.ProfileData;
+import dev.statmem.Profile;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.TimelineData.Point;
+import dev.statmem.ledger.naming.OffHeap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,11 +27,11 @@ public record Unexplained(double bytesPerMinute, boolean mostlyCode) {
   private static final double OVERHEAD = 0.5;
 
   /** Returns null if there is no such rise, or if a view lacks the sites that might explain it. */
-  static @Nullable Unexplained of(ProfileData profile) {
-    List<Point> points = profile.timeline().points();
+  static @Nullable Unexplained of(Profile profile) {
+    List<Point> points = profile.history().points();
     List<Point> read =
         points.stream().filter(at -> at.bySite() && at.resident().totalBytes() > 0).toList();
-    if (profile.isNarrowed() || read.size() <= Axis.MIN_STEPS + 1) {
+    if (profile.view().leavesOut() || read.size() <= Axis.MIN_STEPS + 1) {
       return null;
     }
     Axis axis = new Axis(points, read, /* perMark= */ false);
@@ -75,15 +75,13 @@ public record Unexplained(double bytesPerMinute, boolean mostlyCode) {
         2 * code.applyAsDouble(window.from()) > bytes);
   }
 
-  private static Series tracked(ProfileData profile, Axis axis, boolean buffers) {
+  private static Series tracked(Profile profile, Axis axis, boolean buffers) {
     return new Series(
         axis,
-        profile
-            .timeline()
-            .spansOf(
-                profile.sites().stream()
-                    .filter(site -> site.key().resourceKind() != null)
-                    .filter(site -> buffers == OffHeap.BYTEBUF.equals(site.key().resourceKind()))
-                    .toList()));
+        profile.spansOf(
+            profile.rows().stream()
+                .filter(site -> site.key().resourceKind() != null)
+                .filter(site -> buffers == OffHeap.BYTEBUF.equals(site.key().resourceKind()))
+                .toList()));
   }
 }

@@ -1,21 +1,27 @@
-package dev.statmem.internal.model.growth;
+package dev.statmem.ledger.verdict;
 
+import dev.statmem.Profile;
+import dev.statmem.Site;
+import dev.statmem.Verdict;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.HeapUse.Fullness;
-import dev.statmem.internal.model.OffHeap;
-import dev.statmem.internal.model.OwnCode;
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.TimelineData.Point;
 import dev.statmem.internal.model.WatchState;
-import dev.statmem.internal.model.growth.Growth.Family;
+import dev.statmem.ledger.naming.HolderGroup;
+import dev.statmem.ledger.naming.OffHeap;
+import dev.statmem.ledger.naming.OwnCode;
+import dev.statmem.ledger.verdict.Growth.Family;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The raw form of {@code Verdict}: it chooses the evidence, and weighs what the tests find. */
+/** Makes a verdict: it chooses the evidence, and weighs what the tests find. */
 public final class Judgement {
   /** Why there is no verdict on the heap. */
   enum Obstacle {
@@ -31,7 +37,9 @@ public final class Judgement {
   /** A line is named in place of its fastest site if it grows this many times as fast. */
   private static final double SPREAD_RATIO = 1.2;
 
-  final ProfileData profile;
+  private static final Predicate<Site> STRONG = site -> !HolderGroup.areMostlySoft(site.holders());
+
+  final Profile profile;
   final OwnCode own;
 
   /** Where the heap ran out, unless it has been seen to recover. What follows is not judged. */
@@ -48,10 +56,10 @@ public final class Judgement {
 
   private final List<Point> points;
 
-  public Judgement(ProfileData profile) {
+  public Judgement(Profile profile) {
     this.profile = profile;
     own = OwnCode.of(profile);
-    points = profile.health().liveTracking() ? profile.timeline().points() : List.of();
+    points = profile.health().liveTracking() ? profile.history().points() : List.of();
     ranOut = ranOut(points);
     Point newest = points.isEmpty() ? Axis.ORIGIN : points.get(points.size() - 1);
     Axis whole = Axis.byClock(points, ranOut != null ? ranOut : newest, Point::showsLiveness);
@@ -95,14 +103,13 @@ public final class Judgement {
 
   private void judgeHeap(Point newest) {
     int last = evidence.lastStop();
-    Predicate<SiteData> strong = site -> !site.isSoftlyHeld();
     Point latest = last < 0 ? Axis.ORIGIN : evidence.stops.get(last);
     // Who asks for marks says what is worth comparing.
     boolean briefCounts =
         ranOut != null || evidence.stops.stream().filter(at -> at.label() != null).count() > 1;
     if (ranOut == null && isStale()) {
       // What grew then still does if its promoted bytes have gone on rising.
-      Growth unsure = new Growth(profile, Axis.byClock(points, newest, point -> true), own, strong);
+      Growth unsure = new Growth(profile, Axis.byClock(points, newest, point -> true), own, STRONG);
       if (!evidence.canBeJudged()
           || !unsure.findRises(briefCounts)
           || !rises(evidence, unsure.growingSites()::contains, briefCounts)) {
@@ -111,14 +118,14 @@ public final class Judgement {
       }
       return;
     }
-    if (evidence.canBeJudged() && rises(evidence, strong, briefCounts)) {
+    if (evidence.canBeJudged() && rises(evidence, STRONG, briefCounts)) {
       return;
     }
     // Other points overstate what is live. That can hide a rise to the latest evidence, but not
     // feign one. A short program that keeps what it reads is not judged by them.
     if (!evidence.perMark
         && (latest.timeNanos() > FRESH_NANOS || latest.heap().share() > 0.5)
-        && rises(Axis.byClock(points, latest, point -> !point.isTick()), strong, briefCounts)) {
+        && rises(Axis.byClock(points, latest, point -> !point.isTick()), STRONG, briefCounts)) {
       return;
     }
     if (!evidence.canBeJudged()) {
@@ -126,7 +133,7 @@ public final class Judgement {
       since = afterStart();
       return;
     }
-    Growth level = new Growth(profile, evidence, own, strong);
+    Growth level = new Growth(profile, evidence, own, STRONG);
     int earlier = last - 1;
     while (earlier > 0 && evidence.seconds(earlier, last) < Rise.LEAST_SECONDS) {
       earlier--;
@@ -145,7 +152,7 @@ public final class Judgement {
     }
   }
 
-  private boolean rises(Axis axis, Predicate<SiteData> tested, boolean briefCounts) {
+  private boolean rises(Axis axis, Predicate<Site> tested, boolean briefCounts) {
     Axis all = axis.perMark || profile.run().fromNanos() > 0 ? axis : axis.withOrigin();
     Growth found = all.canBeJudged() ? new Growth(profile, all, own, tested) : null;
     growth = found != null && found.findRises(briefCounts) ? found : growth;
@@ -183,12 +190,12 @@ public final class Judgement {
   private List<Finding> risenSince(Point earlier) {
     Point last = points.stream().filter(Point::bySite).reduce(earlier, (one, next) -> next);
     Axis axis = new Axis(points, List.of(earlier, last), /* perMark= */ false);
-    return new Growth(profile, axis, own, site -> !site.isSoftlyHeld()).risenLines(0, 0);
+    return new Growth(profile, axis, own, STRONG).risenLines(0, 0);
   }
 
   double softBytes() {
-    return profile.sites().stream()
-        .filter(SiteData::isSoftlyHeld)
+    return profile.rows().stream()
+        .filter(STRONG.negate())
         .mapToDouble(site -> site.usage().live().bytes())
         .sum();
   }
@@ -198,27 +205,21 @@ public final class Judgement {
     return growth;
   }
 
-  public boolean shrinks() {
-    return shrinking != null;
+  /** Returns what grows in one family: the fastest first, but Netty's chunks last. */
+  public List<Finding> growing(Family family) {
+    return growth == null ? List.of() : growth.found(family).map(Map.Entry::getValue).toList();
   }
 
   /** Returns the finding that a verdict names first, or null if nothing grows. */
   public @Nullable Finding leading() {
-    if (growth == null) {
-      return null;
-    }
-    List<Finding> sites = growth.growing(Family.SITE);
-    List<Finding> lines = growth.growing(Family.LINE);
+    List<Finding> sites = growing(Family.SITE);
+    List<Finding> lines = growing(Family.LINE);
     boolean spread =
         !sites.isEmpty()
             && !lines.isEmpty()
             && (OffHeap.backing(sites.get(0).sites().get(0).key()) != null
                 || lines.get(0).pace().value() > SPREAD_RATIO * sites.get(0).pace().value());
-    return Stream.of(
-            spread ? lines : sites,
-            lines,
-            growth.growing(Family.REGION),
-            growth.growing(Family.TOTAL))
+    return Stream.of(spread ? lines : sites, lines, growing(Family.REGION), growing(Family.TOTAL))
         .flatMap(List::stream)
         .findFirst()
         .orElse(null);
@@ -230,7 +231,7 @@ public final class Judgement {
   }
 
   /** Returns the pace of the rise of the resident size that nothing explains, or null. */
-  public @Nullable Unexplained unexplained() {
+  private @Nullable Unexplained unexplained() {
     return points.isEmpty() ? null : Unexplained.of(profile);
   }
 
@@ -239,20 +240,19 @@ public final class Judgement {
   }
 
   /** Returns the latest point that shows liveness, or null. */
-  public @Nullable Point latestEvidence() {
+  @Nullable Point latestEvidence() {
     return points.stream().filter(Point::showsLiveness).reduce((one, next) -> next).orElse(null);
   }
 
   /** Returns the seconds from the latest evidence until a growing heap is full, if it is known. */
   public OptionalDouble secondsUntilFull() {
-    Growth found = growth;
     Point latest = latestEvidence();
     HeapUse use = latest == null ? HeapUse.UNKNOWN : latest.heap();
-    if (found == null || use.limitBytes() == 0) {
+    if (use.limitBytes() == 0) {
       return OptionalDouble.empty();
     }
     return Stream.of(Family.values())
-        .flatMap(family -> found.growing(family).stream())
+        .flatMap(family -> growing(family).stream())
         .filter(rise -> rise.kind() == null && (ranOut != null || !rise.letGo()))
         .mapToDouble(
             rise -> Math.max(0, use.limitBytes() - use.usedBytes()) / rise.bytesPerSecond())
@@ -260,8 +260,29 @@ public final class Judgement {
         .min();
   }
 
-  /** Returns what follows the name of the verdict's kind, on one line. */
-  public String reason() {
-    return new Headline(this).text();
+  public Verdict verdict() {
+    Growth found = growth;
+    Point latest = latestEvidence();
+    Unexplained rise = unexplained();
+    Verdict.Kind kind = shrinking != null ? Verdict.Kind.SHRINKING : Verdict.Kind.STEADY;
+    return new Verdict(
+        found == null ? Verdict.Kind.INCONCLUSIVE : found.grows() ? Verdict.Kind.GROWING : kind,
+        found != null && found.axis.perMark ? Verdict.Unit.MARK : Verdict.Unit.MINUTE,
+        new Headline(this, rise).text(),
+        Optional.ofNullable(latest)
+            .map(at -> Duration.ofNanos(profile.run().timeNanos() - at.timeNanos())),
+        secondsUntilFull().stream()
+            .mapToObj(seconds -> Duration.ofMillis((long) (1000 * seconds)))
+            .findAny(),
+        rise == null ? OptionalDouble.empty() : OptionalDouble.of(rise.bytesPerMinute()),
+        growing(Family.SITE).stream().map(site -> site.sites().get(0)).toList(),
+        growing(Family.LINE).stream()
+            .map(Finding::line)
+            .filter(Objects::nonNull)
+            .distinct()
+            .toList(),
+        found == null ? List.of() : found.growingRegions(),
+        growing(Family.TOTAL).stream().map(Finding::kind).filter(Objects::nonNull).toList(),
+        found);
   }
 }

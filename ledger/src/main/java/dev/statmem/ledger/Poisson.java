@@ -1,4 +1,4 @@
-package dev.statmem.internal.model;
+package dev.statmem.ledger;
 
 /** The probability model: points fall on the stream of bytes at random, a mean interval apart. */
 public final class Poisson {

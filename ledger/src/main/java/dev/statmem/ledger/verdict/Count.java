@@ -1,7 +1,7 @@
-package dev.statmem.internal.model.growth;
+package dev.statmem.ledger.verdict;
 
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.SiteData;
+import dev.statmem.Profile;
+import dev.statmem.Site;
 import dev.statmem.internal.model.TimelineData.Span;
 import java.util.List;
 import java.util.function.Predicate;
@@ -19,27 +19,27 @@ final class Count {
 
   final Series series;
 
-  private final ProfileData profile;
+  private final Profile profile;
   private final Axis axis;
 
   /** Takes an axis whose stops show liveness, and the sites whose bytes don't count. */
-  Count(ProfileData profile, Axis axis, Predicate<SiteData> leftOut) {
+  Count(Profile profile, Axis axis, Predicate<Site> leftOut) {
     this.profile = profile;
     this.axis = axis;
-    List<Span> spans =
-        profile.timeline().spansOf(profile.sitesOf(null).stream().filter(leftOut).toList());
+    List<Span> spans = profile.spansOf(profile.sitesOf(null).stream().filter(leftOut).toList());
     series = new Series(axis, point -> (double) point.heap().usedBytes(), -1, spans);
   }
 
   Rise.@Nullable Window rise(double sigmas, boolean briefCounts) {
-    if (profile.isNarrowed() || axis.stops.stream().anyMatch(at -> at.heap().limitBytes() == 0)) {
+    if (profile.view().leavesOut()
+        || axis.stops.stream().anyMatch(at -> at.heap().limitBytes() == 0)) {
       return null;
     }
     // A concurrent cycle may leave in place all that has ever died.
     double[] garbageBytes = new double[axis.stops.size() + 1];
     if (!axis.stops.get(axis.lastStop()).heap().exact()) {
       garbageBytes[axis.stops.size()] = UNSEEN_INTERVALS * profile.resolutionBytes();
-      for (Span span : profile.timeline().spansOf(profile.sitesOf(null))) {
+      for (Span span : profile.spansOf(profile.sitesOf(null))) {
         int next = axis.stopsBefore(span.lastPoint() + 1);
         if (next > 0 && next <= axis.lastStop()) {
           garbageBytes[next - 1] += 2 * span.bytes();
@@ -51,8 +51,8 @@ final class Count {
     }
     double leastBytes =
         LEAST_BYTES
-            + BYTES_PER_SITE * profile.sites().size()
-            + BYTES_PER_SPAN * profile.timeline().spans().size();
+            + BYTES_PER_SITE * profile.rows().size()
+            + BYTES_PER_SPAN * profile.history().spans().size();
     return Rise.find(series, sigmas, from -> leastBytes + garbageBytes[from], briefCounts);
   }
 }

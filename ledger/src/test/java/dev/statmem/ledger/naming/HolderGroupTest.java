@@ -1,19 +1,24 @@
-package dev.statmem.internal.model;
+package dev.statmem.ledger.naming;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.statmem.Holder;
+import dev.statmem.Site;
+import dev.statmem.Usage;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.model.Tally;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class HolderGroupTest {
-  private final List<SiteData> sites = new ArrayList<>();
+  private final List<Site> sites = new ArrayList<>();
 
   private void hold(int bytes, String path) {
-    HolderData holder =
-        new HolderData(List.of(path.split(" -> ", -1)), false, new Tally(1, bytes, 1, 0, 0, 0));
+    Holder holder =
+        new Holder(List.of(path.split(" -> ", -1)), false, new Tally(1, bytes, 1, 0, 0, 0));
     SiteKey key = new SiteKey(List.of(), false, "Item", List.of(), null);
-    sites.add(new SiteData(sites.size(), key, UsageData.ZERO, List.of(), List.of(holder)));
+    sites.add(new Site(sites.size(), key, Usage.ZERO, List.of(), List.of(holder)));
   }
 
   private List<String> groups() {

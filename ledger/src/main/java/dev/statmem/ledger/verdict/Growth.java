@@ -1,20 +1,21 @@
-package dev.statmem.internal.model.growth;
+package dev.statmem.ledger.verdict;
 
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingDouble;
 
+import dev.statmem.Estimate;
 import dev.statmem.Frame;
+import dev.statmem.Profile;
+import dev.statmem.Site;
+import dev.statmem.Usage;
+import dev.statmem.Verdict;
 import dev.statmem.internal.model.Amount;
-import dev.statmem.internal.model.Bounds;
 import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.Intervals;
-import dev.statmem.internal.model.OffHeap;
-import dev.statmem.internal.model.OwnCode;
-import dev.statmem.internal.model.ProfileData;
-import dev.statmem.internal.model.SiteData;
 import dev.statmem.internal.model.TimelineData.Span;
-import dev.statmem.internal.model.UsageData;
-import dev.statmem.internal.model.growth.Rise.Window;
+import dev.statmem.ledger.naming.OffHeap;
+import dev.statmem.ledger.naming.OwnCode;
+import dev.statmem.ledger.verdict.Rise.Window;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -29,7 +30,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tests the parts of a profile for growth along one axis. It doesn't change once built. */
-public final class Growth {
+public final class Growth implements Verdict.Paces {
   /** The ways in which sites are put together. */
   public enum Family {
     /** The heap, or a resource kind. */
@@ -42,7 +43,7 @@ public final class Growth {
   }
 
   /** The sites of one kind that have a name in common, which is null for a total. */
-  private record Part(Family family, @Nullable String kind, @Nullable Object name) {}
+  record Part(Family family, @Nullable String kind, @Nullable Object name) {}
 
   private static final double FALSE_ALARM_CHANCE = 0.01;
 
@@ -58,26 +59,26 @@ public final class Growth {
   final Axis axis;
   final double sigmas;
 
-  private final ProfileData profile;
-  private final Predicate<SiteData> tested;
-  private final Map<Part, List<SiteData>> parts = new LinkedHashMap<>();
+  private final Profile profile;
+  private final Predicate<Site> tested;
+  private final Map<Part, List<Site>> parts = new LinkedHashMap<>();
   private final Map<Part, Finding> findings = new LinkedHashMap<>();
   private @Nullable Window common;
 
   /** Groups the sites that the axis can judge. What the others gain may all be garbage. */
-  Growth(ProfileData profile, Axis axis, OwnCode own, Predicate<SiteData> tested) {
+  Growth(Profile profile, Axis axis, OwnCode own, Predicate<Site> tested) {
     this.profile = profile;
     this.axis = axis;
     this.tested = tested;
     parts.put(total(null), new ArrayList<>());
-    for (SiteData site : profile.sites()) {
+    for (Site site : profile.rows()) {
       String kind = site.key().resourceKind();
       List<Frame> stack = site.key().stack();
       add(total(kind), site);
       if (kind == null) {
         site.key().regions().stream().distinct().forEach(name -> add(region(name), site));
       }
-      if (!profile.timeline().spansOf(site.id()).isEmpty()) {
+      if (!profile.history().spansOf(site.id()).isEmpty()) {
         add(new Part(Family.SITE, kind, site.id()), site);
         if (!isNettys(site)) {
           boolean named = !stack.isEmpty();
@@ -97,7 +98,7 @@ public final class Growth {
   }
 
   /** The line that happens to make a pool take its next chunk is not to blame for that. */
-  private static boolean isNettys(SiteData site) {
+  private static boolean isNettys(Site site) {
     return OffHeap.backing(site.key()) != null;
   }
 
@@ -109,23 +110,23 @@ public final class Growth {
     return new Part(Family.REGION, null, name);
   }
 
-  private void add(Part part, SiteData site) {
+  private void add(Part part, Site site) {
     parts.computeIfAbsent(part, unused -> new ArrayList<>()).add(site);
   }
 
-  private List<SiteData> sitesOf(Part part) {
+  private List<Site> sitesOf(Part part) {
     return parts.getOrDefault(part, List.of()).stream().filter(tested).toList();
   }
 
   /** A part with too few new samples ever to pass is no test, and takes no share of the chance. */
   private boolean isTestable(Part part) {
-    List<SiteData> sites = sitesOf(part);
+    List<Site> sites = sitesOf(part);
     if (sites.size() < (part.family == Family.LINE || part.family == Family.ALLOCATOR ? 2 : 1)) {
       return false;
     }
     double bytes = 0;
     double variance = 0;
-    for (Span span : profile.timeline().spansOf(sites)) {
+    for (Span span : profile.spansOf(sites)) {
       if (axis.stopsBefore(span.firstPoint()) > 0
           && axis.stopsBefore(span.lastPoint() + 1) > axis.lastStop() - Rise.LET_GO_STOPS) {
         bytes += span.bytes();
@@ -153,7 +154,7 @@ public final class Growth {
       Window window = Rise.find(series(sitesOf(part)), sigmas, from -> least, briefCounts);
       if (window != null) {
         Finding found = finding(part, sitesOf(part), window);
-        SiteData first = found.sites().get(0);
+        Site first = found.sites().get(0);
         Part site = new Part(Family.SITE, part.kind, first.id());
         if (part.family == Family.ALLOCATOR) {
           findings.putIfAbsent(site, finding(site, List.of(first), window));
@@ -185,7 +186,7 @@ public final class Growth {
   /** Returns the first total that keeps falling, or null. */
   @Nullable Finding shrinking(boolean briefCounts) {
     for (Part part : parts.keySet().stream().filter(one -> one.family == Family.TOTAL).toList()) {
-      Series mirror = new Series(axis, point -> 0, -1, profile.timeline().spansOf(sitesOf(part)));
+      Series mirror = new Series(axis, point -> 0, -1, profile.spansOf(sitesOf(part)));
       double least = leastBytes(part);
       Window window = Rise.find(mirror, sigmas, from -> least, briefCounts);
       if (window != null) {
@@ -211,16 +212,16 @@ public final class Growth {
     return risen;
   }
 
-  private Series series(List<SiteData> sites) {
-    return new Series(axis, profile.timeline().spansOf(sites));
+  private Series series(List<Site> sites) {
+    return new Series(axis, profile.spansOf(sites));
   }
 
-  private Finding finding(Part part, List<SiteData> sites, Window window) {
+  private Finding finding(Part part, List<Site> sites, Window window) {
     Map<Long, Double> rises = new LinkedHashMap<>();
-    for (SiteData site : sites) {
+    for (Site site : sites) {
       rises.put(site.id(), series(List.of(site)).rise(window.from(), window.to()));
     }
-    UsageData usage = UsageData.sum(sites);
+    Usage usage = Usage.sum(sites);
     return finding(
         part.name instanceof Frame line ? line : null,
         sites.stream()
@@ -234,7 +235,7 @@ public final class Growth {
   /** The pace's interval covers sampling, and what the steps scatter beyond that. */
   private Finding finding(
       @Nullable Frame line,
-      List<SiteData> sites,
+      List<Site> sites,
       Series series,
       Window window,
       double resolutionBytes) {
@@ -242,7 +243,7 @@ public final class Growth {
     int to = window.to();
     Amount change = series.change(from, to);
     Doubt doubt = profile.doubt(sites.isEmpty() ? null : sites.get(0).key().resourceKind(), sites);
-    Bounds sampled = Intervals.bytes(change, resolutionBytes, doubt);
+    Estimate sampled = Intervals.bytes(change, resolutionBytes, doubt);
     double excess = series.scatter(from, to);
     for (int step = from; step < to; step++) {
       excess -= series.stepVariance(step);
@@ -252,8 +253,8 @@ public final class Growth {
     // Uneven steps leave a rise unsure by a factor, and can't turn it into a fall.
     double below = bytes > 0 ? 2 * sigma / (1 + 2 * sigma / bytes) : 2 * sigma;
     double units = axis.units(from, to);
-    Bounds pace =
-        new Bounds(
+    Estimate pace =
+        new Estimate(
             bytes / units,
             (bytes - Math.hypot(sampled.value() - sampled.low(), below)) / units,
             (bytes + Math.hypot(sampled.high() - sampled.value(), 2 * sigma)) / units,
@@ -269,22 +270,13 @@ public final class Growth {
         to < axis.lastStop());
   }
 
-  public boolean perMark() {
-    return axis.perMark;
-  }
-
   public boolean grows() {
     return !findings.isEmpty();
   }
 
-  /** Returns what grows in one family: the fastest first, but Netty's chunks last. */
-  public List<Finding> growing(Family family) {
-    return found(family).map(Map.Entry::getValue).toList();
-  }
-
   /** Returns the sites that grow by themselves or with their line. */
-  Set<SiteData> growingSites() {
-    Set<SiteData> sites = Collections.newSetFromMap(new IdentityHashMap<>());
+  Set<Site> growingSites() {
+    Set<Site> sites = Collections.newSetFromMap(new IdentityHashMap<>());
     Stream.concat(found(Family.LINE), found(Family.SITE))
         .forEach(found -> sites.addAll(found.getValue().sites()));
     return sites;
@@ -294,7 +286,7 @@ public final class Growth {
     return found(Family.REGION).map(found -> String.valueOf(found.getKey().name)).toList();
   }
 
-  private Stream<Map.Entry<Part, Finding>> found(Family family) {
+  Stream<Map.Entry<Part, Finding>> found(Family family) {
     return findings.entrySet().stream()
         .filter(found -> found.getKey().family == family)
         .sorted(Map.Entry.comparingByValue(FASTEST_FIRST));
@@ -309,18 +301,24 @@ public final class Growth {
         .toList();
   }
 
-  /** Returns the pace of a resource kind, or of the heap for null. */
-  public Finding ofTotal(@Nullable String kind) {
-    return of(total(kind));
+  @Override
+  public Estimate ofTotal(@Nullable String kind) {
+    return of(total(kind)).pace();
   }
 
-  public Finding ofRegion(String name) {
-    return of(region(name));
+  @Override
+  public Estimate ofRegion(String name) {
+    return of(region(name)).pace();
   }
 
-  public Finding ofSite(SiteData site) {
-    Part part = new Part(Family.SITE, site.key().resourceKind(), site.id());
-    return findings.containsKey(part) ? of(part) : measured(part, List.of(site));
+  @Override
+  public Estimate ofSite(Site site) {
+    Part part = new Part(Family.SITE, site.resourceKind(), site.id());
+    return (findings.containsKey(part) ? of(part) : measured(part, List.of(site))).pace();
+  }
+
+  public double heapBytesPerSecond() {
+    return of(total(null)).bytesPerSecond();
   }
 
   private Finding of(Part part) {
@@ -332,7 +330,7 @@ public final class Growth {
    * Measures a part that was not found to grow: over the window of what was, or else over the
    * recent window that could hide the most.
    */
-  private Finding measured(Part part, List<SiteData> sites) {
+  private Finding measured(Part part, List<Site> sites) {
     if (common != null) {
       return finding(part, sites, common);
     }

@@ -1,6 +1,7 @@
-package dev.statmem.internal.model;
+package dev.statmem.ledger.naming;
 
 import dev.statmem.Frame;
+import dev.statmem.internal.model.SiteKey;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,9 +12,6 @@ public final class OffHeap {
   public static final String SEGMENT = "segment";
   public static final String UNSAFE = "unsafe";
   public static final String ZLIB = "zlib";
-
-  /** Starts the health's note on buffers that were collected, which the verdict repeats. */
-  public static final String FORGOTTEN = "Netty's pooled buffers are being lost: ";
 
   /** Why Netty took some memory, which {@link #BYTEBUF} then counts again. */
   public enum Backing {

@@ -1,5 +1,15 @@
-package dev.statmem.internal.model;
+package dev.statmem.ledger.compare;
 
+import dev.statmem.Health;
+import dev.statmem.Profile;
+import dev.statmem.Site;
+import dev.statmem.Usage;
+import dev.statmem.internal.model.Amount;
+import dev.statmem.internal.model.Counter;
+import dev.statmem.internal.model.LiveSample;
+import dev.statmem.internal.model.Run;
+import dev.statmem.internal.model.Tally;
+import dev.statmem.internal.model.TallyBuilder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -14,7 +24,7 @@ public final class Differences {
   private Differences() {}
 
   /** Returns the change from one profile to the other, as {@code Profile.since} describes it. */
-  public static ProfileData between(ProfileData earlier, ProfileData later) {
+  public static Profile between(Profile earlier, Profile later) {
     if (!earlier.run().id().equals(later.run().id())) {
       return Sums.difference(earlier, later);
     }
@@ -26,33 +36,32 @@ public final class Differences {
   }
 
   /** Returns what was allocated between two snapshots and, as live, how much of that is left. */
-  public static ProfileData bornBetween(ProfileData earlier, ProfileData later) {
+  public static Profile bornBetween(Profile earlier, Profile later) {
     return withinRun(earlier, later, /* countDeaths= */ false);
   }
 
-  private static ProfileData withinRun(
-      ProfileData earlier, ProfileData later, boolean countDeaths) {
+  private static Profile withinRun(Profile earlier, Profile later, boolean countDeaths) {
     Run from = earlier.run();
     Run to = later.run();
     if (from.timeNanos() > to.timeNanos()) {
       throw new IllegalArgumentException(
           "The profiles are in reversed order: the argument was taken after this one. Call later.since(earlier).");
     }
-    List<SiteData> sites = changedSites(earlier, later, countDeaths);
+    List<Site> sites = changedSites(earlier, later, countDeaths);
     Map<String, Tally> lost = new HashMap<>(later.lost());
     lost.replaceAll((kind, tally) -> tally.minus(earlier.lost().getOrDefault(kind, Tally.ZERO)));
     lost.values().removeIf(tally -> tally.samples() == 0);
-    HealthData then = earlier.health();
-    HealthData now = later.health();
+    Health then = earlier.health();
+    Health now = later.health();
     Map<String, Long> entries = new HashMap<>(now.regionEntries());
     entries.replaceAll(
         (region, count) -> Math.max(0, count - then.regionEntries().getOrDefault(region, 0L)));
-    return new ProfileData(
+    return new Profile(
         new Run(to.id(), to.startEpochMillis(), from.timeNanos(), to.timeNanos(), true),
         sites,
         Math.max(earlier.resolutionBytes(), later.resolutionBytes()),
         Map.copyOf(lost),
-        now.toBuilder()
+        HealthBuilder.from(now)
             .regionEntries(entries)
             .estimatedBytes(now.estimatedBytes() - then.estimatedBytes())
             .jvmAllocatedBytes(Math.max(0, now.jvmAllocatedBytes() - then.jvmAllocatedBytes()))
@@ -61,29 +70,29 @@ public final class Differences {
                 Counter.FAILED_SNAPSHOTS,
                 then.count(Counter.FAILED_SNAPSHOTS) + now.count(Counter.FAILED_SNAPSHOTS))
             .build(),
-        later.timeline().after(from.timeNanos()),
+        later.history().after(from.timeNanos()),
         later.measurements().stream().filter(task -> task.timeNanos() > from.timeNanos()).toList(),
-        later.filter().beside(earlier.filter()));
+        later.view().beside(earlier.view()),
+        later.operations());
   }
 
-  private static List<SiteData> changedSites(
-      ProfileData earlier, ProfileData later, boolean countDeaths) {
-    Map<Long, UsageData> usageBefore = new HashMap<>();
+  private static List<Site> changedSites(Profile earlier, Profile later, boolean countDeaths) {
+    Map<Long, Usage> usageBefore = new HashMap<>();
     Map<Long, List<LiveSample>> liveBefore = new HashMap<>();
-    for (SiteData site : earlier.sites()) {
+    for (Site site : earlier.rows()) {
       usageBefore.put(site.id(), site.usage());
       liveBefore.put(site.id(), site.liveSamples());
     }
-    List<SiteData> sites = new ArrayList<>();
+    List<Site> sites = new ArrayList<>();
     if (later.health().count(Counter.EVICTED_SITES)
         > earlier.health().count(Counter.EVICTED_SITES)) {
       Evictions evictions = new Evictions(later);
       Map<Long, List<LiveSample>> moved = new HashMap<>();
-      for (SiteData gone : evictions.among(earlier.sites())) {
+      for (Site gone : evictions.among(earlier.rows())) {
         // What it had allocated is not new in its overflow row.
-        SiteData row = evictions.rowOf(gone);
+        Site row = evictions.rowOf(gone);
         if (row != null) {
-          usageBefore.merge(row.id(), gone.usage(), UsageData::plus);
+          usageBefore.merge(row.id(), gone.usage(), Usage::plus);
         }
         if (row != null && sharesASample(gone, row)) {
           // Nor is what it had live, and what has died of that is the row's loss.
@@ -93,20 +102,20 @@ public final class Differences {
               .addAll(gone.liveSamples());
         } else {
           Amount died = liveChange(gone.liveSamples(), List.of(), countDeaths);
-          UsageData change = new UsageData(Amount.ZERO, died, Amount.ZERO, Amount.ZERO, 0);
-          sites.add(new SiteData(gone.id(), gone.key(), change, List.of(), List.of()));
+          Usage change = new Usage(Amount.ZERO, died, Amount.ZERO, Amount.ZERO, 0);
+          sites.add(new Site(gone.id(), gone.key(), change, List.of(), List.of()));
         }
       }
       moved.values().forEach(samples -> samples.sort(BY_ID));
       liveBefore.putAll(moved);
     }
-    for (SiteData site : later.sites()) {
-      UsageData then = usageBefore.get(site.id());
-      UsageData now = site.usage();
-      UsageData change =
+    for (Site site : later.rows()) {
+      Usage then = usageBefore.get(site.id());
+      Usage now = site.usage();
+      Usage change =
           then == null
               ? now
-              : new UsageData(
+              : new Usage(
                   grown(then.allocated(), now.allocated()),
                   liveChange(
                       liveBefore.getOrDefault(site.id(), List.of()),
@@ -115,15 +124,15 @@ public final class Differences {
                   grown(then.survived(), now.survived()),
                   grown(then.shortLived(), now.shortLived()),
                   now.thinnedBytes());
-      sites.add(new SiteData(site.id(), site.key(), change, List.of(), site.holders()));
+      sites.add(new Site(site.id(), site.key(), change, List.of(), site.holders()));
     }
     return sites.stream()
         .filter(site -> site.usage().hasSamples())
-        .sorted(Comparator.comparingLong(SiteData::id))
+        .sorted(Comparator.comparingLong(Site::id))
         .toList();
   }
 
-  private static boolean sharesASample(SiteData earlier, SiteData later) {
+  private static boolean sharesASample(Site earlier, Site later) {
     return earlier.liveSamples().stream()
         .anyMatch(sample -> Collections.binarySearch(later.liveSamples(), sample, BY_ID) >= 0);
   }

@@ -1,24 +1,25 @@
-package dev.statmem.internal.model.growth;
+package dev.statmem.ledger.verdict;
 
+import dev.statmem.Estimate;
 import dev.statmem.Frame;
-import dev.statmem.internal.model.Bounds;
+import dev.statmem.Profile;
+import dev.statmem.Usage;
+import dev.statmem.internal.model.ForgottenBuffers;
 import dev.statmem.internal.model.HeapUse.Fullness;
-import dev.statmem.internal.model.OffHeap;
-import dev.statmem.internal.model.ProfileData;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.TimelineData.Point;
 import dev.statmem.internal.model.Units;
-import dev.statmem.internal.model.UsageData;
-import dev.statmem.internal.model.growth.Growth.Family;
+import dev.statmem.ledger.naming.OffHeap;
+import dev.statmem.ledger.verdict.Growth.Family;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalDouble;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Words one verdict: what follows the name of its kind, on one line. */
@@ -32,11 +33,13 @@ final class Headline {
       Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}]");
 
   private final Judgement judgement;
-  private final ProfileData profile;
+  private final Profile profile;
+  private final @Nullable Unexplained rise;
   private final StringBuilder text = new StringBuilder();
   private boolean namesCode;
 
-  Headline(Judgement judgement) {
+  Headline(Judgement judgement, @Nullable Unexplained rise) {
+    this.rise = rise;
     this.judgement = judgement;
     this.profile = judgement.profile;
   }
@@ -55,15 +58,15 @@ final class Headline {
     } else {
       text.append("no growth found; ").append(bounds(growth));
       Point last = growth.axis.stops.get(growth.axis.lastStop());
-      say(!growth.perMark(), "That is as of " + time(last) + ".");
+      say(!growth.axis.perMark, "That is as of " + time(last) + ".");
     }
     double softBytes = judgement.softBytes();
     say(
-        10 * softBytes > UsageData.sum(profile.sitesOf(null)).live().bytes(),
+        10 * softBytes > Usage.sum(profile.sitesOf(null)).live().bytes(),
         Units.bytes(softBytes) + " are softly held, which is no leak.");
     room();
-    // They are not live, but a pool that relies on collections can fill a container between two.
-    profile.health().notes().forEach(note -> say(note.startsWith(OffHeap.FORGOTTEN), note));
+    ForgottenBuffers forgotten = profile.health().forgottenBuffers();
+    text.append(forgotten == null ? "" : " " + forgotten.describe());
     resident();
     String guess = judgement.own.describeGuess();
     say(namesCode && guess != null, String.valueOf(guess));
@@ -78,7 +81,7 @@ final class Headline {
 
   private void growing(Growth growth) {
     Finding first = judgement.leading();
-    List<Finding> sites = growth.growing(Family.SITE);
+    List<Finding> sites = judgement.growing(Family.SITE);
     if (first == null) {
       return;
     }
@@ -103,7 +106,7 @@ final class Headline {
     say(
         first.letGo(),
         "It stood at " + Units.bytes(first.lastBytes()) + " until it was let go at the end.");
-    growth.growing(Family.LINE).stream()
+    judgement.growing(Family.LINE).stream()
         .filter(line -> text.indexOf(String.valueOf(line.line())) < 0)
         .findFirst()
         .ifPresent(line -> text.append(" Also " + pace(growth, line) + " in " + line(line)));
@@ -121,7 +124,7 @@ final class Headline {
   }
 
   private String obstacle() {
-    List<Point> points = profile.timeline().points();
+    List<Point> points = profile.history().points();
     int shown = judgement.evidence.stops.size();
     if (!profile.health().liveTracking()) {
       return "live tracking is off; set maxLiveSamples above 0.";
@@ -185,9 +188,8 @@ final class Headline {
   }
 
   private void resident() {
-    List<Point> points = profile.timeline().points();
+    List<Point> points = profile.history().points();
     Resident last = points.isEmpty() ? Resident.NONE : points.get(points.size() - 1).resident();
-    Unexplained rise = judgement.unexplained();
     if (rise != null) {
       text.append(" The process's resident size grows by about ")
           .append(Units.bytes(rise.bytesPerMinute()))
@@ -200,14 +202,16 @@ final class Headline {
   }
 
   private static String bounds(Growth growth) {
-    Stream<Finding> kinds = growth.resourceKinds().stream().limit(MAX_NAMED).map(growth::ofTotal);
-    return Stream.concat(Stream.of(growth.ofTotal(null)), kinds)
+    List<@Nullable String> kinds =
+        new ArrayList<>(growth.resourceKinds().stream().limit(MAX_NAMED).toList());
+    kinds.add(0, null);
+    return kinds.stream()
         .map(
-            total ->
-                Units.bytes(Math.max(0, total.pace().high()))
+            kind ->
+                Units.bytes(Math.max(0, growth.ofTotal(kind).high()))
                     + unit(growth)
                     + " in "
-                    + name(total.kind()))
+                    + name(kind))
         .collect(Collectors.joining(", ", "can't rule out ", "."));
   }
 
@@ -226,7 +230,7 @@ final class Headline {
   }
 
   private static String pace(Growth growth, Finding finding) {
-    Bounds pace = finding.pace();
+    Estimate pace = finding.pace();
     String low = Units.bytes(pace.low());
     String high = Units.bytes(pace.high());
     return Units.bytes(pace.value())
@@ -235,7 +239,7 @@ final class Headline {
   }
 
   private static String unit(Growth growth) {
-    return growth.perMark() ? " per mark" : " per minute";
+    return growth.axis.perMark ? " per mark" : " per minute";
   }
 
   private static String name(@Nullable String kind) {

@@ -1,5 +1,8 @@
-package dev.statmem.internal.model;
+package dev.statmem.ledger.compare;
 
+import dev.statmem.Profile;
+import dev.statmem.Site;
+import dev.statmem.internal.model.SiteKey;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -10,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 /** Finds the sites that were folded into overflow rows between two profiles of one run. */
 public final class Evictions {
   private final Set<Long> laterIds = new HashSet<>();
-  private final Map<SiteKey, SiteData> overflowRows = new HashMap<>();
+  private final Map<SiteKey, Site> overflowRows = new HashMap<>();
 
-  public Evictions(ProfileData later) {
-    for (SiteData site : later.sites()) {
+  public Evictions(Profile later) {
+    for (Site site : later.rows()) {
       laterIds.add(site.id());
       if (site.key().isOverflow()) {
         overflowRows.put(site.key(), site);
@@ -22,14 +25,14 @@ public final class Evictions {
   }
 
   /** Returns those of an earlier profile's sites that are gone. */
-  public List<SiteData> among(List<SiteData> earlierSites) {
+  public List<Site> among(List<Site> earlierSites) {
     return earlierSites.stream().filter(site -> !laterIds.contains(site.id())).toList();
   }
 
   /** Returns the later profile's row that holds such a site now, or null if this view lacks it. */
-  public @Nullable SiteData rowOf(SiteData evicted) {
+  public @Nullable Site rowOf(Site evicted) {
     for (SiteKey key : evicted.key().overflowKeys()) {
-      SiteData row = overflowRows.get(key);
+      Site row = overflowRows.get(key);
       if (row != null) {
         return row;
       }

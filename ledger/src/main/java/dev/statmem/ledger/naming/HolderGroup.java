@@ -1,5 +1,10 @@
-package dev.statmem.internal.model;
+package dev.statmem.ledger.naming;
 
+import dev.statmem.Holder;
+import dev.statmem.Site;
+import dev.statmem.internal.model.Doubt;
+import dev.statmem.internal.model.Tally;
+import dev.statmem.internal.model.TallyBuilder;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -13,7 +18,13 @@ import java.util.Map;
  */
 public record HolderGroup(List<String> path, boolean soft, Tally live, List<Part> parts) {
   /** One holder of one site. */
-  public record Part(SiteData site, HolderData holder) {}
+  public record Part(Site site, Holder holder) {}
+
+  /** The link that stands for a run of a container's own fields. */
+  public static final String FRAMEWORK_LINK = "(framework)";
+
+  /** The link that stands for the way from a root to one of Spring's beans. */
+  public static final String BEANS_LINK = "(Spring beans)";
 
   private static final Comparator<HolderGroup> LARGEST_FIRST =
       Comparator.comparingDouble(group -> -group.bytes());
@@ -23,9 +34,9 @@ public record HolderGroup(List<String> path, boolean soft, Tally live, List<Part
    * most of a group lies in one collection further on, as in a registry of registries, that is a
    * group of its own.
    */
-  public static List<HolderGroup> of(List<SiteData> sites) {
+  public static List<HolderGroup> of(List<Site> sites) {
     List<Part> parts = new ArrayList<>();
-    for (SiteData site : sites) {
+    for (Site site : sites) {
       site.holders().forEach(holder -> parts.add(new Part(site, holder)));
     }
     List<HolderGroup> groups = new ArrayList<>();
@@ -53,7 +64,9 @@ public record HolderGroup(List<String> path, boolean soft, Tally live, List<Part
     for (Part part : parts) {
       List<String> path = part.holder.path();
       int end = collectionEnd(path, depth);
-      String start = HolderData.text(end < 0 ? path : path.subList(0, end), part.holder.soft());
+      String start =
+          new Holder(end < 0 ? path : path.subList(0, end), part.holder.softlyHeld(), Tally.ZERO)
+              .toString();
       byStart.computeIfAbsent(start, unused -> new ArrayList<>()).add(part);
     }
     return byStart.values().stream().map(HolderGroup::sum).sorted(LARGEST_FIRST).toList();
@@ -61,9 +74,7 @@ public record HolderGroup(List<String> path, boolean soft, Tally live, List<Part
 
   /** Returns the index after a path's nth collection or array, from any folded links on, or -1. */
   private static int collectionEnd(List<String> path, int nth) {
-    int folded =
-        Math.max(
-            path.lastIndexOf(HolderData.FRAMEWORK_LINK), path.lastIndexOf(HolderData.BEANS_LINK));
+    int folded = Math.max(path.lastIndexOf(FRAMEWORK_LINK), path.lastIndexOf(BEANS_LINK));
     int seen = 0;
     for (int i = Math.max(folded, 0) + 1; i < path.size(); i++) {
       if (!path.get(i).contains(".") && !path.get(i).contains(" ") && ++seen == nth) {
@@ -87,7 +98,20 @@ public record HolderGroup(List<String> path, boolean soft, Tally live, List<Part
       live.add(part.holder.live());
     }
     return new HolderGroup(
-        List.copyOf(shared), parts.get(0).holder.soft(), live.build(), List.copyOf(parts));
+        List.copyOf(shared), parts.get(0).holder.softlyHeld(), live.build(), List.copyOf(parts));
+  }
+
+  /** Returns whether soft references hold more of a site's bytes than others do. */
+  public static boolean areMostlySoft(List<Holder> holders) {
+    double surplusBytes = 0;
+    for (Holder holder : holders) {
+      surplusBytes += holder.softlyHeld() ? holder.live().bytes() : -holder.live().bytes();
+    }
+    return surplusBytes > 0;
+  }
+
+  public Holder asHolder(Doubt doubt) {
+    return new Holder(path, soft, live, doubt);
   }
 
   public double bytes() {
@@ -96,6 +120,6 @@ public record HolderGroup(List<String> path, boolean soft, Tally live, List<Part
 
   /** Returns the path as {@code Holder} prints one. */
   public String text() {
-    return HolderData.text(path, soft);
+    return asHolder(Doubt.NONE).toString();
   }
 }

@@ -1,5 +1,5 @@
 /** Decides from a timeline what grows, by the method in docs/internals/growth.md. */
 @NullMarked
-package dev.statmem.internal.model.growth;
+package dev.statmem.ledger.verdict;
 
 import org.jspecify.annotations.NullMarked;

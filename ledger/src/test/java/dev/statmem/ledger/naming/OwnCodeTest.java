@@ -1,9 +1,19 @@
-package dev.statmem.internal.model;
+package dev.statmem.ledger.naming;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.statmem.Engine;
 import dev.statmem.Frame;
+import dev.statmem.Health;
+import dev.statmem.Profile;
+import dev.statmem.Site;
+import dev.statmem.Usage;
+import dev.statmem.internal.model.Run;
+import dev.statmem.internal.model.SiteFilter;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.model.TimelineData;
+import dev.statmem.ledger.Arithmetic;
+import dev.statmem.ledger.compare.HealthBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +31,7 @@ class OwnCodeTest {
     "java.lang.Thread.run org.h2.Store.write, ''"
   })
   void guessesFromWhereStacksBegin(String stacks, String expected) {
-    List<SiteData> sites = new ArrayList<>();
+    List<Site> sites = new ArrayList<>();
     for (String stack : stacks.split("; ", -1)) {
       List<Frame> frames = new ArrayList<>();
       for (String name : stack.split(" ", -1)) {
@@ -29,12 +39,21 @@ class OwnCodeTest {
         frames.add(0, Frame.of(name.substring(0, dot), name.substring(dot + 1), null, 1));
       }
       SiteKey key = new SiteKey(frames, false, "Item", List.of(), null);
-      sites.add(new SiteData(sites.size(), key, UsageData.ZERO, List.of(), List.of()));
+      sites.add(new Site(sites.size(), key, Usage.ZERO, List.of(), List.of()));
     }
-    HealthData health = HealthData.builder(Engine.JVMTI, "none").build();
+    Health health = new HealthBuilder(Engine.JVMTI, "none").build();
     Run run = new Run("run", 0, 0, 0, false);
-    ProfileData profile =
-        new ProfileData(run, sites, 0, Map.of(), health, TimelineData.EMPTY, List.of());
+    Profile profile =
+        new Profile(
+            run,
+            sites,
+            0,
+            Map.of(),
+            health,
+            TimelineData.EMPTY,
+            List.of(),
+            SiteFilter.NONE,
+            Arithmetic.INSTANCE);
     assertEquals(expected, String.join(" ", OwnCode.of(profile).packages()));
   }
 }

@@ -1,6 +1,8 @@
-package dev.statmem.internal.model;
+package dev.statmem.ledger.naming;
 
 import dev.statmem.Frame;
+import dev.statmem.Profile;
+import dev.statmem.Site;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -68,10 +70,10 @@ public final class OwnCode {
   }
 
   /** Takes the packages that the profile names, or else guesses them from its stacks. */
-  public static OwnCode of(ProfileData profile) {
+  public static OwnCode of(Profile profile) {
     List<String> named = profile.health().ownPackages();
     OwnCode own = named.isEmpty() ? new OwnCode(guess(profile), true) : of(named);
-    for (SiteData site : profile.sites()) {
+    for (Site site : profile.rows()) {
       for (Frame frame : site.key().stack()) {
         own.known.computeIfAbsent(frame.className(), own::classify);
       }
@@ -84,11 +86,11 @@ public final class OwnCode {
    * Where one of those is a {@code main} method in a package, the others are taken for unknown
    * libraries.
    */
-  private static List<String> guess(ProfileData profile) {
+  private static List<String> guess(Profile profile) {
     Map<String, Boolean> foreign = new HashMap<>();
     Set<String> entries = new TreeSet<>();
     Set<String> mains = new TreeSet<>();
-    for (SiteData site : profile.sites()) {
+    for (Site site : profile.rows()) {
       List<Frame> stack = site.key().stack();
       int depth = stack.size() - 1;
       while (depth >= 0

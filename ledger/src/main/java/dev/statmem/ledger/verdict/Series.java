@@ -1,4 +1,4 @@
-package dev.statmem.internal.model.growth;
+package dev.statmem.ledger.verdict;
 
 import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.TallyBuilder;

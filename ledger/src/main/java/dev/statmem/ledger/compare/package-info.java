@@ -1,0 +1,5 @@
+/** Sums and differences of profiles. */
+@NullMarked
+package dev.statmem.ledger.compare;
+
+import org.jspecify.annotations.NullMarked;
