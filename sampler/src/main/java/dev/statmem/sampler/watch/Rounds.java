@@ -73,9 +73,9 @@ public final class Rounds {
     if (!wanted) {
       return WatchState.OFF;
     } else if (Jvm.uses("G1")) {
-      return !collections.followsOffHeap()
-          ? WatchState.NO_SHIM
-          : Jvm.isSet("G1PeriodicGCInvokesConcurrent") ? WatchState.ON : WatchState.NO_CYCLE;
+      // With a long interval of the host's own, G1 would not look at ours in time.
+      boolean cycles = Jvm.isSet("G1PeriodicGCInvokesConcurrent") && Jvm.numericFlag("G1PeriodicGCInterval", 0) <= G1Cycle.LOOK_MILLIS;
+      return !collections.followsOffHeap() ? WatchState.NO_SHIM : cycles ? WatchState.ON : WatchState.NO_CYCLE;
     } else if (Jvm.uses("Shenandoah")) {
       return WatchState.CLEARS_SOFT_REFERENCES;
     } else if (!Jvm.stopsTheWorld() && !Jvm.uses("Z")) {
@@ -125,7 +125,9 @@ public final class Rounds {
       // The last one may have been slow only because the machine was busy.
       underestimateNanos.updateAndGet(nanos -> Math.min(nanos, nanos * 2 / 3));
     }
-    monitor.setWatch(state);
+    if (state != WatchState.ON) {
+      monitor.setWatch(state);
+    }
     long expectedNanos = lastRoundNanos > 0 ? lastRoundNanos : fullNanos(outlook);
     if (state == WatchState.ON && expectedNanos < limitNanos && lockWithin(limitNanos)) {
       try {
@@ -167,6 +169,7 @@ public final class Rounds {
         monitor.setWatch(WatchState.NO_CYCLE);
       }
       if (forced != Forced.NOTHING) {
+        monitor.setWatch(WatchState.ON);
         completed.incrementAndGet();
         counters.increment(Counter.WATCH_ROUNDS);
       }

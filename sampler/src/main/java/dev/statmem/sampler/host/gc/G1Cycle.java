@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * has come.
  */
 public final class G1Cycle implements NotificationListener {
+  /** How often G1 looks at the interval while that is 0. Otherwise it looks once an interval. */
+  public static final long LOOK_MILLIS = 1_000;
+
   private static final long ASK_NANOS = 1_500_000_000;
   private static final long POLL_NANOS = 5_000_000;
 
