@@ -137,20 +137,32 @@ final class Rise {
         && newBytes > series.turnoverBytes(from, end, sigmas);
   }
 
-  /** Returns whether it has lately paused for longer than its own unevenness explains. */
+  /** Returns whether it has paused for twice as long as ever before, and not by chance. */
   private boolean hasEnded(int from) {
+    double slowPace = ENDED_PACE * series.slope(from, end);
     int lastCut = Math.min(end - 2, axis.stopAt(1 - SOME, from, end));
-    double sampling = series.stepVariance(from);
-    for (int cut = from + 2; cut <= lastCut; cut++) {
+    int pausedFrom = -1;
+    double longestPause = 0;
+    double sampling = 0;
+    double squares = 0;
+    for (int cut = from + 1; cut <= lastCut; cut++) {
       sampling += series.stepVariance(cut - 1);
+      squares += series.stepSquares(cut - 1);
+      if (series.slope(cut - 1, cut) < slowPace) {
+        continue;
+      }
+      longestPause =
+          Math.max(longestPause, pausedFrom < 0 ? 0 : axis.distance(pausedFrom, cut - 1));
+      pausedFrom = cut;
       double ratio = axis.distance(cut, end) / axis.distance(from, cut);
       double expectedBytes = ratio * series.rise(from, cut);
-      // Had the rise gone on, the tail would have been as uneven as the head.
-      if (series.rise(cut, end) < ENDED_PACE * expectedBytes
+      // A rise of a few large objects is uneven by its nature, unless it has been seen to be even.
+      double variance = Math.max(sampling, Math.min(squares, series.scatter(from, cut)));
+      if (cut > from + 1
+          && axis.distance(cut, end) > 2 * longestPause
+          && series.rise(cut, end) < ENDED_PACE * expectedBytes
           && exceeds(
-              expectedBytes - series.rise(cut, end),
-              SIGMAS,
-              ratio * (1 + ratio) * Math.max(sampling, series.scatter(from, cut)))) {
+              expectedBytes - series.rise(cut, end), SIGMAS, ratio * (1 + ratio) * variance)) {
         return true;
       }
     }

@@ -15,6 +15,7 @@ final class Series {
   private final int sign;
   private final double[] bytes;
   private final double[] stepVariances;
+  private final double[] stepSquares;
 
   /** Sums the live samples of some spans. */
   Series(Axis axis, List<Span> spans) {
@@ -28,12 +29,14 @@ final class Series {
     this.sign = sign;
     bytes = new double[axis.stops.size() + 1];
     stepVariances = new double[bytes.length];
+    stepSquares = new double[bytes.length];
     for (Span span : spans) {
       if (first(span) <= last(span)) {
         bytes[first(span)] += span.bytes();
         bytes[last(span) + 1] -= span.bytes();
         stepVariances[first(span)] += span.bytesVariance();
         stepVariances[last(span) + 1] += span.bytesVariance();
+        stepSquares[sign > 0 ? first(span) : last(span) + 1] += squares(span);
       }
     }
     double sum = 0;
@@ -61,6 +64,11 @@ final class Series {
     return stepVariances[step + 1];
   }
 
+  /** Returns the variance of one step, if its objects came at random moments. */
+  double stepSquares(int step) {
+    return stepSquares[step + 1];
+  }
+
   /**
    * Returns the variance of the rise from each stop to this one, were the series level. Samples
    * that both stops hold cancel. An object that went is a sign that others come and go by chance
@@ -71,7 +79,7 @@ final class Series {
     for (Span span : spans) {
       boolean stays = last(span) >= toStop;
       if (first(span) <= Math.min(toStop, last(span))) {
-        double objects = span.bytes() * span.bytes() / span.samples() - span.bytesVariance();
+        double objects = squares(span) - span.bytesVariance();
         double variance = span.bytesVariance() + (stays == sign < 0 ? 2 * Math.max(0, objects) : 0);
         variances[stays ? 0 : first(span)] += variance;
         variances[stays ? first(span) : last(span) + 1] -= variance;
@@ -122,6 +130,10 @@ final class Series {
       }
     }
     return new Amount(added.build(), removed.build());
+  }
+
+  private static double squares(Span span) {
+    return span.bytes() * span.bytes() / span.samples();
   }
 
   private boolean covers(Span span, int stop) {

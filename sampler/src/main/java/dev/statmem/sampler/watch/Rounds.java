@@ -74,8 +74,12 @@ public final class Rounds {
       return WatchState.OFF;
     } else if (Jvm.uses("G1")) {
       // With a long interval of the host's own, G1 would not look at ours in time.
-      boolean cycles = Jvm.isSet("G1PeriodicGCInvokesConcurrent") && Jvm.numericFlag("G1PeriodicGCInterval", 0) <= G1Cycle.LOOK_MILLIS;
-      return !collections.followsOffHeap() ? WatchState.NO_SHIM : cycles ? WatchState.ON : WatchState.NO_CYCLE;
+      boolean cycles =
+          Jvm.isSet("G1PeriodicGCInvokesConcurrent")
+              && Jvm.numericFlag("G1PeriodicGCInterval", 0) <= G1Cycle.LOOK_MILLIS;
+      return !collections.followsOffHeap()
+          ? WatchState.NO_SHIM
+          : cycles ? WatchState.ON : WatchState.NO_CYCLE;
     } else if (Jvm.uses("Shenandoah")) {
       return WatchState.CLEARS_SOFT_REFERENCES;
     } else if (!Jvm.stopsTheWorld() && !Jvm.uses("Z")) {

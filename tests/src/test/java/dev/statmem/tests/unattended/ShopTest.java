@@ -71,6 +71,7 @@ class ShopTest {
     return ChildJvm.on(jdk)
         .in(folder)
         .flags("-XX:+Use" + collector + "GC", "-Xmx80m", "-XX:+ExitOnOutOfMemoryError")
+        .flags("-Dstatmem.test.briefMillis=5000")
         .flags(
             "-XX:TieredStopAtLevel=1", "--enable-native-access=ALL-UNNAMED", Agents.flag(OPTIONS));
   }
