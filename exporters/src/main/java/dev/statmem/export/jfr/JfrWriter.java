@@ -72,7 +72,7 @@ public final class JfrWriter {
             .putLong(TICKS_PER_SECOND)
             .putInt(COMPRESSED_NUMBERS)
             .array());
-    events.writeTo(out);
+    events.drainTo(out);
     Bytes.writeEvent(metadata, out);
     Bytes.writeEvent(constants, out);
   }

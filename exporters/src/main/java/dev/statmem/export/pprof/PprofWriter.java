@@ -134,7 +134,7 @@ public final class PprofWriter {
   }
 
   private void drainIfFull(Message fields) throws IOException {
-    if (fields.sizeBytes() >= CHUNK_BYTES) {
+    if (fields.size() >= CHUNK_BYTES) {
       fields.drainTo(out);
     }
   }

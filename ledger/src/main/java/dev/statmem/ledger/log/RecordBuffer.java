@@ -2,40 +2,41 @@ package dev.statmem.ledger.log;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.zip.CRC32;
 
 /** Packs plain values into checksummed records. One thread owns it. */
-final class RecordBuffer {
+final class RecordBuffer extends VarintBuffer {
   /** Small, since damage costs a reader the whole record. */
-  private static final int FULL_BYTES = 4096;
+  private static final int FULL_BYTES = 4096 - LogFormat.RECORD_HEAD_BYTES;
 
   private final List<byte[]> sealed = new ArrayList<>();
-  private byte[] bytes = new byte[2 * FULL_BYTES];
-  private int length = LogFormat.RECORD_HEAD_BYTES;
 
   /** Starts an event. No event is split between records. */
   void begin(int tag) {
-    if (length >= FULL_BYTES) {
+    if (size() >= FULL_BYTES) {
       seal();
     }
     number(tag);
   }
 
   boolean isEmpty() {
-    return sealed.isEmpty() && length == LogFormat.RECORD_HEAD_BYTES;
+    return sealed.isEmpty() && size() == 0;
   }
 
   /** Ends the open record, if it holds anything. */
   void seal() {
-    int eventBytes = length - LogFormat.RECORD_HEAD_BYTES;
+    int eventBytes = (int) size();
     if (eventBytes > 0) {
+      byte[] bytes = new byte[LogFormat.RECORD_HEAD_BYTES + eventBytes];
+      for (int i = 0; i < eventBytes; i++) {
+        bytes[LogFormat.RECORD_HEAD_BYTES + i] = get(i);
+      }
       CRC32 checksum = new CRC32();
       checksum.update(bytes, LogFormat.RECORD_HEAD_BYTES, eventBytes);
       ByteBuffer.wrap(bytes).putInt(eventBytes).putInt((int) checksum.getValue());
-      sealed.add(Arrays.copyOf(bytes, length));
-      length = LogFormat.RECORD_HEAD_BYTES;
+      sealed.add(bytes);
+      clear();
     }
   }
 
@@ -48,12 +49,7 @@ final class RecordBuffer {
   }
 
   void number(long value) {
-    long rest = value;
-    while ((rest & ~0x7FL) != 0) {
-      put((int) rest | 0x80);
-      rest >>>= 7;
-    }
-    put((int) rest);
+    varint(value);
   }
 
   void flag(boolean value) {
@@ -75,13 +71,12 @@ final class RecordBuffer {
     }
   }
 
-  private void put(int lowByte) {
-    if (length == bytes.length) {
-      if (length >= LogFormat.MAX_RECORD_BYTES) {
-        throw new IllegalStateException("an event takes more than " + length + " bytes");
-      }
-      bytes = Arrays.copyOf(bytes, 2 * length);
+  @Override
+  protected void put(int value) {
+    if (size() >= LogFormat.MAX_RECORD_BYTES - LogFormat.RECORD_HEAD_BYTES) {
+      throw new IllegalStateException(
+          "an event takes more than " + LogFormat.MAX_RECORD_BYTES + " bytes");
     }
-    bytes[length++] = (byte) lowByte;
+    super.put(value);
   }
 }
