@@ -46,7 +46,7 @@
 
   <build>
     <plugins>
-      <!-- The page inlines d3. It is copied into our jar, so that users get no further dependency. -->
+      <!-- The page inlines d3. The build unpacks it, so that users get no further dependency. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
@@ -64,12 +64,33 @@
                   <version>${d3.version}</version>
                   <overWrite>true</overWrite>
                   <includes>**/dist/d3.min.js,**/d3/${d3.version}/LICENSE</includes>
-                  <outputDirectory>${project.build.outputDirectory}/dev/statmem/export/html/d3</outputDirectory>
+                  <outputDirectory>${project.build.directory}/d3</outputDirectory>
                   <fileMappers>
                     <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
                   </fileMappers>
                 </artifactItem>
               </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>page</id>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <java sourcefile="${project.basedir}/src/build/JoinPage.java" fork="true" failonerror="true">
+                  <arg file="${project.basedir}/src/main/page"/>
+                  <arg file="${project.build.directory}/d3"/>
+                  <arg file="${project.build.outputDirectory}/dev/statmem/export/html/page.html"/>
+                </java>
+              </target>
             </configuration>
           </execution>
         </executions>

@@ -7,20 +7,21 @@ import dev.statmem.export.json.JsonWriter;
 import java.io.BufferedOutputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URLEncoder;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.Base64;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Fills in {@code page.html}: one file with the style, d3, our script and the profile's JSON. */
+/**
+ * Puts a profile's JSON into {@code page.html}, which has had its style and scripts since the
+ * build.
+ */
 public final class ReportPage {
-  private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{([a-z0-9-]+)}}");
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{(data|connect|source|setup)}}");
 
   /** Where a page comes from, which decides what it can offer. */
   public enum Source {
@@ -40,9 +41,7 @@ public final class ReportPage {
   public static void write(
       Profile profile, Source source, Map<String, String> setup, OutputStream stream)
       throws IOException {
-    String template = Sources.read("page.html");
-    String d3 = "/*\n" + Sources.read("d3/LICENSE") + "*/\n" + Sources.read("d3/d3.min.js");
-    String script = Sources.bundle("main.js");
+    String template = template();
     OutputStream out = new BufferedOutputStream(stream, 1 << 16);
     Matcher placeholder = PLACEHOLDER.matcher(template);
     int written = 0;
@@ -50,20 +49,23 @@ public final class ReportPage {
       print(template.substring(written, placeholder.start()), out);
       written = placeholder.end();
       switch (placeholder.group(1)) {
-        case "script-hashes" -> print(hashSource(d3) + " " + hashSource(script), out);
-        case "style" -> print(Sources.read("page.css") + Sources.read("views.css"), out);
         case "data" -> JsonWriter.write(profile, new ScriptSafe(out));
         case "connect" -> print(source == Source.FILE ? "" : "connect-src 'self'; ", out);
         case "source" -> print(source.name(), out);
-        case "setup" -> print(asQuery(setup), out);
-        case "d3" -> print(d3, out);
-        case "script" -> print(script, out);
-        default ->
-            throw new IllegalStateException("page.html has an unknown " + placeholder.group());
+        default -> print(asQuery(setup), out);
       }
     }
     print(template.substring(written), out);
     out.flush();
+  }
+
+  private static String template() throws IOException {
+    try (InputStream in = ReportPage.class.getResourceAsStream("page.html")) {
+      if (in == null) {
+        throw new IOException("statmem-exporters lacks the resource page.html; was it minimised?");
+      }
+      return new String(in.readAllBytes(), UTF_8);
+    }
   }
 
   private static void print(String text, OutputStream out) throws IOException {
@@ -76,16 +78,6 @@ public final class ReportPage {
     new TreeMap<>(values)
         .forEach((key, value) -> query.add(key + "=" + URLEncoder.encode(value, UTF_8)));
     return query.toString();
-  }
-
-  /** Returns the entry by which the page's security policy allows this script and no other. */
-  private static String hashSource(String script) {
-    try {
-      byte[] digest = MessageDigest.getInstance("SHA-256").digest(script.getBytes(UTF_8));
-      return "'sha256-" + Base64.getEncoder().encodeToString(digest) + "'";
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every Java runtime must have SHA-256.", e);
-    }
   }
 
   /** Escapes each {@code <}, which JSON has only inside strings, so no name can end the element. */

@@ -1,6 +1,7 @@
 /**
- * The report page, put together from the source files in this package's resources. The build copies
- * d3 there from its WebJar, so nothing needs Node.
+ * The report page. Its source files are in {@code exporters/src/main/page}, and the build joins
+ * them and d3's WebJar into one template with {@code src/build/JoinPage.java}, so nothing needs
+ * Node.
  *
  * <ul>
  *   <li>The JavaScript modules are joined into one script. Top-level names must differ across
