@@ -1,7 +1,23 @@
 package dev.statmem.export;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.statmem.Profile;
+import dev.statmem.export.collapsed.CollapsedStacks;
+import dev.statmem.export.html.ReportPage;
+import dev.statmem.export.jfr.JfrWriter;
+import dev.statmem.export.json.JsonWriter;
+import dev.statmem.export.pprof.PprofOptions;
+import dev.statmem.export.pprof.PprofWriter;
+import dev.statmem.export.text.Sheet;
+import dev.statmem.export.text.TextOptions;
+import dev.statmem.export.text.TextReport;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Locale;
@@ -46,6 +62,21 @@ public enum Format {
             .collect(joining(" "));
     throw new IllegalArgumentException(
         "Can't tell the format of " + file + "; end the name in one of: " + known);
+  }
+
+  void write(Profile profile, OutputStream out) throws IOException {
+    switch (this) {
+      case PPROF -> PprofWriter.write(profile, PprofOptions.forFile(profile), out);
+      case JSON -> JsonWriter.write(profile, out);
+      case COLLAPSED -> CollapsedStacks.write(profile, out);
+      case JFR -> JfrWriter.write(profile, out);
+      case TEXT, MARKDOWN -> {
+        Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
+        TextReport.write(profile, TextOptions.DEFAULTS, new Sheet(text, this == MARKDOWN));
+        text.flush();
+      }
+      case HTML -> ReportPage.write(profile, ReportPage.Source.FILE, out);
+    }
   }
 
   private String[] endings() {

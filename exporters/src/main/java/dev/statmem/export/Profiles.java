@@ -1,28 +1,14 @@
 package dev.statmem.export;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.statmem.Profile;
-import dev.statmem.export.collapsed.CollapsedStacks;
 import dev.statmem.export.common.AtomicFile;
 import dev.statmem.export.common.FileErrors;
-import dev.statmem.export.html.ReportPage;
-import dev.statmem.export.jfr.JfrWriter;
 import dev.statmem.export.json.JsonReader;
-import dev.statmem.export.json.JsonWriter;
-import dev.statmem.export.pprof.PprofOptions;
-import dev.statmem.export.pprof.PprofWriter;
-import dev.statmem.export.text.Sheet;
-import dev.statmem.export.text.TextOptions;
-import dev.statmem.export.text.TextReport;
 import dev.statmem.internal.spi.Release;
 import dev.statmem.ledger.log.LogReader;
-import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.OutputStreamWriter;
 import java.io.PushbackInputStream;
-import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -60,18 +46,7 @@ public final class Profiles {
     Objects.requireNonNull(format, "format is null; pass one such as Format.PPROF");
     Objects.requireNonNull(out, "out is null; pass the stream to write to");
     requireSameRelease();
-    switch (format) {
-      case PPROF -> PprofWriter.write(profile, PprofOptions.forFile(profile), out);
-      case JSON -> JsonWriter.write(profile, out);
-      case COLLAPSED -> CollapsedStacks.write(profile, out);
-      case JFR -> JfrWriter.write(profile, out);
-      case TEXT, MARKDOWN -> {
-        Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
-        TextReport.write(profile, TextOptions.DEFAULTS, new Sheet(text, format == Format.MARKDOWN));
-        text.flush();
-      }
-      case HTML -> ReportPage.write(profile, ReportPage.Source.FILE, out);
-    }
+    format.write(profile, out);
     out.flush();
   }
 

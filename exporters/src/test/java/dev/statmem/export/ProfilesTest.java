@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.fail;
 
 import dev.statmem.Profile;
 import dev.statmem.export.common.AtomicFile;
+import dev.statmem.export.spi.Reports;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,6 +41,13 @@ class ProfilesTest {
   })
   void endingNamesTheFormat(Path file, Format format) {
     assertEquals(format, Format.of(file));
+  }
+
+  @Test
+  void theHelpTextListsEveryEnding() {
+    String message =
+        assertThrows(IllegalArgumentException.class, () -> Format.of(Path.of("a.b"))).getMessage();
+    assertTrue(message.endsWith(": " + Reports.ENDINGS), message);
   }
 
   @Test

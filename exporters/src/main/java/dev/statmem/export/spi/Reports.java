@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 public final class Reports {
   public static final int DEFAULT_TOP = TextOptions.DEFAULTS.top();
 
+  /** The formats' endings, as a constant for the annotations that make the help text. */
+  public static final String ENDINGS = ".pb.gz .pprof .json .collapsed .txt .html .jfr .md";
+
   /**
    * What fails a comparison: growth by more than a share, and beyond the noise.
    *
