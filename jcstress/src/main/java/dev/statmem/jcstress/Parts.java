@@ -42,13 +42,15 @@ public final class Parts {
 
   /** Records 16 bytes at interval 0, and returns null if the queue had no room. */
   public @Nullable Capture record(@Nullable Object owner) {
-    return recorder.record(
-        RawStack.capture(), owner, null, null, channel, regions.pathOf(null), 16, 0);
+    Capture capture = new Capture(channel, 16, 0);
+    boolean queued =
+        recorder.record(capture, RawStack.capture(), regions.pathOf(null), owner, null);
+    return queued ? capture : null;
   }
 
   public List<Capture> drain() {
     List<Capture> captures = new ArrayList<>();
-    queue.drain((capture, origin) -> captures.add(capture));
+    queue.drain(captures::add);
     return captures;
   }
 }

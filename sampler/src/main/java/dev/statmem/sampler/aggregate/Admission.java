@@ -71,7 +71,8 @@ public final class Admission {
     ledger.collected(0, 1, true, null, HeapUse.UNKNOWN, Resident.NONE);
   }
 
-  void admit(Capture capture, @Nullable Origin origin) {
+  void admit(Capture capture) {
+    Origin origin = capture.takeOrigin();
     SiteRow site;
     try {
       site = siteOf(capture, origin);

@@ -9,8 +9,9 @@ import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One sample, and the weak reference that follows its object or its resource's owner. Once queued
- * it belongs to the aggregator. Whoever has it last must {@link #unfollow} it.
+ * One sample, from its pick to its death, and the weak reference that follows its object or its
+ * resource's owner. The allocating thread fills it in, and once queued it belongs to the
+ * aggregator. Whoever has it last must {@link #unfollow} it.
  */
 public final class Capture {
   private static final int TYPICAL_OBJECT_BYTES = 64;
@@ -19,15 +20,15 @@ public final class Capture {
   private final Channel channel;
   private final long sizeBytes;
   private final long intervalBytes;
-  private final long epoch;
-  private final long referentBytes;
+  private long epoch;
+  private long referentBytes;
 
   // At most one of these is set: the handle wherever the shim is loaded.
   private long handle;
   private @Nullable WeakReference<Object> reference;
 
   /** What the memory lives as long as, where that is not the followed object. */
-  private final @Nullable WeakReference<Object> keeper;
+  private @Nullable WeakReference<Object> keeper;
 
   private volatile boolean unfollowed;
 
@@ -43,27 +44,30 @@ public final class Capture {
   volatile boolean released;
   @Nullable Capture nextReleased;
 
+  public Capture(Channel channel, long sizeBytes, long intervalBytes) {
+    this.channel = channel;
+    this.sizeBytes = sizeBytes;
+    this.intervalBytes = intervalBytes;
+  }
+
+  /** Makes the sample live as long as this object does, and not as long as the followed one. */
+  public void keepAliveBy(Object keeper) {
+    this.keeper = new WeakReference<>(keeper);
+  }
+
   /**
    * @param site null unless it was known already
    * @param origin null if the site was known and nobody listens
    */
-  Capture(
-      @Nullable Object referent,
-      @Nullable Object keeper,
-      Channel channel,
-      long sizeBytes,
-      long intervalBytes,
-      long epoch,
-      @Nullable SiteRow site,
-      @Nullable Origin origin) {
-    this.channel = channel;
-    this.sizeBytes = sizeBytes;
-    this.intervalBytes = intervalBytes;
-    this.epoch = epoch;
-    this.referentBytes = channel.resourceKind() == null ? sizeBytes : ownerBytes(referent);
-    this.keeper = keeper == null ? null : new WeakReference<>(keeper);
+  void locate(@Nullable SiteRow site, @Nullable Origin origin) {
     this.site = site;
     this.origin = origin;
+  }
+
+  /** Takes the weak reference last, so that an overflow of the stack in here leaks none. */
+  void follow(@Nullable Object referent, long epoch) {
+    this.epoch = epoch;
+    referentBytes = channel.resourceKind() == null ? sizeBytes : ownerBytes(referent);
     if (referent != null && Shim.isLoaded()) {
       handle = WeakHandles.create(referent);
     } else if (referent != null) {
@@ -171,7 +175,13 @@ public final class Capture {
     return first;
   }
 
-  @Nullable Origin takeOrigin() {
+  /** Returns the heap that its unnamed stack holds, until the origin is taken. */
+  int stackBytes() {
+    RawStack stack = origin == null ? null : origin.stack();
+    return stack == null ? 0 : stack.heapBytes();
+  }
+
+  public @Nullable Origin takeOrigin() {
     Origin taken = origin;
     origin = null;
     return taken;

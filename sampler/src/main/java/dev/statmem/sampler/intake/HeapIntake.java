@@ -62,8 +62,8 @@ public final class HeapIntake implements AllocationSink {
     long before =
         intervalBytes < MEASURED_BELOW_BYTES ? AllocationCounters.currentThreadBytes() : 0;
     try {
-      recorder.record(
-          RawStack.capture(), object, null, type, channel, path, sizeBytes, intervalBytes);
+      Capture capture = new Capture(channel, sizeBytes, intervalBytes);
+      recorder.record(capture, RawStack.capture(), path, object, type);
     } catch (RuntimeException | LinkageError | VirtualMachineError failure) {
       recorder.noteFailure(failure);
       throw failure;

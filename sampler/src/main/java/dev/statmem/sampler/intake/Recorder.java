@@ -1,7 +1,6 @@
 package dev.statmem.sampler.intake;
 
 import dev.statmem.internal.model.Counter;
-import dev.statmem.internal.model.Poisson;
 import dev.statmem.ledger.SiteRow;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.intake.region.RegionPath;
@@ -53,25 +52,22 @@ public final class Recorder {
   }
 
   /**
-   * Returns the queued capture, or null if the queue was full and only its weight was kept.
+   * Queues a new capture. Returns false if the queue was full and only its weight was kept.
    *
    * @param stack taken by the caller, since each frame of ours above the program's costs time
-   * @param keeper what the sample lives as long as, if that is not the referent
+   * @param referent the object or the resource's owner, which the capture must never hold strongly
    */
-  public @Nullable Capture record(
+  public boolean record(
+      Capture capture,
       RawStack stack,
-      @Nullable Object referent,
-      @Nullable Object keeper,
-      @Nullable Class<?> type,
-      Channel channel,
       RegionPath regions,
-      long sizeBytes,
-      long intervalBytes) {
+      @Nullable Object referent,
+      @Nullable Class<?> type) {
     long hash = hasher.hash(stack);
     SiteRow site = null;
     if (hash != 0) {
       hash = StackHasher.mix(hash, System.identityHashCode(type));
-      hash = StackHasher.mix(hash, (long) regions.id() << 32 | channel.id());
+      hash = StackHasher.mix(hash, (long) regions.id() << 32 | capture.channel().id());
       site = sites.find(hash);
     }
     RawStack newStack = site == null ? stack : null;
@@ -89,13 +85,12 @@ public final class Recorder {
               System.nanoTime());
     }
     Object followed = follows ? referent : null;
-    Capture capture =
-        new Capture(
-            followed, keeper, channel, sizeBytes, intervalBytes, epochs.current(), site, origin);
+    capture.locate(site, origin);
+    capture.follow(followed, epochs.current());
     try {
-      if (!queue.offer(capture, newStack)) {
+      if (!queue.offer(capture)) {
         lose(capture);
-        return null;
+        return false;
       }
     } catch (StackOverflowError overflow) {
       try {
@@ -109,7 +104,7 @@ public final class Recorder {
     if (capture.referentBytes() >= URGENT_BYTES && followed != null) {
       queue.noteLargeObject(capture.referentBytes());
     }
-    return capture;
+    return true;
   }
 
   /** Frees the weak references that their threads had no stack for. The aggregator calls it. */
@@ -133,12 +128,8 @@ public final class Recorder {
   /** Keeps the weight of a sample whose detail is gone. */
   public void lose(Capture capture) {
     capture.unfollow();
-    lose(capture.channel(), capture.sizeBytes(), capture.intervalBytes());
-  }
-
-  /** Keeps the weight of a pick that can't become a sample. */
-  public void lose(Channel channel, long sizeBytes, long intervalBytes) {
-    channel.lost().add(sizeBytes, Poisson.chance(sizeBytes, intervalBytes), intervalBytes);
+    long intervalBytes = capture.intervalBytes();
+    capture.channel().lost().add(capture.sizeBytes(), capture.chance(), intervalBytes);
     counters.increment(Counter.LOST_SAMPLES);
     if (intervalBytes == 0) {
       counters.increment(Counter.LOST_EXACT_SAMPLES);

@@ -3,7 +3,7 @@ package dev.statmem.sampler.intake;
 import dev.statmem.sampler.jvm.Threads;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jctools.queues.atomic.MpscAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -58,8 +58,8 @@ public final class SampleQueue {
    * Queues a capture, or returns false. At interval 0 it waits for room, without parking. If the
    * stack overflows, the capture is not queued.
    */
-  boolean offer(Capture capture, @Nullable RawStack stack) {
-    int bytes = stack == null ? 0 : stack.heapBytes();
+  boolean offer(Capture capture) {
+    int bytes = capture.stackBytes();
     if (tryOffer(capture, bytes)) {
       return true;
     }
@@ -140,7 +140,7 @@ public final class SampleQueue {
   }
 
   /** Hands over everything that was queued before this call. Only the consumer calls it. */
-  public void drain(BiConsumer<Capture, @Nullable Origin> handler) {
+  public void drain(Consumer<Capture> handler) {
     MpscAtomicArrayQueue<Capture> current = ring;
     largeObjectBytes.set(0);
     long end = current.currentProducerIndex();
@@ -169,7 +169,7 @@ public final class SampleQueue {
     return true;
   }
 
-  private void salvage(BiConsumer<Capture, @Nullable Origin> handler) {
+  private void salvage(Consumer<Capture> handler) {
     for (int i = 0; i < retired.length; i++) {
       Retired old = retired[i];
       if (old != null) {
@@ -184,18 +184,17 @@ public final class SampleQueue {
   }
 
   /** A capture that is seen again in an old ring is passed over. */
-  private void deliver(Capture capture, BiConsumer<Capture, @Nullable Origin> handler) {
+  private void deliver(Capture capture, Consumer<Capture> handler) {
     if (capture.markDelivered()) {
       // Now, and not when the backlog is gone: exact counting goes on as soon as there is room.
       if (stalled) {
         stalled = false;
       }
-      Origin origin = capture.takeOrigin();
-      RawStack stack = origin == null ? null : origin.stack();
-      if (stack != null) {
-        stackBytes.addAndGet(-stack.heapBytes());
+      int bytes = capture.stackBytes();
+      if (bytes > 0) {
+        stackBytes.addAndGet(-bytes);
       }
-      handler.accept(capture, origin);
+      handler.accept(capture);
     }
   }
 

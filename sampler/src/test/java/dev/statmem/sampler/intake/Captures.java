@@ -5,6 +5,8 @@ public final class Captures {
   private Captures() {}
 
   public static Capture of(Object referent, Channel channel, long sizeBytes, long intervalBytes) {
-    return new Capture(referent, null, channel, sizeBytes, intervalBytes, 0, null, null);
+    Capture capture = new Capture(channel, sizeBytes, intervalBytes);
+    capture.follow(referent, 0);
+    return capture;
   }
 }

@@ -17,9 +17,15 @@ class SampleQueueTest {
     return Captures.of(null, new Channel(0, null), sizeBytes, 1024);
   }
 
+  private static Capture capture(long sizeBytes, RawStack stack) {
+    Capture capture = capture(sizeBytes);
+    capture.locate(null, new Origin(0, stack, null, null, Thread.currentThread(), null, 0));
+    return capture;
+  }
+
   private static List<Long> drain(SampleQueue queue) {
     List<Long> sizes = new ArrayList<>();
-    queue.drain((capture, origin) -> sizes.add(capture.sizeBytes()));
+    queue.drain(capture -> sizes.add(capture.sizeBytes()));
     return sizes;
   }
 
@@ -27,10 +33,10 @@ class SampleQueueTest {
   void isBoundedInTheBytesOfItsStacks() {
     RawStack stack = RawStack.capture();
     SampleQueue queue = new SampleQueue(64, 2L * stack.heapBytes(), 0);
-    assertTrue(queue.offer(capture(1), stack));
-    assertTrue(queue.offer(capture(2), stack));
-    assertFalse(queue.offer(capture(3), stack));
-    assertTrue(queue.offer(capture(4), null));
+    assertTrue(queue.offer(capture(1, stack)));
+    assertTrue(queue.offer(capture(2, stack)));
+    assertFalse(queue.offer(capture(3, stack)));
+    assertTrue(queue.offer(capture(4)));
     assertEquals(List.of(1L, 2L, 4L), drain(queue));
   }
 
@@ -39,7 +45,7 @@ class SampleQueueTest {
   void passesASlotThatWasClaimedAndNotFilled() throws ReflectiveOperationException {
     SampleQueue queue = new SampleQueue(8, 0, 0);
     for (long size = 1; size <= 3; size++) {
-      queue.offer(capture(size), null);
+      queue.offer(capture(size));
     }
     Field ring = SampleQueue.class.getDeclaredField("ring");
     Field buffer =
@@ -54,7 +60,7 @@ class SampleQueueTest {
     Capture late = slots.getAndSet(1, null);
 
     assertEquals(List.of(1L, 3L), drain(queue));
-    queue.offer(capture(4), null);
+    queue.offer(capture(4));
     slots.set(1, late);
     assertEquals(List.of(4L, 2L), drain(queue));
     assertEquals(List.of(), drain(queue));

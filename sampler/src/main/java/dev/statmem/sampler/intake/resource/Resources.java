@@ -88,16 +88,10 @@ public final class Resources {
       cell.muteDepth++;
       try {
         Class<?> type = owner == null ? null : owner.getClass();
-        capture =
-            recorder.record(
-                RawStack.capture(),
-                owner,
-                null,
-                type,
-                shared.channel,
-                regions.current(),
-                sizeBytes,
-                intervalBytes);
+        capture = new Capture(shared.channel, sizeBytes, intervalBytes);
+        if (!recorder.record(capture, RawStack.capture(), regions.current(), owner, type)) {
+          capture = null;
+        }
       } finally {
         cell.muteDepth--;
         cells.release(cell);
@@ -135,9 +129,11 @@ public final class Resources {
   }
 
   /** Charges a pick to the budget of samples, unless it had an interval of its own. */
-  void charge(Channel channel, long sizeBytes, long intervalBytes) {
-    if (control.hasBudget() && sizeBytes > 0 && ownIntervalBytes(channel) == IntervalControl.NONE) {
-      control.charge(sizeBytes / Poisson.chance(sizeBytes, intervalBytes));
+  void charge(Capture capture) {
+    if (control.hasBudget()
+        && capture.sizeBytes() > 0
+        && ownIntervalBytes(capture.channel()) == IntervalControl.NONE) {
+      control.charge(capture.sizeBytes() / capture.chance());
     }
   }
 

@@ -51,7 +51,7 @@ public final class SampledBlocks implements Blocks {
       ThreadCell cell = cells.cellToMute();
       cell.muteDepth++;
       try {
-        add(address, null, owner, channel, sizeBytes, intervalBytes);
+        add(new Capture(channel, sizeBytes, intervalBytes), address, null, owner);
       } finally {
         cell.muteDepth--;
         cells.release(cell);
@@ -82,7 +82,8 @@ public final class SampledBlocks implements Blocks {
       try {
         Object keeper = keeperOf.apply(buffer);
         if (keeper != null) {
-          add(System.identityHashCode(buffer), buffer, keeper, channel, sizeBytes, intervalBytes);
+          Capture capture = new Capture(channel, sizeBytes, intervalBytes);
+          add(capture, System.identityHashCode(buffer), buffer, keeper);
         }
       } finally {
         cell.muteDepth--;
@@ -109,31 +110,23 @@ public final class SampledBlocks implements Blocks {
 
   /** A buffer is followed even where its memory outlives it, so that its holder can be found. */
   @SuppressWarnings("ReferenceEquality")
-  private void add(
-      long key,
-      @Nullable Object buffer,
-      @Nullable Object keeper,
-      Channel channel,
-      long sizeBytes,
-      long intervalBytes) {
-    resources.charge(channel, sizeBytes, intervalBytes);
+  private void add(Capture capture, long key, @Nullable Object buffer, @Nullable Object keeper) {
+    resources.charge(capture);
     BlockTable known = table();
     if (known.tidy(key) >= BlockTable.MAX_CHAIN) {
-      recorder.lose(channel, sizeBytes, intervalBytes);
+      recorder.lose(capture);
       return;
     }
-    boolean outlives = buffer != null && keeper != buffer;
-    Capture capture =
-        recorder.record(
-            RawStack.capture(),
-            outlives ? buffer : keeper,
-            outlives ? keeper : null,
-            outlives || keeper == null ? null : keeper.getClass(),
-            channel,
-            regions.current(),
-            sizeBytes,
-            intervalBytes);
-    if (capture != null && maxLiveSamples > 0 && (buffer != null || key != 0)) {
+    Object referent = buffer != null ? buffer : keeper;
+    Class<?> type = null;
+    if (keeper != null && keeper != referent) {
+      capture.keepAliveBy(keeper);
+    } else if (keeper != null) {
+      type = keeper.getClass();
+    }
+    boolean queued =
+        recorder.record(capture, RawStack.capture(), regions.current(), referent, type);
+    if (queued && maxLiveSamples > 0 && (buffer != null || key != 0)) {
       known.add(new Block(key, buffer, capture, releases));
     }
   }
