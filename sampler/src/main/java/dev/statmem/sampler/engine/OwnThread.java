@@ -2,9 +2,13 @@ package dev.statmem.sampler.engine;
 
 import dev.statmem.sampler.jvm.AllocationCounters;
 import java.security.PrivilegedAction;
+import java.util.concurrent.locks.LockSupport;
 
 /** A daemon thread of ours. What it allocates is never sampled, and it pins no class loader. */
 public final class OwnThread extends Thread {
+  // Anyone sets it, and the thread's own loop reads it.
+  private volatile boolean closed;
+
   public OwnThread(String name, Runnable work) {
     super(rootGroup(), work, name, 0, /* inheritThreadLocals= */ false);
     setDaemon(true);
@@ -31,6 +35,31 @@ public final class OwnThread extends Thread {
     } finally {
       AllocationCounters.noteOwnThread(/* started= */ false);
     }
+  }
+
+  /** Returns whether the thread's work has been asked to end. */
+  public boolean isClosed() {
+    return closed;
+  }
+
+  /** Asks the thread's work to end, wakes it, and waits as {@link #awaitEnd} does. */
+  public void close(long millis) {
+    closed = true;
+    LockSupport.unpark(this);
+    awaitEnd(millis);
+  }
+
+  /** Parks the caller until it is woken. */
+  public static void rest() {
+    // A callback may leave the flag set, or someone interrupt every thread. Parking would spin.
+    Thread.interrupted();
+    LockSupport.park();
+  }
+
+  /** As {@link #rest()}, for at most this long. */
+  public static void rest(long nanos) {
+    Thread.interrupted();
+    LockSupport.parkNanos(nanos);
   }
 
   /**

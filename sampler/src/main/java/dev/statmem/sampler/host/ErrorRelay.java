@@ -18,7 +18,6 @@ public final class ErrorRelay implements Consumer<Throwable>, AutoCloseable {
   private final Consumer<Throwable> handler;
   private final Counters counters;
   private final OwnThread thread = OwnThread.create("statmem-errors", this::deliverAll);
-  private volatile boolean closed;
 
   public ErrorRelay(Consumer<Throwable> handler, Counters counters) {
     this.handler = handler;
@@ -31,22 +30,20 @@ public final class ErrorRelay implements Consumer<Throwable>, AutoCloseable {
 
   @Override
   public void accept(Throwable failure) {
-    if (!closed) {
+    if (!thread.isClosed()) {
       failures.add(failure);
       LockSupport.unpark(thread);
     }
   }
 
   private void deliverAll() {
-    while (!closed || !failures.isEmpty()) {
+    while (!thread.isClosed() || !failures.isEmpty()) {
       Throwable failure = failures.poll();
       try {
         if (failure != null) {
           handler.accept(failure);
         } else {
-          // A handler may leave the flag set, and then parking would spin.
-          Thread.interrupted();
-          LockSupport.park(this);
+          OwnThread.rest();
         }
       } catch (Throwable fromHandler) {
         counters.increment(Counter.FAILURES);
@@ -57,8 +54,6 @@ public final class ErrorRelay implements Consumer<Throwable>, AutoCloseable {
   /** Waits a while for the calls that are due. */
   @Override
   public void close() {
-    closed = true;
-    LockSupport.unpark(thread);
-    thread.awaitEnd(CLOSE_MILLIS);
+    thread.close(CLOSE_MILLIS);
   }
 }

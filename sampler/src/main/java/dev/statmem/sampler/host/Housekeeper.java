@@ -5,7 +5,6 @@ import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.host.jmx.Registration;
 import dev.statmem.sampler.intake.rate.IntervalControl;
 import dev.statmem.sampler.intake.region.ThreadCells;
-import java.util.concurrent.locks.LockSupport;
 
 /** Does the periodic work that takes locks which the program's threads take too. */
 public final class Housekeeper implements Runnable, AutoCloseable {
@@ -24,7 +23,6 @@ public final class Housekeeper implements Runnable, AutoCloseable {
   private final ResidentGauge resident;
   private final Counters counters;
   private final OwnThread thread = OwnThread.create("statmem-housekeeper", this);
-  private volatile boolean closed;
 
   public Housekeeper(
       IntervalControl control,
@@ -45,11 +43,9 @@ public final class Housekeeper implements Runnable, AutoCloseable {
 
   @Override
   public void run() {
-    for (long round = 1; !closed; round++) {
+    for (long round = 1; !thread.isClosed(); round++) {
       try {
-        // Someone may interrupt every thread, and then parking would spin.
-        Thread.interrupted();
-        LockSupport.parkNanos(this, control.hasBudget() ? BUDGET_ROUND_NANOS : ROUND_NANOS);
+        OwnThread.rest(control.hasBudget() ? BUDGET_ROUND_NANOS : ROUND_NANOS);
         control.tick(System.nanoTime());
         if (round % ROUNDS_PER_THREAD_SWEEP == 0) {
           cells.sweep();
@@ -67,8 +63,6 @@ public final class Housekeeper implements Runnable, AutoCloseable {
 
   @Override
   public void close() {
-    closed = true;
-    LockSupport.unpark(thread);
-    thread.awaitEnd(CLOSE_MILLIS);
+    thread.close(CLOSE_MILLIS);
   }
 }

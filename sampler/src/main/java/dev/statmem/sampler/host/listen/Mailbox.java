@@ -123,9 +123,7 @@ public final class Mailbox<T> {
   private static void join(Iterable<Mailbox<?>> mailboxes, long millis) {
     long deadline = System.nanoTime() + millis * 1_000_000;
     for (Mailbox<?> mailbox : mailboxes) {
-      if (mailbox.thread != Thread.currentThread()) {
-        mailbox.thread.awaitEnd((deadline - System.nanoTime()) / 1_000_000);
-      }
+      mailbox.thread.awaitEnd((deadline - System.nanoTime()) / 1_000_000);
     }
   }
 
@@ -139,9 +137,7 @@ public final class Mailbox<T> {
       } else if (last) {
         return;
       } else {
-        // A listener may leave the flag set, and then parking would spin.
-        Thread.interrupted();
-        LockSupport.park(this);
+        OwnThread.rest();
       }
     }
   }
