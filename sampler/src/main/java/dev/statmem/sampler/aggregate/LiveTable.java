@@ -245,23 +245,30 @@ public final class LiveTable {
     duelLightest(crowded.size() > 1 ? crowded : new ArrayList<>(samples));
   }
 
-  /** Thins the sites that pin most. A site keeps its last few, unless they pin far too much. */
+  /**
+   * Thins the sites that pin most. A site keeps its last few, unless they pin far too much. Those
+   * may fill the limit by themselves, so half of it is always left to the other sites.
+   */
   private void unpin() {
     List<Followed> pinning = samples.stream().filter(sample -> sample.pinnedBytes > 0).toList();
     List<List<Followed>> sites = group(pinning, sample -> sample.entry.site().id());
+    List<Followed> spared = new ArrayList<>();
+    long sparedBytes = 0;
     while (pinnedBytes > pinLimitBytes - pinLimitBytes / 8) {
+      for (List<Followed> site : sites) {
+        if (site.size() <= pins.samplesSpared()) {
+          spared.addAll(site);
+          sparedBytes += sum(site, sample -> sample.pinnedBytes);
+        }
+      }
       sites.removeIf(site -> site.size() <= pins.samplesSpared());
-      if (sites.isEmpty()) {
+      if (pinnedBytes - sparedBytes <= pinLimitBytes / 2) {
         break;
       }
       duelLightest(largest(sites, sample -> sample.pinnedBytes));
     }
-    if (pinnedBytes > 2 * pinLimitBytes) {
-      List<Followed> rest = new ArrayList<>(pinning);
-      rest.removeIf(sample -> sample.capture.attachment() == null);
-      while (pinnedBytes > 2 * pinLimitBytes && rest.size() > 1) {
-        duelLightest(rest);
-      }
+    while (pinnedBytes > 2 * pinLimitBytes && spared.size() > 1) {
+      duelLightest(spared);
     }
     nextPinCheckBytes = pinnedBytes + pinLimitBytes / 8;
   }
@@ -328,15 +335,20 @@ public final class LiveTable {
     List<Followed> largest = List.of();
     long largestSize = -1;
     for (List<Followed> group : groups) {
-      long sum = 0;
-      for (Followed sample : group) {
-        sum += size.applyAsLong(sample);
-      }
+      long sum = sum(group, size);
       if (sum > largestSize) {
         largest = group;
         largestSize = sum;
       }
     }
     return largest;
+  }
+
+  private static long sum(List<Followed> group, ToLongFunction<Followed> size) {
+    long sum = 0;
+    for (Followed sample : group) {
+      sum += size.applyAsLong(sample);
+    }
+    return sum;
   }
 }

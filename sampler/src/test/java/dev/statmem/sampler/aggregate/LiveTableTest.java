@@ -147,6 +147,22 @@ class LiveTableTest {
   }
 
   @Test
+  void aLargeSampleThatFillsTheLimitDoesNotThinTheSmallOnes() {
+    start(10_000, new PinLimit(0, 2 * MIB), MIB);
+    add(site("large", HEAP), HEAP, MIB);
+    SiteRow leak = site("leak", HEAP);
+    for (int i = 0; i < 400; i++) {
+      add(leak, HEAP, 1024);
+    }
+    // Only the first can have lost a duel, while it was its site's only one.
+    assertTrue(table.samples().size() >= 400, table.samples().size() + " samples");
+    for (int i = 0; i < 10_000; i++) {
+      add(leak, HEAP, 1024);
+      assertTrue(table.pinnedBytes() <= 2 * MIB + MIB / 2 + MIB / 8);
+    }
+  }
+
+  @Test
   void manySitesCannotPinWithoutBound() {
     start(10_000, new PinLimit(MIB / 2, MIB), 32L * MIB);
     for (int i = 0; i < 1000; i++) {

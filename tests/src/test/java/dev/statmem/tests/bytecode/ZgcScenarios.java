@@ -103,8 +103,6 @@ public final class ZgcScenarios {
   }
 
   private static void aSlowLeakGrowsAcrossExports(Sampler sampler) throws IOException {
-    // Dead large arrays would use up the cap on pinned bytes, and the leak's samples be thinned.
-    sampler.snapshotAfterGc();
     List<byte[]> leak = new ArrayList<>();
     for (int step = 0; step < 20; step++) {
       for (int i = 0; i < 400; i++) {
