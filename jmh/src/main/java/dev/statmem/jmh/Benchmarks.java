@@ -27,8 +27,7 @@ public final class Benchmarks {
   private static final List<Command> COMMANDS =
       List.of(
           new Command("compare", "[--help]  cost and error beside other profilers", Compare::main),
-          new Command(
-              "targets", "[--help]  start-up, memory, export, regions, the budget", Targets::main),
+          new Command("targets", "[--help]  start-up, memory, regions, the budget", Targets::main),
           new Command("micro", "[-h]  single calls, under JMH", Benchmarks::jmh),
           new Command(
               "soak", "[--help]  minutes of churn; fails on a crash, hang or leak", Soak::main),

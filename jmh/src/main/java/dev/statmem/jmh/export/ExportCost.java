@@ -9,10 +9,11 @@ import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.spi.Model;
+import dev.statmem.jmh.common.Figure;
+import dev.statmem.jmh.common.Meters;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteRow;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -51,26 +52,22 @@ public final class ExportCost {
   }
 
   private static void time(Ledger ledger, Path file) throws IOException {
-    long[] wallNanos = new long[RUNS];
-    long[] cpuNanos = new long[RUNS];
+    double[] wallNanos = new double[RUNS];
+    double[] cpuNanos = new double[RUNS];
     for (int run = 0; run < RUNS; run++) {
-      long startCpuNanos = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+      long startCpuNanos = Meters.threadCpuNanos();
       long startNanos = System.nanoTime();
       Profiles.write(snapshot(ledger), file);
       wallNanos[run] = System.nanoTime() - startNanos;
-      cpuNanos[run] = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - startCpuNanos;
+      cpuNanos[run] = Meters.threadCpuNanos() - startCpuNanos;
     }
     System.out.printf(
         "%-20s %9.0f %10.0f %14.0f %9.1f%n",
         file.getFileName(),
         wallNanos[0] / 1e6,
-        medianMillis(wallNanos),
-        medianMillis(cpuNanos),
+        Figure.median(wallNanos) / 1e6,
+        Figure.median(cpuNanos) / 1e6,
         Files.size(file) / 1e6);
-  }
-
-  private static double medianMillis(long[] nanos) {
-    return Arrays.stream(nanos).sorted().toArray()[nanos.length / 2] / 1e6;
   }
 
   private static Profile snapshot(Ledger ledger) {

@@ -5,6 +5,7 @@ import dev.statmem.Sampler;
 import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
 import dev.statmem.export.Profiles;
+import dev.statmem.jmh.common.Meters;
 import dev.statmem.ledger.log.LogFollower;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -53,10 +54,10 @@ public final class ReplayCost {
   private static long replayNanos(Path log) throws IOException {
     long leastNanos = Long.MAX_VALUE;
     for (int i = 0; i < REPLAYS; i++) {
-      long startNanos = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+      long startNanos = Meters.threadCpuNanos();
       Profile profile = Profiles.read(log);
       profile.verdict();
-      long endNanos = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+      long endNanos = Meters.threadCpuNanos();
       leastNanos = Math.min(leastNanos, endNanos - startNanos);
     }
     return leastNanos;

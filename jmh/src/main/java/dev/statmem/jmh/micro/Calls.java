@@ -2,14 +2,35 @@ package dev.statmem.jmh.micro;
 
 import dev.statmem.Statmem;
 import dev.statmem.Usage;
+import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Warmup;
 
 /** The calls that a program makes on each request. */
 @State(Scope.Thread)
-public class Calls extends Defaults {
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.NANOSECONDS)
+@Warmup(iterations = 4, time = 500, timeUnit = TimeUnit.MILLISECONDS)
+@Measurement(iterations = 6, time = 500, timeUnit = TimeUnit.MILLISECONDS)
+@Fork(
+    value = 2,
+    jvmArgsPrepend = {
+      "-Xms1g",
+      "-Xmx1g",
+      "-XX:+AlwaysPreTouch",
+      "-XX:+UseG1GC",
+      "--enable-native-access=ALL-UNNAMED",
+      "-XX:+EnableDynamicAgentLoading"
+    })
+public class Calls {
   /** The running sampler, paused. */
   @State(Scope.Benchmark)
   public static class Paused {

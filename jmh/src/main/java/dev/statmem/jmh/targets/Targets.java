@@ -11,14 +11,13 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The command that prints one table for each target. Each measures in fresh JVMs. */
-@Command(name = "targets", description = "Measures start-up, memory, export, regions, the budget.")
+@Command(name = "targets", description = "Measures start-up, memory, regions, the budget.")
 public final class Targets implements Callable<Integer> {
   private enum Target {
     REMOVED_OBJECTS,
     THREADS,
     START,
     MEMORY,
-    EXPORT,
     EXACT_REGION,
     THREAD_START,
     BUDGET;
@@ -54,7 +53,6 @@ public final class Targets implements Callable<Integer> {
         case THREADS -> ThreadScaling.report(engine);
         case START -> ColdStart.report(engine);
         case MEMORY -> Memory.report(engine);
-        case EXPORT -> Export.report(engine);
         case EXACT_REGION -> ExactRegion.report(engine);
         case THREAD_START -> ThreadStart.report(engine);
         case BUDGET -> Budget.report(engine);

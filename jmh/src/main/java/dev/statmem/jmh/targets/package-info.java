@@ -1,4 +1,4 @@
-/** Measures start-up, memory, export, regions and the sample budget. */
+/** Measures start-up, memory, regions and the sample budget. */
 @NullMarked
 package dev.statmem.jmh.targets;
 

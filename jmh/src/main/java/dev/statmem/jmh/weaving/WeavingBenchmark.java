@@ -3,6 +3,7 @@ package dev.statmem.jmh.weaving;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.monitoring.runtime.instrumentation.AllocationRecorder;
+import dev.statmem.jmh.common.Figure;
 import dev.statmem.jmh.weaving.WeavingRun.Program;
 import java.io.IOException;
 import java.net.URISyntaxException;
@@ -130,7 +131,6 @@ public final class WeavingBenchmark {
   }
 
   private static double median(List<Cost> costs, ToDoubleFunction<Cost> figure) {
-    double[] sorted = costs.stream().mapToDouble(figure).sorted().toArray();
-    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    return Figure.median(costs.stream().mapToDouble(figure).toArray());
   }
 }
