@@ -34,6 +34,9 @@ public final class LiveTable {
   private static final Comparator<Followed> LIGHTEST_FIRST =
       Comparator.comparingDouble(Followed::estimatedBytes);
 
+  /** An array that is copied for more room grows by more than this. */
+  private static final double OUTGROWN = 1.25;
+
   private final List<Followed> samples = new ArrayList<>();
   private final Ledger ledger;
   private final int maxSamples;
@@ -44,6 +47,8 @@ public final class LiveTable {
   private long pinnedBytes;
   private long pinLimitBytes;
   private long nextPinCheckBytes;
+  private long largestPinBytes;
+  private @Nullable Followed outgrower;
   private long added;
   private long sweptBefore;
   private long forcedBefore;
@@ -104,6 +109,8 @@ public final class LiveTable {
     if (pinned > 0 && !(capture.intervalBytes() == 0 && exactMayPin.getAsBoolean())) {
       sample.pinnedBytes = pinned;
       pinnedBytes += sample.pinnedBytes;
+      outgrower = largestPinBytes > 0 && pinned > OUTGROWN * largestPinBytes ? sample : outgrower;
+      largestPinBytes = Math.max(largestPinBytes, pinned);
     }
     if (samples.size() > maxSamples) {
       makeRoom();
@@ -245,12 +252,15 @@ public final class LiveTable {
   /**
    * Thins the sites that pin most. A site keeps its last few, unless they pin far too much. Those
    * may fill the limit by themselves, so half of it is always left to the other sites.
+   *
+   * <p>The last sample to outgrow all before it is in no duel. It may be a buffer that is about to
+   * fill the heap, and a run has few such samples, so they can't pin for long.
    */
   private void unpin() {
-    List<Followed> pinning = samples.stream().filter(sample -> sample.pinnedBytes > 0).toList();
+    List<Followed> pinning = samples.stream().filter(sample -> sample.pinnedBytes > 0 && sample != outgrower).toList();
     List<List<Followed>> sites = group(pinning, sample -> sample.entry.site().id());
     List<Followed> spared = new ArrayList<>();
-    long sparedBytes = 0;
+    long sparedBytes = pinnedBytes - sum(pinning, sample -> sample.pinnedBytes);
     while (pinnedBytes > pinLimitBytes - pinLimitBytes / 8) {
       for (List<Followed> site : sites) {
         if (site.size() <= pins.samplesSpared()) {

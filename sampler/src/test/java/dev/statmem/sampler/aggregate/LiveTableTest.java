@@ -160,6 +160,23 @@ class LiveTableTest {
   }
 
   @Test
+  void aBufferThatKeepsDoublingIsAlwaysKnownExactly() {
+    for (PinLimit pins : List.of(new PinLimit(MIB / 2, MIB), new PinLimit(0, 2 * MIB))) {
+      start(10_000, pins, MIB);
+      SiteRow buffer = site("buffer", HEAP);
+      List<Capture> outgrown = new ArrayList<>();
+      for (long bytes = 2 * MIB; bytes < 1024L * MIB; bytes *= 2) {
+        outgrown.add(add(buffer, HEAP, bytes));
+        assertTrue(table.pinnedBytes() <= bytes + bytes / 2);
+      }
+      add(buffer, HEAP, 1024L * MIB);
+      outgrown.forEach(table::release);
+      assertEquals(1024.0 * MIB, live("buffer").value());
+      assertEquals(0, live("buffer").standardError());
+    }
+  }
+
+  @Test
   void manySitesCannotPinWithoutBound() {
     start(10_000, new PinLimit(MIB / 2, MIB), 32L * MIB);
     for (int i = 0; i < 1000; i++) {
