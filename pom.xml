@@ -6,7 +6,7 @@
 
   <groupId>dev.statmem</groupId>
   <artifactId>statmem-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0-SNAPSHOT</version>
   <packaging>pom</packaging>
 
   <name>Statmem</name>

@@ -37,12 +37,12 @@
     <dependency>
       <groupId>dev.statmem</groupId>
       <artifactId>statmem-sampler</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0-SNAPSHOT</version>
     </dependency>
     <dependency>
       <groupId>dev.statmem</groupId>
       <artifactId>statmem-exporters</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0-SNAPSHOT</version>
     </dependency>
   </dependencies>
 

@@ -7,7 +7,7 @@
   <parent>
     <groupId>dev.statmem</groupId>
     <artifactId>statmem-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0-SNAPSHOT</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 

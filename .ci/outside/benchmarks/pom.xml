@@ -14,7 +14,7 @@
     <dependency>
       <groupId>dev.statmem</groupId>
       <artifactId>statmem-jmh-profiler</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0-SNAPSHOT</version>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

@@ -27,7 +27,7 @@
     <dependency>
       <groupId>dev.statmem</groupId>
       <artifactId>statmem-spring-boot-starter</artifactId>
-      <version>0.2.0</version>
+      <version>0.3.0-SNAPSHOT</version>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>

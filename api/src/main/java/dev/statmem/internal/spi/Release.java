@@ -3,7 +3,7 @@ package dev.statmem.internal.spi;
 /** Keeps jars of different releases from running together. */
 public final class Release {
   /** Equals the POM's version. The compiler copies a constant into each jar that names it. */
-  public static final String VERSION = "0.2.0";
+  public static final String VERSION = "0.3.0-SNAPSHOT";
 
   /** The class whose field {@code COMPILED} gives the version of any release's API. */
   public static final String ANCHOR = "dev.statmem.internal.Version";
