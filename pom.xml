@@ -296,7 +296,6 @@
                   <include>dev.statmem.export.http</include>
                   <include>dev.statmem.junit</include>
                   <include>dev.statmem.agent.Agent</include>
-                  <include>dev.statmem.agent.StatmemAgent</include>
                   <include>dev.statmem.cli.Main</include>
                   <include>dev.statmem.internal.Version</include>
                 </includes>

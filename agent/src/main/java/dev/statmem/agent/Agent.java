@@ -1,5 +1,7 @@
 package dev.statmem.agent;
 
+import dev.statmem.agent.launch.Warnings;
+import dev.statmem.agent.launch.Modules;
 import dev.statmem.internal.spi.Release;
 import java.lang.instrument.Instrumentation;
 import java.lang.reflect.InvocationTargetException;
@@ -26,7 +28,7 @@ public final class Agent {
         }
       }
       ClassLoader loader = apiIsOurs() ? Agent.class.getClassLoader() : isolatedLoader();
-      Class.forName("dev.statmem.agent.Launch", true, loader)
+      Class.forName("dev.statmem.agent.launch.Launch", true, loader)
           .getMethod("run", String.class, Instrumentation.class)
           .invoke(null, options == null ? "" : options, instrumentation);
     } catch (InvocationTargetException e) {

@@ -1,4 +1,4 @@
-/** Runs the sampler inside a program that was started with {@code -javaagent}. */
+/** The class that the manifest names for {@code -javaagent}. Each job has a package below it. */
 @NullMarked
 package dev.statmem.agent;
 

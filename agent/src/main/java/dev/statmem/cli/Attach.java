@@ -1,9 +1,9 @@
 package dev.statmem.cli;
 
 import dev.statmem.Profile;
-import dev.statmem.agent.Visit;
-import dev.statmem.agent.VisitFolder;
-import dev.statmem.agent.VisitFolder.Message;
+import dev.statmem.agent.attach.Visit;
+import dev.statmem.agent.attach.VisitFolder;
+import dev.statmem.agent.attach.VisitFolder.Message;
 import dev.statmem.export.Profiles;
 import dev.statmem.export.spi.Reports;
 import dev.statmem.internal.spi.Quantities;

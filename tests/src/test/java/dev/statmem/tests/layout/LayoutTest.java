@@ -42,7 +42,7 @@ class LayoutTest {
           "exporters",
           below("export", "common json pprof jfr collapsed text html report . spi http"),
           "agent",
-          List.of("agent", "cli"),
+          List.of("agent.weave", "agent.offheap", "agent.launch", "agent.attach", "agent", "cli"),
           "integrations/junit",
           List.of("junit"),
           "integrations/micrometer",

@@ -1,0 +1,324 @@
+package dev.statmem.agent.launch;
+
+import dev.statmem.agent.weave.Landmark;
+import dev.statmem.Engine;
+import dev.statmem.SamplerOptions;
+import dev.statmem.export.Format;
+import dev.statmem.export.http.EndpointOptions;
+import dev.statmem.internal.spi.Checks;
+import dev.statmem.internal.spi.Quantities;
+import dev.statmem.internal.spi.SnapshotRequest;
+import dev.statmem.internal.spi.SnapshotRequest.Collect;
+import dev.statmem.internal.spi.SnapshotRequest.Holders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What follows {@code -javaagent:statmem.jar=}. Nothing changes it after {@link #parse}. */
+public final class AgentOptions {
+  private static final long MIN_PERIOD_MILLIS = 100;
+
+  /** The table that drives both the parser and the list in its errors. */
+  enum Option {
+    OUT("FILE", "write a profile at exit, and of a leak; %p is the process id, %t the time"),
+    EVERY("TIME", "also write each out= file this often, such as 60s"),
+    KEEP("10", "how many files to keep of each out= that has %t"),
+    LEAK_WATCH("true", "collect the heap gently from time to time, for a verdict"),
+    MARK_EVERY("TIME", "run a full collection and add a mark this often"),
+    OWN("PACKAGE", "your own code, such as com.shop, in place of the guess"),
+    INTERVAL("512k", "mean bytes between samples; 0 records every allocation"),
+    MAX_SAMPLES_PER_SECOND("N", "raise the interval as needed to stay within this budget"),
+    ENGINE("auto", "auto, jvmti or bytecode"),
+    LANDMARK("PATTERN", "make regions of methods, such as com.shop.Checkout.*"),
+    ONLY_REGION("NAME", "keep only samples inside this region"),
+    DIRECT("true", "track direct buffers as the resource kind 'direct'"),
+    OFF_HEAP("true", "track Netty's buffers, arenas, Unsafe and zlib as resource kinds"),
+    HOLDERS("BOOLEAN", "find what holds the live samples; by default only briefly, for a leak"),
+    HOLDERS_PAUSE("30s", "the longest pause for that; unless it is given, 5s at exit"),
+    HOLDERS_MEMORY("512m", "the most native memory for that"),
+    LOG("FILE", "append events to a .smlog file, which survives a crash"),
+    MAX_LOG_SIZE("256m", "the log's size cap"),
+    HTTP("[HOST:]PORT", "serve profiles, on loopback unless a host is given"),
+    HTTP_TOKEN("TEXT", "the token that requests must carry"),
+    HTTP_TOKEN_FILE("FILE", "the same, from a file"),
+    HTTP_HOLDERS("false", "let requests ask for holders, which pauses the program"),
+    MAX_LIVE_SAMPLES("65536", "samples followed at once; 0 switches live tracking off"),
+    MAX_SITES("32768", "sites kept apart");
+
+    private final String example;
+    private final String help;
+
+    Option(String example, String help) {
+      this.example = example;
+      this.help = help;
+    }
+
+    String key() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    boolean repeats() {
+      return this == OUT || this == OWN || this == LANDMARK || this == ONLY_REGION;
+    }
+  }
+
+  final List<FileTemplate> outs = new ArrayList<>();
+  final List<Landmark> landmarks = new ArrayList<>();
+  SamplerOptions sampler = SamplerOptions.defaults();
+  @Nullable Duration period;
+  @Nullable Duration markPeriod;
+  int filesKept = 10;
+  boolean direct = true;
+  boolean offHeap = true;
+  boolean holders;
+  EndpointOptions endpoint = EndpointOptions.defaults();
+  private final Set<Option> given = EnumSet.noneOf(Option.class);
+
+  private AgentOptions() {}
+
+  /**
+   * Reads options such as {@code out=app.pb.gz,interval=64k}.
+   *
+   * @throws IllegalArgumentException with the cause and the list of valid options
+   */
+  public static AgentOptions parse(String text) {
+    AgentOptions options = new AgentOptions();
+    try {
+      for (String pair : text.split(",", -1)) {
+        if (!pair.isBlank()) {
+          options.read(pair);
+        }
+      }
+      options.checkCombinations();
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(e.getMessage() + "\n\n" + usage(), e);
+    }
+    return options;
+  }
+
+  public SamplerOptions sampler() {
+    return sampler;
+  }
+
+  public @Nullable Duration markPeriod() {
+    return markPeriod;
+  }
+
+  public boolean holders() {
+    return holders;
+  }
+
+  boolean servesHttp() {
+    return given.contains(Option.HTTP);
+  }
+
+  /** Returns whether no search may run, not even a brief one for a leak. */
+  public boolean forbidsHolders() {
+    return given.contains(Option.HOLDERS) && !holders;
+  }
+
+  /** Returns the kind of snapshot that ends a run. */
+  public SnapshotRequest lastSnapshot(Collect collect, Duration limit) {
+    if (sampler.maxLiveSamples() == 0) {
+      return SnapshotRequest.of(Collect.NONE, Holders.NEVER);
+    }
+    return holders
+        ? new SnapshotRequest(Collect.FULL, Holders.ALWAYS, limit)
+        : new SnapshotRequest(collect, forbidsHolders() ? Holders.NEVER : Holders.OF_A_LEAK, limit);
+  }
+
+  /** Returns the options that were given and can't change a sampler that is running already. */
+  public List<String> ignoredByARunningSampler() {
+    return given.stream()
+        .filter(option -> option != Option.HOLDERS && option != Option.MARK_EVERY)
+        .map(Option::key)
+        .toList();
+  }
+
+  boolean hasHolderPause() {
+    return given.contains(Option.HOLDERS_PAUSE);
+  }
+
+  /** Returns whether the operator asked for the figures in any form. */
+  boolean hasOutput() {
+    return !outs.isEmpty() || given.contains(Option.LOG) || servesHttp();
+  }
+
+  private void read(String pair) {
+    int equals = pair.indexOf('=');
+    Option option = option((equals < 0 ? pair : pair.substring(0, equals)).strip());
+    boolean flag =
+        option == Option.DIRECT
+            || option == Option.OFF_HEAP
+            || option == Option.LEAK_WATCH
+            || option == Option.HOLDERS
+            || option == Option.HTTP_HOLDERS;
+    String value = equals >= 0 ? pair.substring(equals + 1).strip() : flag ? "true" : "";
+    if (value.isEmpty()) {
+      throw new IllegalArgumentException(
+          option.key() + " needs a value, as in " + option.key() + "=" + option.example + ".");
+    }
+    if (!given.add(option) && !option.repeats()) {
+      throw new IllegalArgumentException(option.key() + " is given twice; keep one.");
+    }
+    try {
+      set(option, value);
+    } catch (IllegalArgumentException e) {
+      String shown = option == Option.HTTP_TOKEN ? "..." : value;
+      throw new IllegalArgumentException(
+          "Bad option " + option.key() + "=" + shown + ": " + e.getMessage(), e);
+    }
+  }
+
+  private static Option option(String key) {
+    for (Option option : Option.values()) {
+      // So that maxSites, the name in the API, works as well as max-sites.
+      if (option.name().replace("_", "").equalsIgnoreCase(key.replace("-", "").replace("_", ""))) {
+        return option;
+      }
+    }
+    throw new IllegalArgumentException("Unknown option '" + key + "'.");
+  }
+
+  private void set(Option option, String value) {
+    switch (option) {
+      case OUT -> {
+        FileTemplate out = new FileTemplate(value);
+        Format.of(out.writable());
+        if (outs.stream().noneMatch(known -> known.text().equals(value))) {
+          outs.add(out);
+        }
+      }
+      case EVERY -> period = period(value);
+      case LEAK_WATCH -> sampler = sampler.withLeakWatch(flag(value));
+      case MARK_EVERY -> markPeriod = period(value);
+      case OWN -> sampler = sampler.withOwnPackages(with(sampler.ownPackages(), value));
+      case KEEP -> filesKept = (int) Checks.atLeast(count(value), 1, "The number of files");
+      case INTERVAL -> sampler = sampler.withIntervalBytes(Quantities.bytes(value));
+      case MAX_SAMPLES_PER_SECOND -> sampler = sampler.withMaxSamplesPerSecond(count(value));
+      case ENGINE -> sampler = sampler.withEngine(engine(value));
+      case LANDMARK -> landmarks.add(new Landmark(value));
+      case ONLY_REGION -> sampler = sampler.withOnlyRegions(with(sampler.onlyRegions(), value));
+      case DIRECT -> direct = flag(value);
+      case OFF_HEAP -> offHeap = flag(value);
+      case HOLDERS -> holders = flag(value);
+      case HOLDERS_PAUSE ->
+          sampler =
+              sampler.withHolderBudget(Quantities.duration(value), sampler.holderMemoryBytes());
+      case HOLDERS_MEMORY ->
+          sampler = sampler.withHolderBudget(sampler.holderPause(), Quantities.bytes(value));
+      case LOG -> sampler = sampler.withLog(new FileTemplate(value).writable());
+      case MAX_LOG_SIZE -> sampler = sampler.withMaxLogBytes(Quantities.bytes(value));
+      case HTTP -> {
+        int colon = value.lastIndexOf(':');
+        endpoint = endpoint.withPort(count(value.substring(colon + 1)));
+        if (colon > 0) {
+          endpoint = endpoint.withHost(value.substring(0, colon));
+        }
+      }
+      case HTTP_TOKEN -> endpoint = endpoint.withToken(value);
+      case HTTP_TOKEN_FILE -> endpoint = endpoint.withToken(contents(value));
+      case HTTP_HOLDERS -> endpoint = endpoint.withHolders(flag(value));
+      case MAX_LIVE_SAMPLES -> sampler = sampler.withMaxLiveSamples(count(value));
+      case MAX_SITES -> sampler = sampler.withMaxSites(count(value));
+    }
+  }
+
+  /** An option that would do nothing is a mistake. */
+  private void checkCombinations() {
+    require(Option.EVERY, Option.OUT);
+    require(Option.KEEP, Option.EVERY);
+    if (!given.contains(Option.HTTP_HOLDERS)) {
+      require(Option.HOLDERS_PAUSE, Option.HOLDERS);
+      require(Option.HOLDERS_MEMORY, Option.HOLDERS);
+    }
+    require(Option.HTTP_HOLDERS, Option.HTTP);
+    require(Option.MAX_LOG_SIZE, Option.LOG);
+    require(Option.HTTP_TOKEN, Option.HTTP);
+    require(Option.HTTP_TOKEN_FILE, Option.HTTP);
+    if (given.containsAll(List.of(Option.HTTP_TOKEN, Option.HTTP_TOKEN_FILE))) {
+      throw new IllegalArgumentException("Give http-token or http-token-file, not both.");
+    }
+
+    if (holders && sampler.maxLiveSamples() == 0) {
+      throw new IllegalArgumentException("holders=true needs max-live-samples above 0.");
+    }
+    if (markPeriod != null && sampler.maxLiveSamples() == 0) {
+      throw new IllegalArgumentException("mark-every= needs max-live-samples above 0.");
+    }
+  }
+
+  private void require(Option option, Option needed) {
+    if (given.contains(option) && !given.contains(needed)) {
+      throw new IllegalArgumentException(
+          option.key() + "= does nothing without " + needed.key() + "=.");
+    }
+  }
+
+  private static Duration period(String text) {
+    Duration period = Quantities.duration(text);
+    Checks.atLeast(period.toMillis(), MIN_PERIOD_MILLIS, "The period in milliseconds");
+    return period;
+  }
+
+  private static String[] with(Collection<String> names, String more) {
+    return Stream.concat(names.stream(), Stream.of(more)).distinct().toArray(String[]::new);
+  }
+
+  private static int count(String text) {
+    try {
+      return Integer.parseInt(text.replace("_", ""));
+    } catch (NumberFormatException e) {
+      throw new IllegalArgumentException(
+          "'" + text + "' is not a whole number up to " + Integer.MAX_VALUE + ".", e);
+    }
+  }
+
+  private static boolean flag(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "true", "yes", "on" -> true;
+      case "false", "no", "off" -> false;
+      default -> throw new IllegalArgumentException("Write true or false.");
+    };
+  }
+
+  private static Engine engine(String text) {
+    try {
+      return Engine.valueOf(text.toUpperCase(Locale.ROOT));
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("Write " + Option.ENGINE.help + ".", e);
+    }
+  }
+
+  private static String contents(String file) {
+    try {
+      return Files.readString(Path.of(file)).replace("\uFEFF", "").strip();
+    } catch (IOException e) {
+      throw new IllegalArgumentException("The file can't be read (" + e + ").", e);
+    }
+  }
+
+  private static String usage() {
+    StringBuilder text =
+        new StringBuilder("Usage: -javaagent:statmem.jar=out=app.pb.gz,interval=64k\n")
+            .append("Valid options, parted by commas, with their defaults:");
+    for (Option option : Option.values()) {
+      text.append(
+          String.format(
+              "\n  %-25s %s%s",
+              option.key() + "=" + option.example,
+              option.help,
+              option.repeats() ? " (repeatable)" : ""));
+    }
+    return text.toString();
+  }
+}
