@@ -286,7 +286,7 @@
               <skip>${promises.nothing}</skip>
               <oldVersion>
                 <file>
-                  <path>${released}/${project.artifactId}-0.1.0.jar</path>
+                  <path>${released}/${project.artifactId}-0.2.0.jar</path>
                 </file>
               </oldVersion>
               <parameter>
@@ -295,6 +295,10 @@
                   <include>dev.statmem.export</include>
                   <include>dev.statmem.export.http</include>
                   <include>dev.statmem.junit</include>
+                  <include>dev.statmem.micrometer</include>
+                  <include>dev.statmem.spring</include>
+                  <include>dev.statmem.jmh.profiler</include>
+                  <include>statmem</include>
                   <include>dev.statmem.agent.Agent</include>
                   <include>dev.statmem.cli.Main</include>
                   <include>dev.statmem.internal.Version</include>

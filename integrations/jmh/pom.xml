@@ -15,6 +15,10 @@
   <name>Statmem for JMH</name>
   <description>A JMH profiler that gives bytes per operation by site.</description>
 
+  <properties>
+    <promises.nothing>false</promises.nothing>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.statmem</groupId>

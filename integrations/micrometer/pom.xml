@@ -15,6 +15,10 @@
   <name>Statmem for Micrometer</name>
   <description>Binds the sampler's figures as meters.</description>
 
+  <properties>
+    <promises.nothing>false</promises.nothing>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.statmem</groupId>

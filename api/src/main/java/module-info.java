@@ -23,5 +23,8 @@ module dev.statmem {
       dev.statmem.micrometer,
       dev.statmem.spring;
 
+  // An agent or a copy of the API in another class loader reads the version there.
+  opens dev.statmem.internal;
+
   uses dev.statmem.internal.spi.SamplerProvider;
 }

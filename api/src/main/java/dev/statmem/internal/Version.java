@@ -2,13 +2,9 @@ package dev.statmem.internal;
 
 import dev.statmem.internal.spi.Release;
 
-/** What the agents of other releases look for, by name. It must never move or change. */
+/** Where any release reads this one's version, to name it in a refusal. It must never move. */
 public final class Version {
   public static final String COMPILED = Release.VERSION;
 
   private Version() {}
-
-  public static void require(String artifact, String version) {
-    Release.require(artifact, version);
-  }
 }

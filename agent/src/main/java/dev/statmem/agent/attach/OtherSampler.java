@@ -23,7 +23,7 @@ final class OtherSampler {
   }
 
   /**
-   * @throws IllegalStateException if it is of another release
+   * @throws IllegalStateException if it, or the JVM's agent, is of another release
    */
   static @Nullable OtherSampler find(Instrumentation instrumentation)
       throws ReflectiveOperationException {
@@ -31,6 +31,7 @@ final class OtherSampler {
     // The agent's comes first, since other copies of the API only lead to it.
     Class<?> hook = Class.forName(Object.class.getModule(), Hooks.CLASS.replace('/', '.'));
     if (hook != null && hook.getField("api").get(null) instanceof Class<?> agents) {
+      Mirror.requireSameRelease(agents, instrumentation);
       apis.add(agents);
     }
     for (Class<?> type : instrumentation.getAllLoadedClasses()) {

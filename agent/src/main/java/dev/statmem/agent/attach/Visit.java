@@ -53,7 +53,7 @@ public final class Visit {
     this.instrumentation = instrumentation;
   }
 
-  /** Called by {@link AttachEntry} of this or an earlier release. */
+  /** Called by {@link AttachEntry}. */
   public static void begin(String path, Instrumentation instrumentation) throws IOException {
     VisitFolder folder = new VisitFolder(Path.of(path));
     // Not even a thread of ours can run without it.

@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** One {@code -javaagent} flag, from start to exit. Public for {@link Agent} in another loader. */
+/** One {@code -javaagent} flag, from start to exit. */
 public final class Launch {
   private static final FileTemplate DEFAULT_OUT = new FileTemplate("statmem-%p.json");
   private static final Duration EXIT_LIMIT = Duration.ofSeconds(5);

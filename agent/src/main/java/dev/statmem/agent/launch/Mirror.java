@@ -59,20 +59,15 @@ public final class Mirror implements InvocationHandler {
             carry(sampler, twin(SamplerServices.class, foreignApi), SamplerServices.class));
   }
 
-  private static void requireSameRelease(Class<?> foreignType, Instrumentation instrumentation)
+  /** Throws unless a class of {@code dev.statmem} is of the agent's release. */
+  public static void requireSameRelease(Class<?> foreignType, Instrumentation instrumentation)
       throws ReflectiveOperationException {
     Modules.openToAgent(instrumentation, foreignType.getModule());
-    Object version =
-        Class.forName(Release.ANCHOR, true, foreignType.getClassLoader())
-            .getField("COMPILED")
-            .get(null);
+    String version = Release.of(foreignType);
     if (!Release.VERSION.equals(version)) {
       throw new IllegalStateException(
-          "statmem.jar is "
-              + Release.VERSION
-              + " and the program's Statmem "
-              + version
-              + "; give both the same version.");
+          String.format(
+              Release.MISMATCH, "statmem.jar " + Release.VERSION, "the program's Statmem " + version));
     }
   }
 

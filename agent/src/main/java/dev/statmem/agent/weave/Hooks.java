@@ -1,5 +1,6 @@
 package dev.statmem.agent.weave;
 
+import dev.statmem.internal.spi.Release;
 import dev.statmem.Statmem;
 import dev.statmem.sampler.spi.AgentSupport;
 import java.lang.instrument.Instrumentation;
@@ -17,8 +18,29 @@ public final class Hooks {
   private final Class<?> hook;
   private final List<String> connected = new ArrayList<>();
 
+  /**
+   * @throws IllegalStateException if an attach of another release has left its own copy
+   */
   public Hooks(Instrumentation instrumentation, Class<?> template) {
     hook = AgentSupport.defineInJavaLang(instrumentation, template);
+    // Woven code would throw at the program if it called a method which that copy lacks.
+    String release = releaseOf(hook);
+    if (!release.equals(Release.VERSION)) {
+      throw new IllegalStateException(
+          String.format(
+                  Release.MISMATCH,
+                  "statmem.jar " + Release.VERSION,
+                  "what an attach of " + release + " has left in this JVM")
+              + " Or restart the program.");
+    }
+  }
+
+  private static String releaseOf(Class<?> hook) {
+    try {
+      return String.valueOf(hook.getField("RELEASE").get(null));
+    } catch (ReflectiveOperationException e) {
+      return "0.2.0"; // No other release that could attach lacks the field.
+    }
   }
 
   /** Returns false if landmarks lead to an earlier agent's copy of Statmem already. */
@@ -55,7 +77,7 @@ public final class Hooks {
     try {
       return ((AtomicLong) hook.getField("FAILURES").get(null)).get();
     } catch (ReflectiveOperationException e) {
-      throw foreign(e);
+      throw new IllegalStateException(e);
     }
   }
 
@@ -69,7 +91,7 @@ public final class Hooks {
       connected.add(field);
       return true;
     } catch (ReflectiveOperationException e) {
-      throw foreign(e);
+      throw new IllegalStateException(e);
     }
   }
 
@@ -81,12 +103,7 @@ public final class Hooks {
       }
       connected.clear();
     } catch (ReflectiveOperationException e) {
-      throw foreign(e);
+      throw new IllegalStateException(e);
     }
-  }
-
-  private static IllegalStateException foreign(ReflectiveOperationException cause) {
-    return new IllegalStateException(
-        "Another release of statmem.jar is an agent of this JVM too; keep one.", cause);
   }
 }

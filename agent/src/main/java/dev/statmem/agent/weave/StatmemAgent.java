@@ -1,5 +1,6 @@
 package dev.statmem.agent.weave;
 
+import dev.statmem.internal.spi.Release;
 import java.lang.reflect.Field;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
@@ -13,13 +14,16 @@ import org.jspecify.annotations.Nullable;
  * {@link Hooks} writes the fields once, before anything is woven.
  */
 public final class StatmemAgent implements Runnable {
+  /** The copy outlives an attach, so {@link Hooks} checks whose it is. */
+  public static final String RELEASE = Release.VERSION;
+
   /** Counts what the methods below caught. */
   public static final AtomicLong FAILURES = new AtomicLong();
 
-  /** The agent's {@code Statmem} class. Every release of the API looks for this field. */
+  /** The agent's {@code Statmem} class. Other copies of the API look for this field. */
   public static volatile @Nullable Class<?> api;
 
-  /** Shows the sampler as another loader's {@code Sampler}. Every release looks for this too. */
+  /** Shows the sampler as another loader's {@code Sampler}. */
   public static volatile @Nullable BiFunction<Object, Class<?>, Object> mirror;
 
   /** Opens a region. */

@@ -1,5 +1,6 @@
 package dev.statmem.agent.weave;
 
+import dev.statmem.internal.spi.Release;
 import java.util.Map;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StatmemMemory extends ClassValue<Field[]>
     implements Function<Object, @Nullable Object> {
+  /** As {@link StatmemAgent#RELEASE}. */
+  public static final String RELEASE = Release.VERSION;
+
   /**
    * A second instance of the JDK's {@code Unsafe}. Direct buffers and segments allocate through it,
    * which tells the woven {@code Unsafe} that they are counted elsewhere.

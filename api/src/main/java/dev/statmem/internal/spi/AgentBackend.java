@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Serves a copy of the API in another class loader than the agent's, by calling the agent's copy.
  *
- * <p>The two may be of different releases. So this relies on the public API alone, and on the
- * fields {@code api} and {@code mirror} of the class that the agent defines in {@code java.lang}.
+ * <p>It finds that through the fields {@code api} and {@code mirror} of the class that the agent
+ * defines in {@code java.lang}.
  */
 final class AgentBackend implements Backend {
   private final Class<?> hook;
@@ -32,7 +32,7 @@ final class AgentBackend implements Backend {
   private final MethodHandle mark;
   private final AtomicBoolean warned = new AtomicBoolean();
 
-  private AgentBackend(Class<?> hook, Class<?> api) throws ReflectiveOperationException {
+  AgentBackend(Class<?> hook, Class<?> api) throws ReflectiveOperationException {
     this.hook = hook;
     Method captureMethod = api.getMethod("capture");
     Method acquireMethod = api.getMethod("acquire", String.class, long.class);
@@ -44,17 +44,6 @@ final class AgentBackend implements Backend {
     acquire = erased(acquireMethod);
     resize = erased(acquireMethod.getReturnType().getMethod("resize", long.class));
     mark = erased(api.getMethod("mark", String.class)).asType(methodType(void.class, Object.class));
-  }
-
-  /** Returns the way to the agent, or null, after one warning, if there is none. */
-  static @Nullable AgentBackend link(Class<?> hook, Class<?> ownApi) {
-    try {
-      Class<?> api = (Class<?>) hook.getField("api").get(null);
-      return api == null || api == ownApi ? null : new AgentBackend(hook, api);
-    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
-      warn("its regions, resources and marks are ignored", e);
-      return null;
-    }
   }
 
   /** Handles leave no frames in a stack, as reflection would. */
@@ -88,7 +77,11 @@ final class AgentBackend implements Backend {
       return Optional.of((Sampler) mirror.apply(sampler.get(), Sampler.class));
     } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
       if (!warned.getAndSet(true)) {
-        warn("Statmem.current() is empty there, though regions, resources and marks arrive", e);
+        System.err.println(
+            "statmem: Statmem.current() is empty in "
+                + AgentBackend.class.getClassLoader()
+                + ", though regions, resources and marks arrive: "
+                + e);
       }
       return Optional.empty();
     }
@@ -145,18 +138,6 @@ final class AgentBackend implements Backend {
       throw error;
     }
     return thrown instanceof RuntimeException plain ? plain : new IllegalStateException(thrown);
-  }
-
-  private static void warn(String effect, Throwable cause) {
-    System.err.println(
-        "statmem: statmem-api "
-            + Release.VERSION
-            + " in "
-            + AgentBackend.class.getClassLoader()
-            + " can't reach the agent's sampler, so "
-            + effect
-            + ": "
-            + cause);
   }
 
   /** One of the agent's regions, contexts or resources, as this copy's type. */

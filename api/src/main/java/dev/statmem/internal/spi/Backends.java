@@ -1,8 +1,8 @@
 package dev.statmem.internal.spi;
 
+import dev.statmem.Region;
 import dev.statmem.Sampler;
 import dev.statmem.SamplerOptions;
-import dev.statmem.Statmem;
 import java.util.Iterator;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 public final class Backends {
   /** Defined by the agent before the program starts. Looking for it searches no class path. */
   private static final String AGENT_HOOK = "java.lang.StatmemAgent";
+
+  /** Why the agent can't be reached, if so. Only the class's initialiser writes it. */
+  private static @Nullable String unreachable;
 
   /** The way to the agent, if there is one and it has another copy of this class. */
   private static final @Nullable AgentBackend AGENT = linkToAgent();
@@ -29,6 +32,10 @@ public final class Backends {
   }
 
   public static synchronized Sampler start(SamplerOptions options) {
+    if (unreachable != null) {
+      // A second sampler would share the agent's hooks in java.lang.
+      throw new IllegalStateException(unreachable);
+    }
     if (provisional != null) {
       provisional.sampler().ifPresent(Sampler::close);
     }
@@ -66,7 +73,22 @@ public final class Backends {
 
   private static @Nullable AgentBackend linkToAgent() {
     Class<?> hook = agentHook();
-    return hook == null ? null : AgentBackend.link(hook, Statmem.class);
+    try {
+      if (hook == null || !(hook.getField("api").get(null) instanceof Class<?> api)) {
+        return null;
+      }
+      Release.require("statmem.jar", Release.of(api));
+      boolean isThisCopy = api.getMethod("region", String.class).getReturnType() == Region.class;
+      return isThisCopy ? null : new AgentBackend(hook, api);
+    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+      unreachable =
+          e instanceof IllegalStateException
+              ? e.getMessage()
+              : "statmem-api can't reach the agent (" + e + ").";
+      System.err.println(
+          "statmem: " + unreachable + " The program's regions, resources and marks are ignored.");
+      return null;
+    }
   }
 
   private static @Nullable Class<?> agentHook() {

@@ -5,21 +5,26 @@ public final class Release {
   /** Equals the POM's version. The compiler copies a constant into each jar that names it. */
   public static final String VERSION = "0.3.0-SNAPSHOT";
 
-  /** The class whose field {@code COMPILED} gives the version of any release's API. */
-  public static final String ANCHOR = "dev.statmem.internal.Version";
+  /** After the API's package, names the class whose field {@code COMPILED} has its version. */
+  public static final String ANCHOR = ".internal.Version";
+
+  /** The format of what is said of two jars, each given with its version. */
+  public static final String MISMATCH =
+      "%s can't run with %s; give all Statmem jars the same version.";
 
   private Release() {}
+
+  /** Returns the version of the copy of the API that a class of {@code dev.statmem} belongs to. */
+  public static String of(Class<?> api) throws ReflectiveOperationException {
+    Class<?> anchor = Class.forName(api.getPackageName() + ANCHOR, true, api.getClassLoader());
+    return String.valueOf(anchor.getField("COMPILED").get(null));
+  }
 
   /** Throws unless a jar, which passes its own copy of {@link #VERSION}, matches this one. */
   public static void require(String artifact, String version) {
     if (!VERSION.equals(version)) {
       throw new IllegalStateException(
-          artifact
-              + " "
-              + version
-              + " can't run with statmem-api "
-              + VERSION
-              + "; give all Statmem dependencies the same version.");
+          String.format(MISMATCH, artifact + " " + version, "statmem-api " + VERSION));
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.statmem.spring;
 
+import dev.statmem.internal.spi.Release;
 import dev.statmem.Sampler;
 import dev.statmem.Statmem;
 import java.util.Optional;
@@ -26,6 +27,7 @@ final class Sampling implements AutoCloseable {
   /** Binds the properties itself, since Spring would stop the service for a wrong one. */
   static Sampling start(Environment environment) {
     try {
+      Release.require("statmem-spring-boot-starter", Release.VERSION);
       StatmemProperties properties =
           Binder.get(environment).bindOrCreate("statmem", StatmemProperties.class);
       Optional<Sampler> running = Statmem.current();

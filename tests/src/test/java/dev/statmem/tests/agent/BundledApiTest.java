@@ -36,6 +36,7 @@ class BundledApiTest {
         .flags(flag(AGENT))
         .run(
             Guest.Container.class.getName(),
+            GUEST,
             ourJar,
             Agents.testClasses(),
             ChildJvm.classPathEntry("junit-jupiter-api"),
@@ -75,27 +76,6 @@ class BundledApiTest {
     assertCallsArrived();
   }
 
-  @MatrixOnly
-  @OnEachJdk
-  void ofTheReleaseStillSendsRegionsResourcesAndMarks(Jdk jdk) throws IOException {
-    Path api = Tools.released("statmem-api-0.1.0.jar");
-    for (boolean onClassPath : new boolean[] {true, false}) {
-      Result result =
-          onClassPath ? jvm(jdk, folder, api).flags(flag(AGENT)).run(GUEST) : inContainer(jdk, api);
-      assertTrue(result.ok().err().contains("the same version"), result.err());
-      assertCallsArrived();
-      Files.delete(folder.resolve("app.json"));
-    }
-  }
-
-  @MatrixOnly
-  @Test
-  void ofThisVersionStillReachesTheReleasedAgent() throws IOException {
-    String agent = "-javaagent:" + Tools.released("statmem-agent-0.1.0.jar") + "=" + AGENT;
-    jvm(Jdk.AT_HAND, folder, Agents.api()).flags(agent).run(GUEST).ok();
-    assertCallsArrived();
-  }
-
   @Test
   void onTheModulePath() throws IOException {
     assertEquals(
@@ -103,26 +83,6 @@ class BundledApiTest {
         jvm(Jdk.AT_HAND, folder)
             .flags("--module-path=" + Agents.api(), "--add-modules=dev.statmem", flag(AGENT))
             .run(GUEST));
-    assertCallsArrived();
-  }
-
-  @Test
-  void ofAnotherReleaseGetsAllButCurrentAndOneWarning() throws IOException {
-    String other = Release.VERSION.replaceAll("\\d", "9");
-    String name = "dev/statmem/internal/Version.class";
-    Path patched = folder.resolve("patch").resolve(name);
-    Files.createDirectories(patched.getParent());
-    try (InputStream in = Release.class.getResourceAsStream("/" + name)) {
-      String bytes = new String(in.readAllBytes(), ISO_8859_1);
-      Files.writeString(patched, bytes.replace(Release.VERSION, other), ISO_8859_1);
-    }
-    Result result =
-        jvm(Jdk.AT_HAND, folder, folder.resolve("patch"), Agents.api())
-            .flags(flag(AGENT))
-            .run(GUEST);
-    assertEquals("", result.ok().out());
-    assertEquals(1, result.err().lines().count(), result.err());
-    assertTrue(result.err().contains("the same version"), result.err());
     assertCallsArrived();
   }
 }

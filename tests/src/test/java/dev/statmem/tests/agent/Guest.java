@@ -28,21 +28,22 @@ public final class Guest {
 
   private Guest() {}
 
-  /** Runs {@link Guest} in a class loader that shares only the JDK with the agent. */
+  /** Runs a main class in a class loader that shares only the JDK with the agent. */
   public static final class Container {
     /** Keeps the guest, and what it holds, alive until the exit. */
     private static ClassLoader loader;
 
     private Container() {}
 
-    public static void main(String[] classPath) throws Exception {
+    /** Takes the name of that class, and then its class path. */
+    public static void main(String[] args) throws Exception {
       List<URL> urls = new ArrayList<>();
-      for (String entry : classPath) {
+      for (String entry : List.of(args).subList(1, args.length)) {
         urls.add(Path.of(entry).toUri().toURL());
       }
       loader = new URLClassLoader(urls.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
       loader
-          .loadClass(Guest.class.getName())
+          .loadClass(args[0])
           .getMethod("main", String[].class)
           .invoke(null, (Object) new String[0]);
     }

@@ -10,6 +10,8 @@ import java.util.Arrays;
 
 /** Finds what tests need from the machine and the build. */
 public final class Tools {
+  public static final String RELEASED_VERSION = "0.2.0";
+
   private Tools() {}
 
   /** Returns the checkout. */
@@ -22,8 +24,9 @@ public final class Tools {
     return Files.exists(jar) ? jar : missing(jar + " (run mvn verify, which builds it)");
   }
 
-  /** Returns a jar of the last release, from the folder that {@code -Dreleased} names. */
-  public static Path released(String jar) {
+  /** Returns an artifact of the last release, from the folder that {@code -Dreleased} names. */
+  public static Path released(String artifact) {
+    String jar = "statmem-" + artifact + "-" + RELEASED_VERSION + ".jar";
     Path file = Path.of(System.getProperty("released", ""), jar);
     return Files.exists(file) ? file : missing(jar + " (.ci/run builds it, and sets -Dreleased)");
   }

@@ -1,5 +1,6 @@
 package dev.statmem.jmh.profiler;
 
+import dev.statmem.internal.spi.Release;
 import dev.statmem.Profile;
 import dev.statmem.Sampler;
 import dev.statmem.Statmem;
@@ -56,6 +57,7 @@ public class StatmemProfiler implements InternalProfiler, ExternalProfiler {
    * @throws ProfilerException if one is wrong
    */
   public StatmemProfiler(String options) throws ProfilerException {
+    Release.require("statmem-jmh-profiler", Release.VERSION);
     this.options = ProfilerOptions.parse(options);
   }
 
