@@ -61,7 +61,12 @@ final class Attach implements Callable<Integer> {
           "Write this file in place of the text report: .pb.gz .pprof .json .collapsed .txt .html .jfr .md")
   private List<Path> outs = new ArrayList<>();
 
-  @Mixin private SamplingOptions sampling;
+  private final SamplingOptions sampling = new SamplingOptions();
+
+  @SuppressWarnings({"UnusedVariable", "FieldCanBeFinal"}) // picocli reads it.
+  @Mixin
+  private CommandSpec samplingMixin = sampling.mixin();
+
   @Mixin private View view;
 
   @Override
@@ -125,7 +130,8 @@ final class Attach implements Callable<Integer> {
       if (ignored != null && !ignored.isEmpty()) {
         tell("That sampler ignores --" + ignored + ".");
       }
-      Duration usual = sampling.marks() ? DEFAULT_DURATION : Duration.ZERO;
+      boolean marks = spec.commandLine().getParseResult().hasMatchedOption("--mark-every");
+      Duration usual = marks ? DEFAULT_DURATION : Duration.ZERO;
       sample(target, folder, given == null ? usual : given);
     }
     if (folder.receive(Message.DONE) == null && target.isAlive()) {

@@ -27,47 +27,76 @@ import org.jspecify.annotations.Nullable;
 public final class AgentOptions {
   private static final long MIN_PERIOD_MILLIS = 100;
 
-  /** The table that drives both the parser and the list in its errors. */
-  enum Option {
-    OUT("FILE", "write a profile at exit, and of a leak; %p is the process id, %t the time"),
-    EVERY("TIME", "also write each out= file this often, such as 60s"),
-    KEEP("10", "how many files to keep of each out= that has %t"),
-    LEAK_WATCH("true", "collect the heap gently from time to time, for a verdict"),
-    MARK_EVERY("TIME", "run a full collection and add a mark this often"),
-    OWN("PACKAGE", "your own code, such as com.shop, in place of the guess"),
-    INTERVAL("512k", "mean bytes between samples; 0 records every allocation"),
-    MAX_SAMPLES_PER_SECOND("N", "raise the interval as needed to stay within this budget"),
-    ENGINE("auto", "auto, jvmti or bytecode"),
-    LANDMARK("PATTERN", "make regions of methods, such as com.shop.Checkout.*"),
-    ONLY_REGION("NAME", "keep only samples inside this region"),
-    DIRECT("true", "track direct buffers as the resource kind 'direct'"),
-    OFF_HEAP("true", "track Netty's buffers, arenas, Unsafe and zlib as resource kinds"),
-    HOLDERS("BOOLEAN", "find what holds the live samples; by default only briefly, for a leak"),
-    HOLDERS_PAUSE("30s", "the longest pause for that; unless it is given, 5s at exit"),
-    HOLDERS_MEMORY("512m", "the most native memory for that"),
-    LOG("FILE", "append events to a .smlog file, which survives a crash"),
-    MAX_LOG_SIZE("256m", "the log's size cap"),
-    HTTP("[HOST:]PORT", "serve profiles, on loopback unless a host is given"),
-    HTTP_TOKEN("TEXT", "the token that requests must carry"),
-    HTTP_TOKEN_FILE("FILE", "the same, from a file"),
-    HTTP_HOLDERS("false", "let requests ask for holders, which pauses the program"),
-    MAX_LIVE_SAMPLES("65536", "samples followed at once; 0 switches live tracking off"),
-    MAX_SITES("32768", "sites kept apart");
+  /** How an option is given. */
+  public enum Form {
+    SINGLE,
+    REPEATED,
+    /** True or false. Its name alone means true. */
+    FLAG
+  }
 
-    private final String example;
+  /**
+   * How the help of {@code attach} shows an option.
+   *
+   * @param place its rank in that list
+   * @param help in which {@code %s} stands for the default
+   */
+  public record InAttach(int place, String label, String help) {}
+
+  /**
+   * The one table of options. The parser, the list in its errors and the options of {@code attach}
+   * follow from it, and the manual is tested against it.
+   */
+  public enum Option {
+    OUT(Form.REPEATED, "FILE", "write a profile at exit, and of a leak; %p is the process id, %t the time"),
+    EVERY(Form.SINGLE, "TIME", "also write each out= file this often, such as 60s"),
+    KEEP(Form.SINGLE, "10", "how many files to keep of each out= that has %t"),
+    LEAK_WATCH(Form.FLAG, "true", "collect the heap gently from time to time, for a verdict", new InAttach(8, "BOOLEAN", "Collect the heap gently from time to time, for a verdict (default: %s).")),
+    MARK_EVERY(Form.SINGLE, "TIME", "run a full collection and add a mark this often", new InAttach(9, "TIME", "Run a full collection and add a mark this often.")),
+    OWN(Form.REPEATED, "PACKAGE", "your own code, such as com.shop, in place of the guess"),
+    INTERVAL(Form.SINGLE, "512k", "mean bytes between samples; 0 records every allocation", new InAttach(1, "SIZE", "Mean bytes between samples (default: %s).")),
+    MAX_SAMPLES_PER_SECOND(Form.SINGLE, "N", "raise the interval as needed to stay within this budget", new InAttach(2, "N", "Raise the interval as needed to stay within this budget.")),
+    ENGINE(Form.SINGLE, "auto", "auto, jvmti or bytecode", new InAttach(12, "NAME", "auto, jvmti or bytecode.")),
+    LANDMARK(Form.REPEATED, "PATTERN", "make regions of methods, such as com.shop.Checkout.*", new InAttach(10, "PATTERN", "Make regions of methods, such as com.shop.Checkout.*")),
+    ONLY_REGION(Form.REPEATED, "NAME", "keep only samples inside this region", new InAttach(11, "NAME", "Keep only samples inside this region.")),
+    DIRECT(Form.FLAG, "true", "track direct buffers as the resource kind 'direct'", new InAttach(7, "BOOLEAN", "Track direct buffers (default: %s).")),
+    OFF_HEAP(Form.FLAG, "true", "track Netty's buffers, arenas, Unsafe and zlib as resource kinds", new InAttach(6, "BOOLEAN", "Track Netty's buffers, arenas, Unsafe and zlib (default: %s).")),
+    HOLDERS(Form.FLAG, "BOOLEAN", "find what holds the live samples; by default only briefly, for a leak", new InAttach(3, "BOOLEAN", "Find what holds the live samples, which pauses the program for seconds.")),
+    HOLDERS_PAUSE(Form.SINGLE, "30s", "the longest pause for that; unless it is given, 5s at exit", new InAttach(4, "TIME", "The longest pause for that (default: %s).")),
+    HOLDERS_MEMORY(Form.SINGLE, "512m", "the most native memory for that", new InAttach(5, "SIZE", "The most native memory for that (default: %s).")),
+    LOG(Form.SINGLE, "FILE", "append events to a .smlog file, which survives a crash"),
+    MAX_LOG_SIZE(Form.SINGLE, "256m", "the log's size cap"),
+    HTTP(Form.SINGLE, "[HOST:]PORT", "serve profiles, on loopback unless a host is given"),
+    HTTP_TOKEN(Form.SINGLE, "TEXT", "the token that requests must carry"),
+    HTTP_TOKEN_FILE(Form.SINGLE, "FILE", "the same, from a file"),
+    HTTP_HOLDERS(Form.FLAG, "false", "let requests ask for holders, which pauses the program"),
+    MAX_LIVE_SAMPLES(Form.SINGLE, "65536", "samples followed at once; 0 switches live tracking off", new InAttach(13, "N", "Samples followed at once; 0 also leaves out the last collection.")),
+    MAX_SITES(Form.SINGLE, "32768", "sites kept apart", new InAttach(14, "N", "Sites kept apart."));
+
+    public final Form form;
+
+    /** The default, or for an option without one a placeholder in capitals. */
+    public final String example;
+
     private final String help;
 
-    Option(String example, String help) {
+    /** Null if only {@code -javaagent} takes the option. */
+    @SuppressWarnings("ImmutableEnumChecker") // It is a record of immutable parts.
+    public final @Nullable InAttach inAttach;
+
+    Option(Form form, String example, String help) {
+      this(form, example, help, null);
+    }
+
+    Option(Form form, String example, String help, @Nullable InAttach inAttach) {
+      this.form = form;
       this.example = example;
       this.help = help;
+      this.inAttach = inAttach;
     }
 
-    String key() {
+    public String key() {
       return name().toLowerCase(Locale.ROOT).replace('_', '-');
-    }
-
-    boolean repeats() {
-      return this == OUT || this == OWN || this == LANDMARK || this == ONLY_REGION;
     }
   }
 
@@ -156,18 +185,13 @@ public final class AgentOptions {
   private void read(String pair) {
     int equals = pair.indexOf('=');
     Option option = option((equals < 0 ? pair : pair.substring(0, equals)).strip());
-    boolean flag =
-        option == Option.DIRECT
-            || option == Option.OFF_HEAP
-            || option == Option.LEAK_WATCH
-            || option == Option.HOLDERS
-            || option == Option.HTTP_HOLDERS;
+    boolean flag = option.form == Form.FLAG;
     String value = equals >= 0 ? pair.substring(equals + 1).strip() : flag ? "true" : "";
     if (value.isEmpty()) {
       throw new IllegalArgumentException(
           option.key() + " needs a value, as in " + option.key() + "=" + option.example + ".");
     }
-    if (!given.add(option) && !option.repeats()) {
+    if (!given.add(option) && option.form != Form.REPEATED) {
       throw new IllegalArgumentException(option.key() + " is given twice; keep one.");
     }
     try {
@@ -317,7 +341,7 @@ public final class AgentOptions {
               "\n  %-25s %s%s",
               option.key() + "=" + option.example,
               option.help,
-              option.repeats() ? " (repeatable)" : ""));
+              option.form == Form.REPEATED ? " (repeatable)" : ""));
     }
     return text.toString();
   }

@@ -105,14 +105,6 @@ class AgentOptionsTest {
   }
 
   @Test
-  void theManualListsEveryOption() throws IOException {
-    String manual = Files.readString(Path.of("../docs/agent.md"));
-    for (AgentOptions.Option option : AgentOptions.Option.values()) {
-      assertTrue(manual.contains("| `" + option.key() + "="), option.key());
-    }
-  }
-
-  @Test
   void expandsPlaceholders() {
     assertEquals(
         Path.of("/x/" + ProcessHandle.current().pid() + "-20260102-030405-006-%p.json"),

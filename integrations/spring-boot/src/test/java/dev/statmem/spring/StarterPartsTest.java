@@ -1,7 +1,18 @@
 package dev.statmem.spring;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
+import org.springframework.boot.context.properties.bind.Binder;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.statmem.SamplerOptions;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Method;
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.Map;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,6 +34,41 @@ class StarterPartsTest {
     try (InputStream in =
         Routes.class.getResourceAsStream("/META-INF/spring-configuration-metadata.json")) {
       assertEquals(declared, new ObjectMapper().readTree(in).findValuesAsText("name"));
+    }
+  }
+
+  private static StatmemProperties bind(Map<String, String> properties) {
+    return new Binder(new MapConfigurationPropertySource(properties))
+        .bindOrCreate("statmem", StatmemProperties.class);
+  }
+
+  @Test
+  void theMetadataAndTheGuideGiveTheRealDefaults() throws IOException {
+    String guide = Files.readString(Path.of("../../docs/guides/spring-boot.md"));
+    Map<String, String> defaults = new HashMap<>();
+    try (InputStream in =
+        Routes.class.getResourceAsStream("/META-INF/spring-configuration-metadata.json")) {
+      for (JsonNode property : new ObjectMapper().readTree(in).get("properties")) {
+        String name = property.get("name").asText();
+        String row = "| `" + name + "` |";
+        if (property.has("defaultValue")) {
+          defaults.put(name, property.get("defaultValue").asText());
+          row += " `" + defaults.get(name) + "` |";
+        }
+        assertTrue(guide.contains(row), row);
+      }
+    }
+    assertEquals(bind(Map.of()), bind(defaults));
+  }
+
+  @Test
+  void theDefaultsAreTheSamplersButForTheBudget() throws ReflectiveOperationException {
+    SamplerOptions expected = SamplerOptions.defaults().withMaxSamplesPerSecond(100);
+    SamplerOptions bound = bind(Map.of()).options();
+    for (Method getter : SamplerOptions.class.getDeclaredMethods()) {
+      if (getter.getModifiers() == Modifier.PUBLIC && getter.getParameterCount() == 0) {
+        assertEquals(getter.invoke(expected), getter.invoke(bound), getter.getName());
+      }
     }
   }
 }
