@@ -7,7 +7,6 @@ import com.sun.tools.attach.VirtualMachine;
 import dev.statmem.agent.attach.AttachEntry;
 import dev.statmem.agent.attach.VisitFolder;
 import dev.statmem.agent.attach.VisitFolder.Message;
-import dev.statmem.internal.spi.PrivateFolders;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
@@ -45,7 +44,7 @@ final class Attachment implements AutoCloseable {
     Path temporary = target.temporaryFolder();
     try {
       deleteAbandoned(temporary);
-      folder = new VisitFolder(PrivateFolders.create(temporary, PREFIX));
+      folder = new VisitFolder(Files.createTempDirectory(temporary, PREFIX));
       claim = folder.claim();
     } catch (IOException e) {
       throw target.refusal(

@@ -4,13 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.statmem.export.spi.Reports;
 import dev.statmem.internal.spi.Release;
-import java.io.Console;
-import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.charset.Charset;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
@@ -55,46 +52,20 @@ public final class Main {
 
   private Main() {}
 
-  /** Runs one command and exits. Output is UTF-8, whatever the locale, but on a Windows console. */
+  /** Runs one command and exits. Output is UTF-8, whatever the locale. */
   public static void main(String[] args) {
     int exitCode = BAD_INPUT;
     try {
       exitCode =
-          run(writer(FileDescriptor.out, "stdout"), writer(FileDescriptor.err, "stderr"), args);
+          run(writer(FileDescriptor.out), writer(FileDescriptor.err), args);
     } finally {
       Interruption.finish(exitCode);
     }
     System.exit(exitCode);
   }
 
-  private static PrintWriter writer(FileDescriptor descriptor, String name) {
-    return new PrintWriter(new FileOutputStream(descriptor), /* autoFlush= */ false, charset(name));
-  }
-
-  /** A Windows console shows only its own code page, which the JDK names for each stream. */
-  private static Charset charset(String stream) {
-    if (File.separatorChar != '\\') {
-      return UTF_8;
-    }
-    String name = System.getProperty("sun." + stream + ".encoding");
-    String newer = System.getProperty(stream + ".encoding");
-    // From JDK 19 on, a stream that is redirected gets the system's code page in that property.
-    if (name == null
-        && newer != null
-        && (!newer.equals(System.getProperty("native.encoding")) || isTerminal())) {
-      name = newer;
-    }
-    return name != null && Charset.isSupported(name) ? Charset.forName(name) : UTF_8;
-  }
-
-  @SuppressWarnings("SystemConsoleNull")
-  private static boolean isTerminal() {
-    Console console = System.console();
-    try {
-      return console != null && (Boolean) Console.class.getMethod("isTerminal").invoke(console);
-    } catch (ReflectiveOperationException beforeJdk22) {
-      return true;
-    }
+  private static PrintWriter writer(FileDescriptor descriptor) {
+    return new PrintWriter(new FileOutputStream(descriptor), /* autoFlush= */ false, UTF_8);
   }
 
   static int run(PrintWriter out, PrintWriter err, String... args) {

@@ -2,7 +2,8 @@ package dev.statmem.agent.attach;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.statmem.internal.spi.Renames;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.Files;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -57,7 +58,7 @@ public final class VisitFolder {
     try (OutputStream out = new FileOutputStream(draft.toFile())) {
       out.write(text.getBytes(UTF_8));
     }
-    Renames.replace(draft, path.resolve(message.name()));
+    Files.move(draft, path.resolve(message.name()), StandardCopyOption.ATOMIC_MOVE);
   }
 
   /** Returns null if it has not been sent. */

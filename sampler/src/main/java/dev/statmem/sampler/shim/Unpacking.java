@@ -1,6 +1,5 @@
 package dev.statmem.sampler.shim;
 
-import dev.statmem.internal.spi.PrivateFolders;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -25,7 +24,7 @@ final class Unpacking implements AutoCloseable {
   private final File file;
 
   Unpacking(Path parent, String name) throws IOException {
-    folder = PrivateFolders.create(parent, PREFIX);
+    folder = Files.createTempDirectory(parent, PREFIX);
     file = folder.resolve(name).toFile();
   }
 
