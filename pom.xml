@@ -296,12 +296,10 @@
                   <include>dev.statmem.export.http</include>
                   <include>dev.statmem.junit</include>
                   <include>dev.statmem.micrometer</include>
-                  <include>dev.statmem.spring</include>
                   <include>dev.statmem.jmh.profiler</include>
                   <include>statmem</include>
                   <include>dev.statmem.agent.Agent</include>
                   <include>dev.statmem.cli.Main</include>
-                  <include>dev.statmem.internal.Version</include>
                 </includes>
                 <includeExclusively>true</includeExclusively>
                 <onlyModified>true</onlyModified>

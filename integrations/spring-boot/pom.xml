@@ -17,7 +17,6 @@
 
   <!-- It is compiled against the oldest Spring Boot that it serves. .ci/outside runs it on each. -->
   <properties>
-    <promises.nothing>false</promises.nothing>
     <spring-boot.version>3.5.16</spring-boot.version>
     <maven.compiler.parameters>true</maven.compiler.parameters>
   </properties>
