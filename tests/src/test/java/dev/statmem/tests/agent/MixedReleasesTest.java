@@ -16,9 +16,12 @@ import dev.statmem.tests.harness.Command.Result;
 import dev.statmem.tests.harness.Jdk;
 import dev.statmem.tests.harness.MatrixOnly;
 import dev.statmem.tests.harness.Tools;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
@@ -73,7 +76,6 @@ class MixedReleasesTest {
     "api, module path, false",
     "api, child loader, true",
     "agent, class path, true",
-    "agent, module path, true",
     "agent, child loader, true"
   })
   void theProgramIsWarnedOnceAndRunsOn(String older, String place, boolean agentRuns) {
@@ -98,6 +100,18 @@ class MixedReleasesTest {
     assertEquals(agentRuns, Files.exists(folder.resolve("app.json")));
   }
 
+  /** The agent of 0.2.0 meets the module from its own class loader too, and then ends the JVM. */
+  @Test
+  void theOlderAgentNamesBothVersionsAsItStopsAtANewerModule() {
+    Result result =
+        jvm(Jdk.AT_HAND, folder)
+            .flags("--module-path=" + Agents.api(), "--add-modules=dev.statmem")
+            .flags("-javaagent:" + Tools.released("agent") + "=out=app.json,off-heap=false")
+            .run(Tenant.class.getName());
+    assertEquals(1, result.exitCode(), result::toString);
+    assertOneMessage(result.err());
+  }
+
   @ParameterizedTest
   @CsvSource({
     "sampler, sampler",
@@ -108,10 +122,14 @@ class MixedReleasesTest {
     "api, micrometer"
   })
   void aLibraryRefusesItsFirstCall(String older, String called) {
+    String newer = ChildJvm.classPathEntry(Path.of(older, "target").toString()).toString();
+    Stream<Object> classPath =
+        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+            .map(entry -> entry.equals(newer) ? Tools.released(older) : entry);
     Result result =
         ChildJvm.on(Jdk.AT_HAND)
             .in(folder)
-            .classPath(Tools.released(older), System.getProperty("java.class.path"))
+            .classPath(classPath.toArray())
             .run(FirstCall.class.getName(), called);
     assertOneMessage(result.ok().out());
     assertTrue(result.out().startsWith("statmem-" + called), result.out());
@@ -126,7 +144,9 @@ class MixedReleasesTest {
     try (Command target =
         switch (sort) {
           case "agent" ->
-              jvm(Jdk.AT_HAND, folder).flags("-javaagent:" + older + "=out=own.json").start(service);
+              jvm(Jdk.AT_HAND, folder)
+                  .flags("-javaagent:" + older + "=out=own.json")
+                  .start(service);
           case "embedded" -> jvm(Jdk.AT_HAND, folder, older).start(service, "start");
           default -> jvm(Jdk.AT_HAND, folder).start(service);
         }) {
@@ -141,7 +161,8 @@ class MixedReleasesTest {
       assertTrue(target.process().isAlive());
       target.process().getOutputStream().close();
       Result served = target.await().ok();
-      assertFalse(served.err().contains("Exception") || served.err().contains("statmem:"), served.err());
+      assertFalse(
+          served.err().contains("Exception") || served.err().contains("statmem:"), served.err());
     }
   }
 }
