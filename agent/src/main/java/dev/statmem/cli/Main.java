@@ -56,8 +56,7 @@ public final class Main {
   public static void main(String[] args) {
     int exitCode = BAD_INPUT;
     try {
-      exitCode =
-          run(writer(FileDescriptor.out), writer(FileDescriptor.err), args);
+      exitCode = run(writer(FileDescriptor.out), writer(FileDescriptor.err), args);
     } finally {
       Interruption.finish(exitCode);
     }

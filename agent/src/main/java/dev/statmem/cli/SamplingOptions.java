@@ -10,7 +10,9 @@ import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
-/** The agent's options that an attach takes, built from its table. The agent checks their values. */
+/**
+ * The agent's options that an attach takes, built from its table. The agent checks their values.
+ */
 final class SamplingOptions {
   private final List<OptionSpec> options =
       Stream.of(Option.values())

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The JVM puts an agent's jar on the class path for good, so the command hands it a jar of this
  * class alone. One loader serves every attach with the same {@code statmem.jar}, and holds that
- * open, so the file can go. Another jar gets a loader of its own, where {@link Visit} can refuse
- * it with a reason.
+ * open, so the file can go. Another jar gets a loader of its own, where {@link Visit} can refuse it
+ * with a reason.
  */
 public final class AttachEntry extends ClassLoader {
   /** The copy of the whole jar, in the folder that the command has made. */

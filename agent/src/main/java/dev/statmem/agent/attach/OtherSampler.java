@@ -1,9 +1,9 @@
 package dev.statmem.agent.attach;
 
-import dev.statmem.agent.launch.Mirror;
-import dev.statmem.agent.weave.Hooks;
 import dev.statmem.Profile;
 import dev.statmem.Statmem;
+import dev.statmem.agent.launch.Mirror;
+import dev.statmem.agent.weave.Hooks;
 import dev.statmem.internal.spi.SamplerServices;
 import dev.statmem.internal.spi.SnapshotRequest;
 import java.lang.instrument.Instrumentation;

@@ -1,16 +1,16 @@
 package dev.statmem.agent.attach;
 
-import dev.statmem.agent.launch.Probes;
-import dev.statmem.agent.launch.Notes;
-import dev.statmem.agent.launch.FileTemplate;
-import dev.statmem.agent.launch.AgentOptions;
-import dev.statmem.agent.weave.StatmemAgent;
-import dev.statmem.agent.weave.Hooks;
 import dev.statmem.Engine;
 import dev.statmem.Profile;
 import dev.statmem.Sampler;
 import dev.statmem.Statmem;
 import dev.statmem.agent.attach.VisitFolder.Message;
+import dev.statmem.agent.launch.AgentOptions;
+import dev.statmem.agent.launch.FileTemplate;
+import dev.statmem.agent.launch.Notes;
+import dev.statmem.agent.launch.Probes;
+import dev.statmem.agent.weave.Hooks;
+import dev.statmem.agent.weave.StatmemAgent;
 import dev.statmem.export.Format;
 import dev.statmem.export.Profiles;
 import dev.statmem.internal.spi.SamplerServices;

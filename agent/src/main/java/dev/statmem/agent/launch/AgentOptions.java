@@ -1,8 +1,8 @@
 package dev.statmem.agent.launch;
 
-import dev.statmem.agent.weave.Landmark;
 import dev.statmem.Engine;
 import dev.statmem.SamplerOptions;
+import dev.statmem.agent.weave.Landmark;
 import dev.statmem.export.Format;
 import dev.statmem.export.http.EndpointOptions;
 import dev.statmem.internal.spi.Checks;
@@ -48,29 +48,91 @@ public final class AgentOptions {
    * follow from it, and the manual is tested against it.
    */
   public enum Option {
-    OUT(Form.REPEATED, "FILE", "write a profile at exit, and of a leak; %p is the process id, %t the time"),
+    OUT(
+        Form.REPEATED,
+        "FILE",
+        "write a profile at exit, and of a leak; %p is the process id, %t the time"),
     EVERY(Form.SINGLE, "TIME", "also write each out= file this often, such as 60s"),
     KEEP(Form.SINGLE, "10", "how many files to keep of each out= that has %t"),
-    LEAK_WATCH(Form.FLAG, "true", "collect the heap gently from time to time, for a verdict", new InAttach(8, "BOOLEAN", "Collect the heap gently from time to time, for a verdict (default: %s).")),
-    MARK_EVERY(Form.SINGLE, "TIME", "run a full collection and add a mark this often", new InAttach(9, "TIME", "Run a full collection and add a mark this often.")),
+    LEAK_WATCH(
+        Form.FLAG,
+        "true",
+        "collect the heap gently from time to time, for a verdict",
+        new InAttach(
+            8,
+            "BOOLEAN",
+            "Collect the heap gently from time to time, for a verdict (default: %s).")),
+    MARK_EVERY(
+        Form.SINGLE,
+        "TIME",
+        "run a full collection and add a mark this often",
+        new InAttach(9, "TIME", "Run a full collection and add a mark this often.")),
     OWN(Form.REPEATED, "PACKAGE", "your own code, such as com.shop, in place of the guess"),
-    INTERVAL(Form.SINGLE, "512k", "mean bytes between samples; 0 records every allocation", new InAttach(1, "SIZE", "Mean bytes between samples (default: %s).")),
-    MAX_SAMPLES_PER_SECOND(Form.SINGLE, "N", "raise the interval as needed to stay within this budget", new InAttach(2, "N", "Raise the interval as needed to stay within this budget.")),
-    ENGINE(Form.SINGLE, "auto", "auto, jvmti or bytecode", new InAttach(12, "NAME", "auto, jvmti or bytecode.")),
-    LANDMARK(Form.REPEATED, "PATTERN", "make regions of methods, such as com.shop.Checkout.*", new InAttach(10, "PATTERN", "Make regions of methods, such as com.shop.Checkout.*")),
-    ONLY_REGION(Form.REPEATED, "NAME", "keep only samples inside this region", new InAttach(11, "NAME", "Keep only samples inside this region.")),
-    DIRECT(Form.FLAG, "true", "track direct buffers as the resource kind 'direct'", new InAttach(7, "BOOLEAN", "Track direct buffers (default: %s).")),
-    OFF_HEAP(Form.FLAG, "true", "track Netty's buffers, arenas, Unsafe and zlib as resource kinds", new InAttach(6, "BOOLEAN", "Track Netty's buffers, arenas, Unsafe and zlib (default: %s).")),
-    HOLDERS(Form.FLAG, "BOOLEAN", "find what holds the live samples; by default only briefly, for a leak", new InAttach(3, "BOOLEAN", "Find what holds the live samples, which pauses the program for seconds.")),
-    HOLDERS_PAUSE(Form.SINGLE, "30s", "the longest pause for that; unless it is given, 5s at exit", new InAttach(4, "TIME", "The longest pause for that (default: %s).")),
-    HOLDERS_MEMORY(Form.SINGLE, "512m", "the most native memory for that", new InAttach(5, "SIZE", "The most native memory for that (default: %s).")),
+    INTERVAL(
+        Form.SINGLE,
+        "512k",
+        "mean bytes between samples; 0 records every allocation",
+        new InAttach(1, "SIZE", "Mean bytes between samples (default: %s).")),
+    MAX_SAMPLES_PER_SECOND(
+        Form.SINGLE,
+        "N",
+        "raise the interval as needed to stay within this budget",
+        new InAttach(2, "N", "Raise the interval as needed to stay within this budget.")),
+    ENGINE(
+        Form.SINGLE,
+        "auto",
+        "auto, jvmti or bytecode",
+        new InAttach(12, "NAME", "auto, jvmti or bytecode.")),
+    LANDMARK(
+        Form.REPEATED,
+        "PATTERN",
+        "make regions of methods, such as com.shop.Checkout.*",
+        new InAttach(10, "PATTERN", "Make regions of methods, such as com.shop.Checkout.*")),
+    ONLY_REGION(
+        Form.REPEATED,
+        "NAME",
+        "keep only samples inside this region",
+        new InAttach(11, "NAME", "Keep only samples inside this region.")),
+    DIRECT(
+        Form.FLAG,
+        "true",
+        "track direct buffers as the resource kind 'direct'",
+        new InAttach(7, "BOOLEAN", "Track direct buffers (default: %s).")),
+    OFF_HEAP(
+        Form.FLAG,
+        "true",
+        "track Netty's buffers, arenas, Unsafe and zlib as resource kinds",
+        new InAttach(
+            6, "BOOLEAN", "Track Netty's buffers, arenas, Unsafe and zlib (default: %s).")),
+    HOLDERS(
+        Form.FLAG,
+        "BOOLEAN",
+        "find what holds the live samples; by default only briefly, for a leak",
+        new InAttach(
+            3,
+            "BOOLEAN",
+            "Find what holds the live samples, which pauses the program for seconds.")),
+    HOLDERS_PAUSE(
+        Form.SINGLE,
+        "30s",
+        "the longest pause for that; unless it is given, 5s at exit",
+        new InAttach(4, "TIME", "The longest pause for that (default: %s).")),
+    HOLDERS_MEMORY(
+        Form.SINGLE,
+        "512m",
+        "the most native memory for that",
+        new InAttach(5, "SIZE", "The most native memory for that (default: %s).")),
     LOG(Form.SINGLE, "FILE", "append events to a .smlog file, which survives a crash"),
     MAX_LOG_SIZE(Form.SINGLE, "256m", "the log's size cap"),
     HTTP(Form.SINGLE, "[HOST:]PORT", "serve profiles, on loopback unless a host is given"),
     HTTP_TOKEN(Form.SINGLE, "TEXT", "the token that requests must carry"),
     HTTP_TOKEN_FILE(Form.SINGLE, "FILE", "the same, from a file"),
     HTTP_HOLDERS(Form.FLAG, "false", "let requests ask for holders, which pauses the program"),
-    MAX_LIVE_SAMPLES(Form.SINGLE, "65536", "samples followed at once; 0 switches live tracking off", new InAttach(13, "N", "Samples followed at once; 0 also leaves out the last collection.")),
+    MAX_LIVE_SAMPLES(
+        Form.SINGLE,
+        "65536",
+        "samples followed at once; 0 switches live tracking off",
+        new InAttach(13, "N", "Samples followed at once; 0 also leaves out the last collection.")),
     MAX_SITES(Form.SINGLE, "32768", "sites kept apart", new InAttach(14, "N", "Sites kept apart."));
 
     public final Form form;

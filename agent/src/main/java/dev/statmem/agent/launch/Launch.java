@@ -1,13 +1,12 @@
 package dev.statmem.agent.launch;
 
-import dev.statmem.agent.weave.StatmemAgent;
-import dev.statmem.agent.weave.Hooks;
-import java.util.function.BiFunction;
 import dev.statmem.Profile;
 import dev.statmem.Sampler;
 import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
 import dev.statmem.agent.launch.OutFile.Occasion;
+import dev.statmem.agent.weave.Hooks;
+import dev.statmem.agent.weave.StatmemAgent;
 import dev.statmem.export.http.Endpoint;
 import dev.statmem.internal.spi.Backends;
 import dev.statmem.internal.spi.SamplerServices;
@@ -21,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 
 /** One {@code -javaagent} flag, from start to exit. */
 public final class Launch {

@@ -51,7 +51,8 @@ public final class Mirror implements InvocationHandler {
   }
 
   /** Returns the sampler of another copy of the API as one of ours. */
-  public static SamplerServices ours(Object sampler, Class<?> foreignApi, Instrumentation instrumentation)
+  public static SamplerServices ours(
+      Object sampler, Class<?> foreignApi, Instrumentation instrumentation)
       throws ReflectiveOperationException {
     requireSameRelease(foreignApi, instrumentation);
     return (SamplerServices)
@@ -67,7 +68,9 @@ public final class Mirror implements InvocationHandler {
     if (!Release.VERSION.equals(version)) {
       throw new IllegalStateException(
           String.format(
-              Release.MISMATCH, "statmem.jar " + Release.VERSION, "the program's Statmem " + version));
+              Release.MISMATCH,
+              "statmem.jar " + Release.VERSION,
+              "the program's Statmem " + version));
     }
   }
 

@@ -1,10 +1,10 @@
 package dev.statmem.agent.launch;
 
-import dev.statmem.agent.offheap.OffHeapKinds;
 import dev.statmem.agent.offheap.DirectBuffers;
-import dev.statmem.agent.weave.Weaving;
-import dev.statmem.agent.weave.Landmarks;
+import dev.statmem.agent.offheap.OffHeapKinds;
 import dev.statmem.agent.weave.Hooks;
+import dev.statmem.agent.weave.Landmarks;
+import dev.statmem.agent.weave.Weaving;
 import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
 import java.util.List;

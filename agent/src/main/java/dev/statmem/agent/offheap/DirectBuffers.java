@@ -1,8 +1,7 @@
 package dev.statmem.agent.offheap;
 
-import dev.statmem.agent.weave.Weaving;
 import dev.statmem.agent.weave.Hooks;
-import java.util.function.Consumer;
+import dev.statmem.agent.weave.Weaving;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.instrument.ClassDefinition;
@@ -10,6 +9,7 @@ import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import java.lang.ref.WeakReference;
 import java.nio.Buffer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.MethodVisitor;

@@ -1,7 +1,7 @@
 package dev.statmem.agent.offheap;
 
-import dev.statmem.agent.weave.StackFrames;
 import dev.statmem.agent.weave.Hooks;
+import dev.statmem.agent.weave.StackFrames;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
 import org.jspecify.annotations.Nullable;

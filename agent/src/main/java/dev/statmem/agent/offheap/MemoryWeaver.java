@@ -1,11 +1,11 @@
 package dev.statmem.agent.offheap;
 
-import net.bytebuddy.jar.asm.FieldVisitor;
 import java.util.HashSet;
 import java.util.Set;
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.ClassVisitor;
 import net.bytebuddy.jar.asm.ClassWriter;
+import net.bytebuddy.jar.asm.FieldVisitor;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +24,8 @@ abstract class MemoryWeaver extends ClassVisitor {
   private final Set<String> missing;
 
   /**
-   * @param needed the hooks that must be woven in, each {@link #field} that they read, and any other
-   *     parts that {@link #found} names
+   * @param needed the hooks that must be woven in, each {@link #field} that they read, and any
+   *     other parts that {@link #found} names
    */
   MemoryWeaver(String className, String... needed) {
     super(Opcodes.ASM9);

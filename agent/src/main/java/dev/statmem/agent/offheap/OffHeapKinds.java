@@ -1,16 +1,16 @@
 package dev.statmem.agent.offheap;
 
-import java.util.List;
-import java.util.HashMap;
-import java.util.Map;
-import dev.statmem.agent.weave.Weaving;
-import dev.statmem.agent.weave.StatmemMemory;
 import dev.statmem.agent.weave.Hooks;
+import dev.statmem.agent.weave.StatmemMemory;
+import dev.statmem.agent.weave.Weaving;
 import dev.statmem.internal.spi.Backend;
 import dev.statmem.internal.spi.Backends;
 import dev.statmem.internal.spi.Blocks;
 import dev.statmem.sampler.spi.AgentSupport;
 import java.lang.instrument.Instrumentation;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
@@ -39,7 +39,8 @@ public final class OffHeapKinds implements Weaving.Part {
   }
 
   /** Returns null, with a note, if it can't be done, and also if an earlier agent has done it. */
-  public static @Nullable OffHeapKinds connect(Instrumentation instrumentation, Consumer<String> notes) {
+  public static @Nullable OffHeapKinds connect(
+      Instrumentation instrumentation, Consumer<String> notes) {
     try {
       Hooks hooks = new Hooks(instrumentation, StatmemMemory.class);
       AgentSupport.rehearseBlocks();

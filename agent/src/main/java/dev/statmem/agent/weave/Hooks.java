@@ -1,7 +1,7 @@
 package dev.statmem.agent.weave;
 
-import dev.statmem.internal.spi.Release;
 import dev.statmem.Statmem;
+import dev.statmem.internal.spi.Release;
 import dev.statmem.sampler.spi.AgentSupport;
 import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package dev.statmem.agent.weave;
 
 import dev.statmem.internal.spi.Release;
-import java.util.Map;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.nio.Buffer;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongBinaryOperator;

@@ -1,14 +1,14 @@
 package dev.statmem.agent.weave;
 
-import java.util.HashSet;
-import java.util.function.Consumer;
 import dev.statmem.sampler.spi.AgentSupport;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,7 +85,8 @@ public final class Weaving {
     instrumentation.addTransformer(nans, /* canRetransform= */ true);
     try {
       for (String refused : AgentSupport.retransform(instrumentation, classes)) {
-        notes.accept("The JVM refused to change " + refused + ", so the figures may lack its part.");
+        notes.accept(
+            "The JVM refused to change " + refused + ", so the figures may lack its part.");
       }
     } finally {
       instrumentation.removeTransformer(nans);

@@ -30,18 +30,27 @@ class OptionTableTest {
   /** Returns the tables' rows under a page's heading "Options". */
   private static String rows(String page) throws IOException {
     String section = Files.readString(Path.of("../docs", page)).split("\n## Options\n", -1)[1];
-    return section.split("\n## ", -1)[0].lines().filter(line -> line.startsWith("| `")).collect(joining("\n"));
+    return section
+        .split("\n## ", -1)[0]
+        .lines()
+        .filter(line -> line.startsWith("| `"))
+        .collect(joining("\n"));
   }
 
   private static Set<String> found(String pattern, String text) {
-    return Pattern.compile(pattern).matcher(text).results().map(match -> match.group(1)).collect(toSet());
+    return Pattern.compile(pattern)
+        .matcher(text)
+        .results()
+        .map(match -> match.group(1))
+        .collect(toSet());
   }
 
   private static Map<String, Object> settings(String text) throws ReflectiveOperationException {
     AgentOptions options = AgentOptions.parse(text);
     Map<String, Object> settings =
         new HashMap<>(
-            Map.of("keep", options.filesKept, "direct", options.direct, "off-heap", options.offHeap));
+            Map.of(
+                "keep", options.filesKept, "direct", options.direct, "off-heap", options.offHeap));
     for (Method getter : SamplerOptions.class.getDeclaredMethods()) {
       if (getter.getModifiers() == Modifier.PUBLIC && getter.getParameterCount() == 0) {
         settings.put(getter.getName(), getter.invoke(options.sampler));
@@ -97,7 +106,8 @@ class OptionTableTest {
         Set.of(),
         Stream.of(SamplerOptions.class.getMethods())
             .map(Method::getName)
-            .filter(name -> name.startsWith("with") && !rows.contains("`" + name.substring(4) + "`"))
+            .filter(
+                name -> name.startsWith("with") && !rows.contains("`" + name.substring(4) + "`"))
             .collect(toSet()));
   }
 }

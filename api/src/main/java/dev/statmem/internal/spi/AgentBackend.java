@@ -12,7 +12,6 @@ import java.lang.reflect.Method;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Serves a copy of the API in another class loader than the agent's, by calling the agent's copy.

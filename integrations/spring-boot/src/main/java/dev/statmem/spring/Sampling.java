@@ -1,8 +1,8 @@
 package dev.statmem.spring;
 
-import dev.statmem.internal.spi.Release;
 import dev.statmem.Sampler;
 import dev.statmem.Statmem;
+import dev.statmem.internal.spi.Release;
 import java.util.Optional;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;

@@ -3,23 +3,23 @@ package dev.statmem.spring;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
-import org.springframework.boot.context.properties.bind.Binder;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.statmem.SamplerOptions;
-import java.lang.reflect.Modifier;
-import java.lang.reflect.Method;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.util.Map;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.statmem.SamplerOptions;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 
 /** What needs no running service. .ci/outside/spring has more. */
 class StarterPartsTest {

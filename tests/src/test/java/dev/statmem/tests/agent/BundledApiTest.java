@@ -2,22 +2,17 @@ package dev.statmem.tests.agent;
 
 import static dev.statmem.tests.agent.Agents.flag;
 import static dev.statmem.tests.agent.Agents.jvm;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.statmem.Profile;
 import dev.statmem.export.Profiles;
-import dev.statmem.internal.spi.Release;
 import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Command.Result;
 import dev.statmem.tests.harness.Jdk;
-import dev.statmem.tests.harness.MatrixOnly;
 import dev.statmem.tests.harness.OnEachJdk;
 import dev.statmem.tests.harness.Tools;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -1,10 +1,10 @@
 package dev.statmem.jmh.profiler;
 
-import dev.statmem.internal.spi.Release;
 import dev.statmem.Profile;
 import dev.statmem.Sampler;
 import dev.statmem.Statmem;
 import dev.statmem.export.Profiles;
+import dev.statmem.internal.spi.Release;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
