@@ -6,7 +6,7 @@
 
   <groupId>dev.statmem</groupId>
   <artifactId>statmem-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0-SNAPSHOT</version>
   <packaging>pom</packaging>
 
   <name>Statmem</name>
@@ -286,7 +286,7 @@
               <skip>${promises.nothing}</skip>
               <oldVersion>
                 <file>
-                  <path>${released}/${project.artifactId}-0.1.0.jar</path>
+                  <path>${released}/${project.artifactId}-0.2.0.jar</path>
                 </file>
               </oldVersion>
               <parameter>
@@ -295,10 +295,11 @@
                   <include>dev.statmem.export</include>
                   <include>dev.statmem.export.http</include>
                   <include>dev.statmem.junit</include>
+                  <include>dev.statmem.micrometer</include>
+                  <include>dev.statmem.jmh.profiler</include>
+                  <include>statmem</include>
                   <include>dev.statmem.agent.Agent</include>
-                  <include>dev.statmem.agent.StatmemAgent</include>
                   <include>dev.statmem.cli.Main</include>
-                  <include>dev.statmem.internal.Version</include>
                 </includes>
                 <includeExclusively>true</includeExclusively>
                 <onlyModified>true</onlyModified>

@@ -7,13 +7,17 @@
   <parent>
     <groupId>dev.statmem</groupId>
     <artifactId>statmem-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0-SNAPSHOT</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>statmem-micrometer</artifactId>
   <name>Statmem for Micrometer</name>
   <description>Binds the sampler's figures as meters.</description>
+
+  <properties>
+    <promises.nothing>false</promises.nothing>
+  </properties>
 
   <dependencies>
     <dependency>

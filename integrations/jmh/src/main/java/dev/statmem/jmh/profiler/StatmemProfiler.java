@@ -4,6 +4,7 @@ import dev.statmem.Profile;
 import dev.statmem.Sampler;
 import dev.statmem.Statmem;
 import dev.statmem.export.Profiles;
+import dev.statmem.internal.spi.Release;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -56,6 +57,7 @@ public class StatmemProfiler implements InternalProfiler, ExternalProfiler {
    * @throws ProfilerException if one is wrong
    */
   public StatmemProfiler(String options) throws ProfilerException {
+    Release.require("statmem-jmh-profiler", Release.VERSION);
     this.options = ProfilerOptions.parse(options);
   }
 
