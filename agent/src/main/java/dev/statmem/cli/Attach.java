@@ -57,8 +57,7 @@ final class Attach implements Callable<Integer> {
   @Option(
       names = "--out",
       paramLabel = "FILE",
-      description =
-          "Write this file in place of the text report: .pb.gz .pprof .json .collapsed .txt .html .jfr .md")
+      description = "Write this file in place of the text report: " + Reports.ENDINGS)
   private List<Path> outs = new ArrayList<>();
 
   private final SamplingOptions sampling = new SamplingOptions();

@@ -3,6 +3,7 @@ package dev.statmem.cli;
 import dev.statmem.Profile;
 import dev.statmem.export.Format;
 import dev.statmem.export.Profiles;
+import dev.statmem.export.spi.Reports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,8 +28,7 @@ final class Convert implements Callable<Integer> {
   @Parameters(
       index = "1",
       paramLabel = "OUT",
-      description =
-          "Its ending names the format: .pb.gz .pprof .json .collapsed .txt .html .jfr .md")
+      description = "Its ending names the format: " + Reports.ENDINGS)
   private Path out;
 
   @Override

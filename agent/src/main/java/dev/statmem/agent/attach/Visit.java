@@ -130,7 +130,7 @@ public final class Visit {
       Profiles.write(other.snapshot(request), folder.profile());
     } else {
       Objects.requireNonNull(probes).review();
-      Profile last = ((SamplerServices) Objects.requireNonNull(sampler)).snapshot(request);
+      Profile last = SamplerServices.of(Objects.requireNonNull(sampler)).snapshot(request);
       Profiles.write(notes.addTo(last), folder.profile());
     }
   }
@@ -142,7 +142,7 @@ public final class Visit {
     probes.insert();
     sampler = Statmem.start(options.sampler());
     if (options.forbidsHolders()) {
-      ((SamplerServices) sampler).forbidUnaskedSearches();
+      SamplerServices.of(sampler).forbidUnaskedSearches();
     }
     notes.add(NEWER_ONLY);
     boolean slow = sampler.health().engine() == Engine.BYTECODE;

@@ -80,7 +80,7 @@ public final class Launch {
     }
     List<FileTemplate> outs = usesDefaultOut() ? List.of(DEFAULT_OUT) : options.outs;
     outFiles = new OutFiles(outs, options.filesKept, notes);
-    services = (SamplerServices) sampler;
+    services = SamplerServices.of(sampler);
     exitLimit =
         options.hasHolderPause()
             ? options.sampler.holderPause().plus(COLLECTION_LIMIT)

@@ -257,7 +257,8 @@ public final class LiveTable {
    * fill the heap, and a run has few such samples, so they can't pin for long.
    */
   private void unpin() {
-    List<Followed> pinning = samples.stream().filter(sample -> sample.pinnedBytes > 0 && sample != outgrower).toList();
+    List<Followed> pinning =
+        samples.stream().filter(sample -> sample.pinnedBytes > 0 && sample != outgrower).toList();
     List<List<Followed>> sites = group(pinning, sample -> sample.entry.site().id());
     List<Followed> spared = new ArrayList<>();
     long sparedBytes = pinnedBytes - sum(pinning, sample -> sample.pinnedBytes);

@@ -45,8 +45,4 @@ public final class AgentSupport {
   public static Thread newUnsampledThread(String name, Runnable work) {
     return new OwnThread(name, work);
   }
-
-  public static boolean isUnsampled(Thread thread) {
-    return thread instanceof OwnThread;
-  }
 }

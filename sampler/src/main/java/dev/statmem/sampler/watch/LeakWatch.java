@@ -133,9 +133,7 @@ public final class LeakWatch implements Runnable, AutoCloseable {
     News news = new News();
     while (!closed) {
       try {
-        // Someone may interrupt every thread, and then parking would spin.
-        Thread.interrupted();
-        LockSupport.parkNanos(this, TICK_NANOS);
+        OwnThread.rest(TICK_NANOS);
         if (!closed) {
           tick(schedule, news);
         }

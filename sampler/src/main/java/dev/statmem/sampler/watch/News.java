@@ -17,7 +17,7 @@ final class News {
   private static final double STARTING_CLASS_SHARE = 0.05;
 
   /** With no verdict, a line that has gained this share of the heap is worth a profile too. */
-  private static final double SUSPECT_SHARE = 1.0 / 8;
+  private static final double SUSPECT_SHARE = 1.0 / 16;
 
   /** What a profile blames. */
   private record Culprit(@Nullable Frame line, double bytes, boolean growing, boolean confirmed) {
@@ -92,11 +92,14 @@ final class News {
     return due;
   }
 
-  /** Returns whether the listeners' last profile is out of date, and takes that as mended. */
+  /**
+   * Returns whether the listeners' last profile is out of date, and takes that as mended. One that
+   * only suspected a line claimed nothing, and may be all that the line's next jump leaves.
+   */
   boolean takeTelling() {
     boolean due =
         current == null
-            ? cleared && told != null
+            ? cleared && told != null && told.growing
             : told == null || current.outdates(told) || (current.confirmed && !told.confirmed);
     told = due ? current : told;
     return due;

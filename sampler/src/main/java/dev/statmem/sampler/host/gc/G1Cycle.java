@@ -1,8 +1,8 @@
 package dev.statmem.sampler.host.gc;
 
+import dev.statmem.sampler.engine.OwnThread;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import javax.management.ListenerNotFoundException;
 import javax.management.Notification;
@@ -116,9 +116,7 @@ public final class G1Cycle implements NotificationListener {
   private static void await(long nanos, BooleanSupplier done) {
     long startNanos = System.nanoTime();
     while (System.nanoTime() - startNanos < nanos && !done.getAsBoolean()) {
-      // Someone may interrupt every thread, and then parking would spin.
-      Thread.interrupted();
-      LockSupport.parkNanos(POLL_NANOS);
+      OwnThread.rest(POLL_NANOS);
     }
   }
 
