@@ -301,6 +301,12 @@
                   <include>dev.statmem.agent.Agent</include>
                   <include>dev.statmem.cli.Main</include>
                 </includes>
+                <!-- These lost their default bodies. Users call Sampler, and don't implement it. -->
+                <excludes>
+                  <exclude>dev.statmem.Sampler#health()</exclude>
+                  <exclude>dev.statmem.Sampler#isPaused()</exclude>
+                  <exclude>dev.statmem.Sampler#whenHeapIsNearlyFull(boolean,dev.statmem.FullHeapListener)</exclude>
+                </excludes>
                 <includeExclusively>true</includeExclusively>
                 <onlyModified>true</onlyModified>
                 <ignoreMissingClasses>true</ignoreMissingClasses>
