@@ -150,8 +150,8 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
     aggregator.callAfterGc(label, rounds::full, (tables, scope) -> label);
   }
 
-  private Profile orLast(@Nullable Profile data) {
-    Profile known = data != null ? data : aggregator.lastProfile();
+  private Profile orLast(@Nullable Profile profile) {
+    Profile known = profile != null ? profile : aggregator.lastProfile();
     return known != null ? known : failed.get();
   }
 }

@@ -90,11 +90,11 @@ final class Scrapes {
     return subtracts && !retired.isEmpty() ? answer.withNotes(List.of(RETIRED_NOTE)) : answer;
   }
 
-  private void noteEvictions(Profile data) {
-    Evictions evictions = new Evictions(data);
+  private void noteEvictions(Profile profile) {
+    Evictions evictions = new Evictions(profile);
     List<Site> gone = evictions.among(served);
     served =
-        data.rows().stream()
+        profile.rows().stream()
             .map(site -> row(site.id(), site.key(), site.usage().allocated().added(), Amount.ZERO))
             .toList();
     for (Site site : gone) {

@@ -35,11 +35,11 @@ final class SiteJson {
   }
 
   /** Writes the heap's holders across sites. They are never read back. */
-  static void writeHolderGroups(Output out, Profile data) throws IOException {
-    Doubt doubt = data.doubt(null, List.of());
+  static void writeHolderGroups(Output out, Profile profile) throws IOException {
+    Doubt doubt = profile.doubt(null, List.of());
     out.objects(
         "holderGroups",
-        HolderGroup.of(data.sitesOf(null)),
+        HolderGroup.of(profile.sitesOf(null)),
         group -> {
           writeHolder(out, group.asHolder(doubt));
           List<Long> ids = group.parts().stream().map(part -> part.site().id()).distinct().toList();
@@ -47,13 +47,13 @@ final class SiteJson {
         });
   }
 
-  static void writeAll(Output out, Profile data, OwnCode own) throws IOException {
+  static void writeAll(Output out, Profile profile, OwnCode own) throws IOException {
     Index<IntBuffer> stacks = new Index<>();
     Index<Frame> frames = new Index<>();
     FrameNumbers numbers = new FrameNumbers(frames::of);
     out.objects(
         "sites",
-        data.rows(),
+        profile.rows(),
         site -> write(out, site, stacks.of(IntBuffer.wrap(numbers.of(site.key().stack())))));
     out.array("stacks", stacks.values(), out::integers);
     out.objects(

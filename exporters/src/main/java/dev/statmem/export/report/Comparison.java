@@ -39,8 +39,6 @@ public final class Comparison {
   public final List<Change> functions;
   public final List<Change> sites;
 
-  private final Profile earlier;
-  private final Profile later;
   private final @Nullable String kind;
   private final SiteNames names;
   private final Noise noise;
@@ -51,12 +49,10 @@ public final class Comparison {
     this.live = live;
     kind = options.kind();
     names = new SiteNames(options.ownPackages());
-    earlier = before;
-    later = after;
     Map<SiteKey, Change> exact = bySite();
     Map<String, Change> byFunction = new LinkedHashMap<>();
     Change sum =
-        new Change("the total", null, 0, 0, Amount.ZERO, totalDoubt(earlier), totalDoubt(later));
+        new Change("the total", null, 0, 0, Amount.ZERO, totalDoubt(before), totalDoubt(after));
     for (Map.Entry<SiteKey, Change> site : exact.entrySet()) {
       String function = name(site.getKey(), Names::function);
       byFunction.merge(function, site.getValue().named(function, null), Change::plus);
@@ -127,16 +123,16 @@ public final class Comparison {
   }
 
   private Map<SiteKey, Change> bySite() {
-    boolean shared = shareSamples(earlier.run(), later.run());
-    List<Site> since = shared ? Differences.between(earlier, later).sitesOf(kind) : List.of();
+    boolean shared = shareSamples(before.run(), after.run());
+    List<Site> since = shared ? Differences.between(before, after).sitesOf(kind) : List.of();
     Map<Long, Site> heirs = shared ? heirs(since) : Map.of();
     Map<SiteKey, Change> changes = new LinkedHashMap<>();
-    for (Site site : earlier.sitesOf(kind)) {
+    for (Site site : before.sitesOf(kind)) {
       Amount difference = shared ? Amount.ZERO : amount(site).negated();
       Site row = heirs.getOrDefault(site.id(), site);
       changes.merge(row.key(), change(row, amount(site).bytes(), 0, difference), Change::plus);
     }
-    for (Site site : later.sitesOf(kind)) {
+    for (Site site : after.sitesOf(kind)) {
       Amount difference = shared ? Amount.ZERO : amount(site);
       changes.merge(site.key(), change(site, 0, amount(site).bytes(), difference), Change::plus);
     }
@@ -149,9 +145,9 @@ public final class Comparison {
 
   /** Returns the overflow row of each evicted site that shows no change of its own, by its id. */
   private Map<Long, Site> heirs(List<Site> since) {
-    Evictions evictions = new Evictions(later);
+    Evictions evictions = new Evictions(after);
     Map<Long, Site> heirs = new HashMap<>();
-    for (Site gone : evictions.among(earlier.sitesOf(kind))) {
+    for (Site gone : evictions.among(before.sitesOf(kind))) {
       Site row = evictions.rowOf(gone);
       if (row != null) {
         heirs.put(gone.id(), row);
@@ -170,8 +166,8 @@ public final class Comparison {
         beforeBytes,
         afterBytes,
         difference,
-        doubt(earlier, site),
-        doubt(later, site));
+        doubt(before, site),
+        doubt(after, site));
   }
 
   /**

@@ -95,7 +95,7 @@ final class RunPage {
         (key, usage) -> rows.add(new Site(rows.size(), key, usage, List.of(), List.of())));
     Run run =
         new Run("junit-" + Long.toHexString(startNanos), startEpochMillis, 0, elapsedNanos(), true);
-    Profile data =
+    Profile profile =
         new Profile(
             run,
             rows,
@@ -108,7 +108,7 @@ final class RunPage {
             Arithmetic.INSTANCE);
     latestHealth = null;
     Files.createDirectories(file.resolveSibling(""));
-    Profiles.write(data, file);
+    Profiles.write(profile, file);
   }
 
   /** There is no coverage, since the JVM's own count includes JUnit. */

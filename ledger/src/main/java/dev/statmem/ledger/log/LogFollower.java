@@ -64,12 +64,12 @@ public final class LogFollower {
     if (replay == null) {
       throw new IllegalStateException("Nothing has been read from " + file + " yet.");
     }
-    Profile data = replay.profile();
+    Profile profile = replay.profile();
     if (!ended()) {
-      Health cut = HealthBuilder.from(data.health()).count(Counter.TRUNCATED_LOGS, 1).build();
-      data = data.withHealth(cut.withNotes(List.of(truncation())));
+      Health cut = HealthBuilder.from(profile.health()).count(Counter.TRUNCATED_LOGS, 1).build();
+      profile = profile.withHealth(cut.withNotes(List.of(truncation())));
     }
-    return data;
+    return profile;
   }
 
   /** Returns where the whole records end. */
