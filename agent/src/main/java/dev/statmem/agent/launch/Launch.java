@@ -113,7 +113,8 @@ public final class Launch {
 
   private void start() {
     for (Path kept : outFiles.keepEarlierRun()) {
-      Warnings.print("The last run had a leak or a full heap. Its profile is now " + kept + ".");
+      Warnings.print(
+          "The last run may have died of a leak or a full heap. Its profile is now " + kept + ".");
     }
     if (options.servesHttp()) {
       try {
@@ -158,12 +159,13 @@ public final class Launch {
     return !exiting;
   }
 
-  private void writeNews(Profile profile, boolean confirmed, boolean nearlyFull) {
+  private boolean writeNews(Profile profile, boolean confirmed, boolean nearlyFull) {
     List<Path> files = outFiles.write(profile, nearlyFull ? Occasion.FULL_HEAP : Occasion.NEWS);
     if (confirmed && !leakTold && !files.isEmpty()) {
       leakTold = true;
       Warnings.print("Memory is GROWING. " + files.get(0) + " says where, and is kept up to date.");
     }
+    return !files.isEmpty();
   }
 
   private void writeFullHeap(Profile profile) {

@@ -4,6 +4,7 @@ import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
 import dev.statmem.Profile;
+import dev.statmem.Verdict;
 import dev.statmem.export.Profiles;
 import dev.statmem.internal.spi.Renames;
 import java.io.IOException;
@@ -25,6 +26,9 @@ final class OutFile {
     FULL_HEAP,
     EXIT
   }
+
+  /** A program that keeps crashing must not fill the disk, so the last of these is replaced. */
+  private static final int MAX_EARLIER_RUNS = 20;
 
   final FileTemplate template;
 
@@ -52,7 +56,9 @@ final class OutFile {
     int number = 0;
     do {
       aside = withInfix(file, String.valueOf(++number));
-    } while (Files.exists(aside) || Files.exists(copyOf(aside)));
+    } while (number < MAX_EARLIER_RUNS && (Files.exists(aside) || Files.exists(copyOf(aside))));
+    Files.deleteIfExists(aside);
+    Files.deleteIfExists(copyOf(aside));
     if (Files.exists(copyOf(file))) {
       Files.move(copyOf(file), copyOf(aside));
     }
@@ -75,10 +81,12 @@ final class OutFile {
     }
     Profiles.write(profile, file);
     add(files, file);
-    if (marker != null && (occasion == Occasion.EXIT || !marker.equals(markerOf(file)))) {
+    boolean finished =
+        occasion == Occasion.EXIT || (occasion == Occasion.NEWS && showsNoLeak(profile));
+    if (marker != null && (finished || !marker.equals(markerOf(file)))) {
       Files.deleteIfExists(marker);
     }
-    if (isPipe || occasion == Occasion.PERIOD || occasion == Occasion.EXIT) {
+    if (isPipe || occasion == Occasion.PERIOD || finished) {
       return file;
     }
     marker = markerOf(file);
@@ -95,6 +103,11 @@ final class OutFile {
     return copy;
   }
 
+  private static boolean showsNoLeak(Profile profile) {
+    Verdict.Kind kind = profile.verdict().kind();
+    return kind == Verdict.Kind.STEADY || kind == Verdict.Kind.SHRINKING;
+  }
+
   private void add(Deque<Path> written, Path file) throws IOException {
     if (!file.equals(written.peekLast())) {
       written.addLast(file);
@@ -104,7 +117,10 @@ final class OutFile {
     }
   }
 
-  /** Is there from an early write until the exit, so that the next run knows of a death. */
+  /**
+   * Is there from an early write until the exit or a clear verdict, so that the next run knows of a
+   * death.
+   */
   private static Path markerOf(Path file) {
     return file.resolveSibling("." + file.getFileName() + ".unfinished");
   }

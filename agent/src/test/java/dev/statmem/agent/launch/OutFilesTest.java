@@ -28,4 +28,21 @@ class OutFilesTest {
     assertEquals(List.of(), files.write(failed, OutFile.Occasion.EXIT));
     assertEquals("the last good one", Files.readString(file));
   }
+
+  @Test
+  void aProgramThatKeepsCrashingKeepsItsFirstRunsAndItsLast(@TempDir Path folder)
+      throws IOException {
+    Path file = folder.resolve("a.txt");
+    OutFiles files =
+        new OutFiles(AgentOptions.parse("out=" + file).outs, 1, new Notes(Warnings::print));
+    for (int run = 1; run <= 25; run++) {
+      Files.writeString(file, "run " + run);
+      Files.createFile(folder.resolve(".a.txt.unfinished"));
+      assertEquals(
+          List.of(folder.resolve("a." + Math.min(20, run) + ".txt")), files.keepEarlierRun());
+    }
+    assertEquals(20, folder.toFile().list().length);
+    assertEquals("run 19", Files.readString(folder.resolve("a.19.txt")));
+    assertEquals("run 25", Files.readString(folder.resolve("a.20.txt")));
+  }
 }

@@ -8,6 +8,7 @@ public interface VerdictListener {
    * A leak has been found, has doubled or has turned out to be none.
    *
    * @param confirmed whether it is a leak that has lasted, and is no part of the program's start
+   * @return false to be told again at the next look
    */
-  void onNews(Profile profile, boolean confirmed, boolean nearlyFull);
+  boolean onNews(Profile profile, boolean confirmed, boolean nearlyFull);
 }

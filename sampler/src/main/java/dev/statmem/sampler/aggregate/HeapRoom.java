@@ -19,8 +19,9 @@ public final class HeapRoom {
   private static final double SIGMAS = 3;
   private static final long OUTLOOK_NANOS = 200_000_000;
 
-  /** A program that catches its errors may cause many. */
+  // A program that catches its errors may cause many, so the gap grows with the run's age.
   private static final long ALARM_GAP_NANOS = 1_000_000_000;
+  private static final long LONGEST_ALARM_GAP_NANOS = 600 * ALARM_GAP_NANOS;
 
   private final HeapGauge gauge;
   private final long g1RegionBytes = Jvm.g1RegionBytes();
@@ -87,7 +88,8 @@ public final class HeapRoom {
         survivors.bytes() + SIGMAS * Math.sqrt(survivors.bytesVariance()) + mostUnsampledBytes;
     HeapUse shown = use.exact() ? use : use.plus(Math.min(0, mostBytes - use.usedBytes()));
     if (use.exhausted() && timeNanos >= nextErrorAlarmNanos) {
-      nextErrorAlarmNanos = timeNanos + Math.max(ALARM_GAP_NANOS, timeNanos);
+      nextErrorAlarmNanos =
+          timeNanos + Math.max(ALARM_GAP_NANOS, Math.min(LONGEST_ALARM_GAP_NANOS, timeNanos));
       ring(use, timeNanos);
     } else if (horizon.seen().count() > horizon.seen().partial() || horizon.showsLiveness()) {
       ringIfNearlyFull(shown, timeNanos);
@@ -123,7 +125,7 @@ public final class HeapRoom {
 
   Outlook renewOutlook(LiveTable live, long timeNanos) {
     outlookNanos = timeNanos;
-    Tally likely = live.likelyLive();
+    Tally likely = live.likelyLive(/* onHeap= */ true);
     if (growing) {
       ringIfNearlyFull(latest.plus(likely.bytes() - metBytes), timeNanos);
     }
@@ -132,7 +134,7 @@ public final class HeapRoom {
         new Outlook(
             latest,
             evidenceNanos,
-            likely.bytes(),
+            likely.bytes() + live.likelyLive(/* onHeap= */ false).bytes(),
             likely.bytes() + unsampledBytes,
             likely.objects() + unsampledBytes / USUAL_OBJECT_BYTES,
             alarms);

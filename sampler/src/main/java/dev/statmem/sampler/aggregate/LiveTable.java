@@ -214,12 +214,12 @@ public final class LiveTable {
     forcedBefore = cut;
   }
 
-  /** Returns the heap samples, each weighed by the chance that it is live. */
-  Tally likelyLive() {
+  /** Returns the heap's samples or the others, each weighed by the chance that it is live. */
+  Tally likelyLive(boolean onHeap) {
     TallyBuilder likely = new TallyBuilder();
     for (Followed sample : samples) {
       Entry entry = sample.entry;
-      if (entry.site().isHeap()) {
+      if (entry.site().isHeap() == onHeap) {
         double chance = entry.survived() ? 1 : entry.site().survivalChance();
         likely.addWeighted(entry.sizeBytes(), chance / entry.chance(), 0, 0);
       }

@@ -7,8 +7,9 @@ import dev.statmem.internal.model.HeapUse;
  *
  * @param use as the latest collection left it
  * @param evidenceNanos the run's time at the latest point that showed liveness, or 0
- * @param sampledBytes the sampled objects that are likely to be live, by the habits of their sites
- * @param bytes the same with what was never sampled, as are the {@code objects}
+ * @param sampledBytes the sampled objects and resources that are likely to be live, by the habits
+ *     of their sites
+ * @param bytes those of the heap, with what was never sampled, as are the {@code objects}
  * @param alarms how often the heap has become nearly full
  */
 public record Outlook(

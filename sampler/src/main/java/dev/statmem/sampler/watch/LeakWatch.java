@@ -19,6 +19,7 @@ import dev.statmem.sampler.aggregate.RunClock;
 import dev.statmem.sampler.aggregate.Tables;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.engine.OwnThread;
+import dev.statmem.sampler.host.gc.BorrowedFlag;
 import dev.statmem.sampler.intake.rate.IntervalControl;
 import dev.statmem.sampler.jvm.CpuTimes;
 import java.util.List;
@@ -134,6 +135,7 @@ public final class LeakWatch implements Runnable, AutoCloseable {
     while (!closed) {
       try {
         OwnThread.rest(TICK_NANOS);
+        BorrowedFlag.returnOverdue();
         if (!closed) {
           tick(schedule, news);
         }
@@ -186,10 +188,14 @@ public final class LeakWatch implements Runnable, AutoCloseable {
         profile = judged(Holders.IF_BRIEF, news);
         rounds.charge(Math.max(0, CpuTimes.outsideJavaNanos() - outsideNanos));
       }
-      if (!closed && !profile.health().failed() && news.takeTelling()) {
+      if (!closed && !profile.health().failed() && news.isUntold()) {
+        boolean nearlyFull = room.outlook().use().is(HeapUse.Fullness.NEARLY_FULL);
+        boolean saved = true;
         for (VerdictListener listener : verdictListeners) {
-          listener.onNews(
-              profile, news.isConfirmed(), room.outlook().use().is(HeapUse.Fullness.NEARLY_FULL));
+          saved &= listener.onNews(profile, news.isConfirmed(), nearlyFull);
+        }
+        if (saved) {
+          news.told();
         }
       }
     } finally {

@@ -2,9 +2,14 @@ package dev.statmem.sampler.watch;
 
 import dev.statmem.Frame;
 import dev.statmem.ledger.verdict.Finding;
+import dev.statmem.ledger.verdict.Growth.Family;
 import dev.statmem.ledger.verdict.Judgement;
 import java.lang.management.ManagementFactory;
+import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,11 +24,16 @@ final class News {
   /** With no verdict, a line that has gained this share of the heap is worth a profile too. */
   private static final double SUSPECT_SHARE = 1.0 / 16;
 
-  /** What a profile blames. */
-  private record Culprit(@Nullable Frame line, double bytes, boolean growing, boolean confirmed) {
+  /**
+   * What a profile blames.
+   *
+   * @param lines all that it names, since those that grow alike take turns to lead
+   */
+  private record Culprit(
+      @Nullable Frame line, Set<Frame> lines, double bytes, boolean growing, boolean confirmed) {
     boolean outdates(@Nullable Culprit earlier) {
       return earlier == null
-          || !Objects.equals(line, earlier.line)
+          || (line != null && !earlier.lines.contains(line))
           || bytes >= 2 * earlier.bytes
           || growing != earlier.growing;
     }
@@ -57,12 +67,24 @@ final class News {
         found == null
             ? null
             : new Culprit(
-                found.sites().isEmpty()
-                    ? null
-                    : judgement.ownCode().namingFrame(found.sites().get(0).key().stack()),
+                lineOf(found, judgement),
+                Stream.of(
+                        List.of(found),
+                        judgement.growing(Family.SITE),
+                        judgement.growing(Family.LINE))
+                    .flatMap(List::stream)
+                    .map(one -> lineOf(one, judgement))
+                    .filter(Objects::nonNull)
+                    .collect(Collectors.toSet()),
                 found.lastBytes(),
                 leading != null,
                 hasLasted(nowNanos) && !starting);
+  }
+
+  private static @Nullable Frame lineOf(Finding found, Judgement judgement) {
+    return found.sites().isEmpty()
+        ? null
+        : judgement.ownCode().namingFrame(found.sites().get(0).key().stack());
   }
 
   Schedule.Found found() {
@@ -93,15 +115,16 @@ final class News {
   }
 
   /**
-   * Returns whether the listeners' last profile is out of date, and takes that as mended. One that
-   * only suspected a line claimed nothing, and may be all that the line's next jump leaves.
+   * Returns whether the listeners' last profile is out of date. One that only suspected a line
+   * claimed nothing, and may be all that the line's next jump leaves.
    */
-  boolean takeTelling() {
-    boolean due =
-        current == null
-            ? cleared && told != null && told.growing
-            : told == null || current.outdates(told) || (current.confirmed && !told.confirmed);
-    told = due ? current : told;
-    return due;
+  boolean isUntold() {
+    return current == null
+        ? cleared && told != null && told.growing
+        : told == null || current.outdates(told) || (current.confirmed && !told.confirmed);
+  }
+
+  void told() {
+    told = current;
   }
 }

@@ -30,6 +30,11 @@ public final class Rounds {
   private static final double NANOS_PER_OBJECT = 120;
   private static final double NANOS_PER_BYTE = 0.4;
 
+  // The wait after a full collection that was not brief. It grows with each such one in a row.
+  private static final long FIRST_PATIENCE_NANOS = 2_000_000_000;
+  private static final long PATIENCE_RATIO = 30;
+  private static final long MOST_PATIENCE_NANOS = 86_400_000_000_000L;
+
   private final boolean wanted;
   private final Aggregator aggregator;
   private final HeapRoom room;
@@ -44,7 +49,11 @@ public final class Rounds {
 
   private final AtomicLong completed = new AtomicLong();
   private final AtomicLong underestimateNanos = new AtomicLong();
+
+  // Written under the lock.
   private volatile long lastRoundNanos;
+  private volatile long lastEndNanos = System.nanoTime();
+  private volatile long patienceNanos;
 
   private volatile boolean closed;
 
@@ -127,7 +136,9 @@ public final class Rounds {
     if (state == WatchState.ON && Jvm.stopsTheWorld() && !Jvm.uses("G1") && !fullIsBrief(outlook)) {
       state = WatchState.PAUSE_TOO_LONG;
       // The last one may have been slow only because the machine was busy.
-      underestimateNanos.updateAndGet(nanos -> Math.min(nanos, nanos * 2 / 3));
+      if (startNanos - lastEndNanos > patienceNanos) {
+        underestimateNanos.updateAndGet(nanos -> Math.min(nanos, nanos * 2 / 3));
+      }
     }
     if (state != WatchState.ON) {
       monitor.setWatch(state);
@@ -168,7 +179,7 @@ public final class Rounds {
           Math.max(0, Math.min(CpuTimes.outsideJavaNanos() - cpuNanos, lastRoundNanos * threads));
       charge(costNanos);
       if (cycle == null) {
-        underestimateNanos.addAndGet(lastRoundNanos - fullNanos(outlook));
+        learnFromFull(outlook);
       } else if (!cycle.hasBegun() && !cycle.hasEnded() && goOn.getAsBoolean()) {
         monitor.setWatch(WatchState.NO_CYCLE);
       }
@@ -179,6 +190,14 @@ public final class Rounds {
       }
       return forced;
     }
+  }
+
+  private void learnFromFull(Outlook outlook) {
+    underestimateNanos.addAndGet(lastRoundNanos - fullNanos(outlook));
+    lastEndNanos = System.nanoTime();
+    long longerNanos = Math.max(FIRST_PATIENCE_NANOS, PATIENCE_RATIO * patienceNanos);
+    boolean brief = lastRoundNanos < SnapshotRequest.BRIEF.toNanos();
+    patienceNanos = brief ? 0 : Math.min(MOST_PATIENCE_NANOS, longerNanos);
   }
 
   /** Counts CPU time of the watch's, in the budget and in the health. */

@@ -19,7 +19,7 @@ final class Schedule {
   /** The period at the start, and whenever the heap rises. */
   static final long PERIOD_NANOS = 2 * SECOND;
 
-  /** The period for a heap that will be full in a few such steps. */
+  /** What the program gets between two looks at a heap that will be full in a few such steps. */
   private static final long HURRIED_NANOS = SECOND / 4;
 
   private static final int STEPS_TO_FULL = 8;
@@ -59,7 +59,7 @@ final class Schedule {
     double risenBytes = likelyBytes - liveBytes;
     long periodNanos;
     if (risenBytes > Math.max(riseBytes, roomBytes / STEPS_TO_FULL)) {
-      periodNanos = HURRIED_NANOS;
+      periodNanos = Math.min(PERIOD_NANOS, HURRIED_NANOS + lastCostNanos);
     } else if (found == Found.NEW_LEAK || (risenBytes > riseBytes && found != Found.LEAK)) {
       periodNanos = PERIOD_NANOS;
     } else {

@@ -93,6 +93,16 @@ class LiveTableTest {
   }
 
   @Test
+  void resourcesAreWeighedApartFromTheHeap() {
+    start(100, PinLimit.NONE, 0);
+    Channel buffers = new Channel(1, "direct");
+    add(site("byte[]", HEAP), HEAP, 100);
+    add(site("direct", buffers), buffers, MIB);
+    assertEquals(100, table.likelyLive(true).bytes());
+    assertEquals(MIB, table.likelyLive(false).bytes());
+  }
+
+  @Test
   void oneSlotIsEnough() {
     start(1, PinLimit.NONE, 0);
     SiteRow site = site("byte[]", HEAP);

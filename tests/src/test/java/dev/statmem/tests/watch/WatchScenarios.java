@@ -54,6 +54,31 @@ final class WatchScenarios {
     assertEquals(List.of(), MBeanServerFactory.findMBeanServer(null));
   }
 
+  /** It needs G1 and a small heap. */
+  static void flagsComeBackAfterTheHeapRanOutInARound() throws InterruptedException {
+    List<String> flags = flags();
+    try (Sampler sampler = Statmem.start()) {
+      Kit.await("a round", () -> rounds(sampler) >= 1);
+      Kit.await("the next request", () -> !Jvm.flag("G1PeriodicGCInterval").equals("0"));
+      exhaustTheHeap(2_000_000_000);
+      long before = rounds(sampler);
+      Kit.await("another round", () -> rounds(sampler) > before);
+    }
+    assertEquals(flags, flags());
+  }
+
+  private static void exhaustTheHeap(long nanos) {
+    Object[] chain = null;
+    for (long startNanos = System.nanoTime(); System.nanoTime() - startNanos < nanos; ) {
+      try {
+        chain = new Object[] {chain, null, null, null, null, null, null, null};
+      } catch (OutOfMemoryError full) {
+        // It takes again whatever has been freed.
+      }
+    }
+    Reference.reachabilityFence(chain);
+  }
+
   /** It needs a collector, or flags, that allow no round. The property says why. */
   static void whereNoRoundCanBeHadTheVerdictSaysWhy() throws InterruptedException {
     SoftReference<Object> soft = new SoftReference<>(new Object());

@@ -40,6 +40,8 @@ class WatchTest {
   @MatrixOnly
   @ParameterizedTest
   @CsvSource({
+    "JDK17, -XX:+UseG1GC -Xmx24m, flagsComeBackAfterTheHeapRanOutInARound",
+    "JDK21, -XX:+UseG1GC -Xmx24m, flagsComeBackAfterTheHeapRanOutInARound",
     "JDK17, -XX:+UseG1GC, itIsOffOnRequestAndWithoutLiveSamples",
     "JDK17, -XX:+UseG1GC -XX:-G1PeriodicGCInvokesConcurrent -Dwhy=G1, whereNoRoundCanBeHadTheVerdictSaysWhy",
     "JDK21, -XX:+UseParallelGC -XX:+DisableExplicitGC -Dwhy=forbids, whereNoRoundCanBeHadTheVerdictSaysWhy",
