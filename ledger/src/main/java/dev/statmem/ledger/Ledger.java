@@ -272,7 +272,7 @@ public final class Ledger {
   /** Returns the heap totals in constant time. They match a snapshot's up to rounding. */
   public Usage heapTotals() {
     Tally all = heapFollowed.now();
-    double excessBytes = excessBytes(all.bytes());
+    double excessBytes = excessBytes(all.bytes(), 0);
     return heap.usage(excessBytes > 0 ? all.times(1 - excessBytes / all.bytes()) : all);
   }
 
@@ -288,24 +288,32 @@ public final class Ledger {
     return heap.usage(sum.build());
   }
 
-  /** Returns by how much the followed samples exceed what the heap can hold by the JVM's count. */
-  private double excessBytes(double followedBytes) {
+  /**
+   * Returns by how much the followed samples exceed what the heap can hold by the JVM's count.
+   *
+   * @param youngBytes those of them that the count can't have included. A point is made a while
+   *     after its collection, so these may be more than what was allocated since.
+   */
+  private double excessBytes(double followedBytes, double youngBytes) {
     TimelineData.Point counted = timeline.latestCount();
     return counted == null
         ? 0
         : followedBytes
             - counted.heap().usedBytes()
-            - (heap.allocated.bytes() - counted.allocated().bytes())
+            - Math.max(youngBytes, heap.allocated.bytes() - counted.allocated().bytes())
             - EXCESS_SIGMAS * Math.sqrt(counted.live().bytesVariance());
   }
 
   private StandIns standIns() {
     // Summed anew, since a replay would round the running sum otherwise.
     double followedBytes = 0;
+    double youngBytes = 0;
     for (Entry entry = oldest; entry != null; entry = entry.next) {
-      followedBytes += entry.site().isHeap() ? entry.sizeBytes() / entry.chance() : 0;
+      double bytes = entry.site().isHeap() ? entry.sizeBytes() / entry.chance() : 0;
+      followedBytes += bytes;
+      youngBytes += StandIns.isYoung(entry) ? bytes : 0;
     }
-    double excessBytes = excessBytes(followedBytes);
+    double excessBytes = excessBytes(followedBytes, youngBytes);
     return new StandIns(excessBytes > 0 ? entries() : List.of(), excessBytes);
   }
 

@@ -13,6 +13,9 @@ import java.util.Map;
  * collections may have freed all the others, which only the JVM's own count can tell.
  */
 final class StandIns {
+  /** G1 takes no smaller object for a large one. */
+  private static final long LARGE_BYTES = 512 << 10;
+
   /** The share of its stand-ins' extra weight that a site keeps, where that is not all. */
   private final Map<SiteRow, Double> shares = new HashMap<>();
 
@@ -44,6 +47,13 @@ final class StandIns {
         : Math.max(
             0,
             1 / sample.chance() - 1 / Poisson.chance(sample.sizeBytes(), sample.intervalBytes()));
+  }
+
+  /** Returns whether a sample has met no collection, since any would have judged it. */
+  static boolean isYoung(Entry entry) {
+    return !entry.survived
+        && entry.sizeBytes() < LARGE_BYTES
+        && extraCount(entry.sample(), entry) == 0;
   }
 
   LiveSample sample(Entry entry) {

@@ -220,7 +220,7 @@ public final class Comparison {
 
   /** Returns what a profile could have missed of a site, which may be another profile's. */
   private Doubt doubt(Profile profile, Site site) {
-    Doubt doubt = site.usage().doubt();
+    Doubt doubt = profile.doubt(kind, List.of(site));
     if (kind == null) {
       for (String region : site.key().regions()) {
         Long own = profile.health().regionIntervalBytes().get(region);

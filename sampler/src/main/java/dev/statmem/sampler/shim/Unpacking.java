@@ -1,5 +1,8 @@
 package dev.statmem.sampler.shim;
 
+import static java.nio.file.attribute.PosixFilePermissions.asFileAttribute;
+import static java.nio.file.attribute.PosixFilePermissions.fromString;
+
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -9,6 +12,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * A copy of the shim on disk, in a new folder of its own. Each class loader needs one, since the
@@ -24,7 +28,14 @@ final class Unpacking implements AutoCloseable {
   private final File file;
 
   Unpacking(Path parent, String name) throws IOException {
-    folder = Files.createTempDirectory(parent, PREFIX);
+    // Not createTempDirectory. Its SecureRandom would set up the JDK's security providers before
+    // the host has configured them. The name needn't be secret, since a taken one is refused.
+    folder = parent.resolve(PREFIX + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+    if (File.separatorChar == '/') {
+      Files.createDirectory(folder, asFileAttribute(fromString("rwx------")));
+    } else {
+      Files.createDirectory(folder);
+    }
     file = folder.resolve(name).toFile();
   }
 

@@ -7,8 +7,11 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.export.text.Figures;
+import dev.statmem.internal.model.Counter;
+import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.ledger.compare.Sums;
 import java.io.IOException;
 import java.util.List;
@@ -31,9 +34,15 @@ class ReportPageTest extends PageFixture {
     browser.shows("#totals", "Live" + Figures.bytes(shop().heap().liveBytes()));
     browser.shows("#totals", "High-water5.72 MiB");
     browser.shows("#health summary", "6 collections", "coverage");
-    browser.shows("#health[open]", "truncated at byte 99");
     browser.shows("#flame", "Cart.add · 5.72 MiB");
     browser.shows("#flame", "Parser.parse · 16.5 MiB");
+  }
+
+  @Test
+  void theNotesOfATruncatedLogAreOpen() throws IOException {
+    Health cut = HealthBuilder.from(shop().health()).count(Counter.TRUNCATED_LOGS, 1).build();
+    open(shop().withHealth(cut), "");
+    browser.shows("#health[open]", "truncated at byte 99");
   }
 
   @Test

@@ -98,7 +98,11 @@ class EventLogTest {
     Profile replay = Profiles.read(file);
     assertTrue(Files.size(file) <= CAP_BYTES);
     assertEquals(
-        List.of(holder), replay.rows().stream().flatMap(site -> site.holders().stream()).toList());
+        List.of(holder),
+        replay.rows().stream()
+            .flatMap(site -> site.holders().stream())
+            .map(read -> new Holder(read.path(), read.softlyHeld(), read.live()))
+            .toList());
     assertTrue(replay.health().notes().toString().matches("(?s).*about 16 seconds before.*New.]"));
   }
 
