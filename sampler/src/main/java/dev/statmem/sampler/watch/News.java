@@ -44,13 +44,16 @@ final class News {
   private @Nullable Culprit searched;
   private boolean cleared;
   private boolean starting = true;
+  private boolean boots;
   private long growingSinceNanos;
   private long loadedClasses;
 
   /** Takes a verdict in. */
   void note(Judgement judgement, long nowNanos, long heapLimitBytes) {
     long loaded = ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount();
-    starting &= nowNanos < START_NANOS || loaded > (1 + STARTING_CLASS_SHARE) * loadedClasses;
+    boolean loadsMany = loaded > (1 + STARTING_CLASS_SHARE) * loadedClasses;
+    starting &= nowNanos < START_NANOS || loadsMany;
+    boots = starting && loadsMany;
     loadedClasses = loaded;
     Finding leading = judgement.leading();
     growingSinceNanos = leading != null && isGrowing() ? growingSinceNanos : nowNanos;
@@ -107,9 +110,12 @@ final class News {
     return current != null && current.confirmed;
   }
 
-  /** Returns whether a leak has no holders yet, or has doubled since, and takes that as done. */
+  /**
+   * Returns whether a leak has no holders yet, or has doubled since, and takes that as done. A
+   * framework grows while it boots, and searches then would use up the budget for nothing.
+   */
   boolean takeSearch() {
-    boolean due = current != null && current.growing && current.outdates(searched);
+    boolean due = !boots && current != null && current.growing && current.outdates(searched);
     searched = due ? current : searched;
     return due;
   }

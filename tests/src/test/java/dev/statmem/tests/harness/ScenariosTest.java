@@ -47,7 +47,8 @@ class ScenariosTest {
             && !method.getName().contains("$")) {
           scenarios++;
           if (!(runWhole && method.getModifiers().contains(JavaModifier.PUBLIC))
-              && tests.indexOf('"' + method.getName() + '"') < 0) {
+              && tests.indexOf('"' + method.getName() + '"') < 0
+              && tests.indexOf(", " + method.getName() + '"') < 0) {
             idle.add(method.getFullName());
           }
         }

@@ -69,7 +69,7 @@ class LayoutTest {
           "integrations/jmh", Set.of("api", "exporters"));
 
   /** The raw records are made of these public values, which import nothing of ours. */
-  private static final Set<String> PLAIN_VALUES = Set.of("Engine", "Frame", "Kind");
+  private static final Set<String> PLAIN_VALUES = Set.of("Engine", "Estimate", "Frame", "Kind");
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
@@ -200,7 +200,14 @@ class LayoutTest {
                 type ->
                     type.getName()
                         .matches(
-                            "java\\.lang\\.(Thread|System|Runtime|ref\\..*|management\\..*)|java\\.(time|util\\.concurrent)\\..*")))
+                            "java\\.lang\\.(Thread|System|Runtime|ref\\..*|management\\..*)|java\\.(time\\.Clock|util\\.concurrent\\..*)")))
+        .orShould()
+        .callMethodWhere(
+            describe(
+                "reads the time",
+                call ->
+                    call.getName().equals("now")
+                        && call.getTargetOwner().getPackageName().equals("java.time")))
         .check(CLASSES);
   }
 

@@ -171,8 +171,9 @@ class ShopTest {
   @MethodSource("caches")
   void withNoLeakItIsNotGrowingAndKeepsServing(
       String collector, Jdk jdk, int cacheMib, double leastShare) throws Exception {
-    // An item takes 4 KB of the cache, so it is full before 60% of these are done.
-    long checkouts = Math.max(10_000, cacheMib * 450L);
+    // An item takes 4 KB of the cache, so it is full before 60% of these are done. A cache grows
+    // until then, and the first checkouts are slow, so a small one needs more to be seen level.
+    long checkouts = Math.max(20_000, cacheMib * 450L);
     // Parallel's adaptive survivor spaces would move the limit under the cache.
     ChildJvm jvm = jvm(jdk, collector).flags("-XX:-UseAdaptiveSizePolicy", "-XX:SurvivorRatio=8");
     try (Command shop = start(jvm, "--shop.cache=" + cacheMib + "MB");
