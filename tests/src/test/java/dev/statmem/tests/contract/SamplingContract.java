@@ -18,6 +18,7 @@ import dev.statmem.Sampler;
 import dev.statmem.Site;
 import dev.statmem.Statmem;
 import dev.statmem.Usage;
+import dev.statmem.sampler.jvm.Jvm;
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
@@ -212,8 +213,10 @@ public final class SamplingContract {
     sampler.setIntervalBytes(512 * KIB);
     Usage usage = Kit.itemsOf(after.since(before)).heap();
     assertEquals(400, usage.liveObjects().value());
-    assertEquals(400 * 16, usage.survivedBytes().value());
-    assertEquals(600 * 16, usage.shortLivedBytes().value());
+    // Generational ZGC can't tell, and so has no such figures.
+    boolean tells = !Jvm.hasGenerationalZgc();
+    assertEquals(tells ? 400 * 16 : 0, usage.survivedBytes().value());
+    assertEquals(tells ? 600 * 16 : 0, usage.shortLivedBytes().value());
     Arrays.fill(items, null);
     assertEquals(
         -400, Kit.itemsOf(sampler.snapshotAfterGc().since(after)).heap().liveObjects().value());

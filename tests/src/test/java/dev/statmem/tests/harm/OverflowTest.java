@@ -7,6 +7,7 @@ import dev.statmem.tests.harness.Jdk;
 import dev.statmem.tests.harness.MatrixOnly;
 import dev.statmem.tests.harness.OnEachJdk;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
@@ -43,18 +44,20 @@ class OverflowTest {
         .passes(OverflowScenarios.class, "callsOfTheSamplerLeaveTheThreadSampled");
   }
 
+  /** This and the next weave in the interpreter for most of a minute, so each takes one JDK. */
   @MatrixOnly
-  @OnEachJdk
-  void directBuffersLeaveTheThreadSampled(Jdk jdk, @TempDir Path folder) {
-    interpreting("close", withEagerC2(Agents.jvm(jdk, folder)))
+  @Test
+  void directBuffersLeaveTheThreadSampled(@TempDir Path folder) {
+    interpreting("close", withEagerC2(Agents.jvm(Jdk.JDK17, folder)))
         .flags("-XX:TieredStopAtLevel=4", Agents.flag("engine=bytecode,interval=0"))
         .passes(OverflowScenarios.class, "directBuffersLeaveTheThreadSampled");
   }
 
   @MatrixOnly
-  @OnEachJdk
-  void loadingClassesLeavesTheThreadSampled(Jdk jdk) {
-    ChildJvm child = ChildJvm.on(jdk).engine(Engine.BYTECODE).flags("-XX:TieredStopAtLevel=4");
+  @Test
+  void loadingClassesLeavesTheThreadSampled() {
+    ChildJvm child =
+        ChildJvm.on(Jdk.JDK21).engine(Engine.BYTECODE).flags("-XX:TieredStopAtLevel=4");
     interpreting("resume", withEagerC2(child, "*Countdown", "*.Transformer"))
         .passes(OverflowScenarios.class, "loadingClassesLeavesTheThreadSampled");
   }

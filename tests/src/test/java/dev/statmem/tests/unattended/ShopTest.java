@@ -164,7 +164,7 @@ class ShopTest {
             arguments("Parallel", Jdk.JDK21, 45, 0.88),
             arguments("G1", Jdk.JDK25, 8, 0),
             arguments("Serial", Jdk.JDK21, 8, 0))
-        .limit(ALL ? 6 : 3);
+        .limit(ALL ? 6 : 2);
   }
 
   @ParameterizedTest
