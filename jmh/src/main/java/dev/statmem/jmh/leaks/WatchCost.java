@@ -77,15 +77,18 @@ public final class WatchCost {
       Service service = new Service();
       Sampler sampler =
           Statmem.start(SamplerOptions.defaults().withLeakWatch(Boolean.parseBoolean(args[0])));
-      for (int key = 0; key < ENTRIES; key++) {
-        service.cache.put(key, new byte[VALUE_BYTES]);
-      }
-      double firstMib = Runtime.getRuntime().totalMemory() / 0x1p20;
-      double stallMillis = service.serve(START_SECONDS);
-      Map<String, Long> before = sampler.health().counters();
-      long outsideNanos = CpuTimes.outsideJavaNanos();
       long seconds = Long.parseLong(args[1]);
-      stallMillis = Math.max(stallMillis, service.serve(seconds));
+      double firstMib = 0;
+      double stallMillis = 0;
+      Map<String, Long> before = Map.of();
+      long outsideNanos = 0;
+      // One stack fills the cache and renews it. A second would grow as it replaced the first.
+      for (long phaseSeconds : new long[] {0, START_SECONDS, seconds}) {
+        before = sampler.health().counters();
+        outsideNanos = CpuTimes.outsideJavaNanos();
+        stallMillis = Math.max(stallMillis, service.serve(phaseSeconds));
+        firstMib = phaseSeconds == 0 ? Runtime.getRuntime().totalMemory() / 0x1p20 : firstMib;
+      }
       outsideNanos = CpuTimes.outsideJavaNanos() - outsideNanos;
       Map<String, Long> after = sampler.health().counters();
       Verdict.Kind verdict = sampler.snapshot().verdict().kind();
@@ -106,12 +109,18 @@ public final class WatchCost {
           List.of(Verdict.Kind.values()).indexOf(verdict));
     }
 
-    /** Returns the longest that a millisecond's work took. */
+    /** Fills the cache if it is not full. Returns the longest that a millisecond's work took. */
     private double serve(long seconds) {
       long longestNanos = 0;
-      for (long start = System.nanoTime(), last = start; last - start < seconds * 1_000_000_000; ) {
-        cache.put(random.nextInt(ENTRIES), new byte[VALUE_BYTES]);
-        cache.put(random.nextInt(ENTRIES), new byte[VALUE_BYTES]);
+      long start = System.nanoTime();
+      for (long last = start; cache.size() < ENTRIES || last - start < seconds * 1_000_000_000; ) {
+        boolean fills = cache.size() < ENTRIES;
+        for (int i = 0; i < 2; i++) {
+          cache.put(fills ? cache.size() : random.nextInt(ENTRIES), new byte[VALUE_BYTES]);
+        }
+        if (fills) {
+          continue;
+        }
         for (int i = 0; i < 40; i++) {
           garbage = new byte[1_000];
         }
