@@ -116,7 +116,7 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
           collect == Collect.NONE ? LiveScope.NOT_YET_COLLECTED : LiveScope.AS_OF_LAST_COLLECTION;
       return aggregator.call(tables -> work.apply(tables, scope));
     } else if (collect == Collect.FULL && request.limit().equals(SnapshotRequest.NO_LIMIT)) {
-      return aggregator.callAfterGc(null, rounds::full, work);
+      return aggregator.callAfterGc(null, cut -> rounds.full(), work);
     }
     long limitNanos = NANOSECONDS.convert(request.limit());
     Outlook outlook = aggregator.call(Tables::outlook);
@@ -128,7 +128,7 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
             ? rounds.fullNanos(outlook) < COLLECTION_SHARE * limitNanos
             : collect == Collect.BRIEF_OR_ROUND && rounds.fullIsBrief(outlook);
     return full
-        ? aggregator.callAfterGc(null, rounds::full, work)
+        ? aggregator.callAfterGc(null, cut -> rounds.full(), work)
         : rounds.callAfterRound(outlook, (long) (SEARCH_SHARE * limitNanos), work);
   }
 
@@ -147,7 +147,7 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
   }
 
   void mark(String label) {
-    aggregator.callAfterGc(label, rounds::full, (tables, scope) -> label);
+    aggregator.callAfterGc(label, cut -> rounds.full(), (tables, scope) -> label);
   }
 
   private Profile orLast(@Nullable Profile profile) {

@@ -5,6 +5,7 @@ import dev.statmem.Usage;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.host.gc.CollectionWatch;
+import dev.statmem.sampler.host.gc.Cut;
 import dev.statmem.sampler.host.gc.Forced;
 import dev.statmem.sampler.intake.Epochs;
 import dev.statmem.sampler.intake.SampleQueue;
@@ -141,16 +142,17 @@ public final class Aggregator implements Runnable {
    */
   public <T> @Nullable T callAfterGc(
       @Nullable String label,
-      Supplier<Forced> collection,
+      Function<Cut, Forced> collection,
       BiFunction<Tables, LiveScope, @Nullable T> work) {
     if (stopping) {
       return call(current -> work.apply(current, LiveScope.NOT_YET_COLLECTED));
     }
     forcedCollections.incrementAndGet();
     try {
-      long cut = epochs.cut();
-      Forced forced = collection.get();
-      return call(current -> work.apply(current, current.catchUp(forced, cut, label)));
+      Cut cut = new Cut(epochs);
+      Forced forced = collection.apply(cut);
+      long epoch = cut.epoch();
+      return call(current -> work.apply(current, current.catchUp(forced, epoch, label)));
     } finally {
       forcedCollections.decrementAndGet();
     }

@@ -12,6 +12,7 @@ import dev.statmem.sampler.aggregate.Tables;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.host.gc.BorrowedFlag;
 import dev.statmem.sampler.host.gc.CollectionWatch;
+import dev.statmem.sampler.host.gc.Cut;
 import dev.statmem.sampler.host.gc.Forced;
 import dev.statmem.sampler.host.gc.FullCollections;
 import dev.statmem.sampler.host.gc.G1Cycle;
@@ -147,7 +148,7 @@ public final class Rounds {
     if (state == WatchState.ON && expectedNanos < limitNanos && lockWithin(limitNanos)) {
       try {
         if (completed.get() == completedBefore && !closed) {
-          return aggregator.callAfterGc(null, () -> round(outlook, goOn), work);
+          return aggregator.callAfterGc(null, cut -> round(outlook, cut, goOn), work);
         }
       } finally {
         lock.unlock();
@@ -165,13 +166,13 @@ public final class Rounds {
   }
 
   /** With these two ratios, the collection leaves the heap's size as it is. */
-  private Forced round(Outlook outlook, BooleanSupplier goOn) {
+  private Forced round(Outlook outlook, Cut cut, BooleanSupplier goOn) {
     try (BorrowedFlag least = new BorrowedFlag("MinHeapFreeRatio", "0");
         BorrowedFlag most = new BorrowedFlag("MaxHeapFreeRatio", "100")) {
       long cpuNanos = CpuTimes.outsideJavaNanos();
       long beginNanos = System.nanoTime();
       G1Cycle cycle = Jvm.uses("G1") ? new G1Cycle(collections) : null;
-      Forced forced = cycle != null ? cycle.run(goOn) : full();
+      Forced forced = cycle != null ? cycle.run(cut, goOn) : full();
       lastRoundNanos = cycle != null ? cycle.nanosSinceBegin() : System.nanoTime() - beginNanos;
       // Each of the two is too high: by what the JVM did besides, and by threads that had to wait.
       long threads = Math.max(threads("ParallelGCThreads"), threads("ConcGCThreads"));

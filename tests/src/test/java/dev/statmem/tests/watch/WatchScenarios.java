@@ -68,15 +68,15 @@ final class WatchScenarios {
   }
 
   private static void exhaustTheHeap(long nanos) {
-    Object[] chain = null;
+    Kit.sink = null;
     for (long startNanos = System.nanoTime(); System.nanoTime() - startNanos < nanos; ) {
       try {
-        chain = new Object[] {chain, null, null, null, null, null, null, null};
+        Kit.sink = new Object[] {Kit.sink, null, null, null, null, null, null, null};
       } catch (OutOfMemoryError full) {
         // It takes again whatever has been freed.
       }
     }
-    Reference.reachabilityFence(chain);
+    Kit.sink = null;
   }
 
   /** It needs a collector, or flags, that allow no round. The property says why. */

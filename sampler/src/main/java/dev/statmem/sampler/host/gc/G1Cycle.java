@@ -36,6 +36,7 @@ public final class G1Cycle implements NotificationListener {
   private volatile @Nullable BorrowedFlag request;
   private volatile long beganNanos;
   private volatile boolean answered;
+  private volatile long noticedCount;
 
   public G1Cycle(CollectionWatch watch) {
     this.watch = watch;
@@ -44,9 +45,19 @@ public final class G1Cycle implements NotificationListener {
   }
 
   /** Waits for the cycle's end, or for that of another collection of the whole heap. */
-  public Forced run(BooleanSupplier goOn) {
-    BooleanSupplier marked = () -> hasEnded(1) || !goOn.getAsBoolean();
-    NotificationEmitter young = youngBean();
+  public Forced run(Cut cut, BooleanSupplier goOn) {
+    GarbageCollectorMXBean bean = youngBean();
+    long youngBefore = bean.getCollectionCount();
+    BooleanSupplier marked =
+        () -> {
+          // The wait may take a second, in which a growing array is replaced by a new one. A pause
+          // whose notice has not come yet may have been ours.
+          cut.moveIf(
+              () ->
+                  Math.max(youngBefore, noticedCount) == bean.getCollectionCount() && !hasBegun());
+          return hasEnded(1) || !goOn.getAsBoolean();
+        };
+    NotificationEmitter young = (NotificationEmitter) bean;
     young.addNotificationListener(this, null, null);
     try {
       // The longer interval leaves time to withdraw, but a program may collect more often than
@@ -84,8 +95,8 @@ public final class G1Cycle implements NotificationListener {
   /** Only this tells a periodic pause from an ordinary young one. */
   @Override
   public void handleNotification(Notification notice, @Nullable Object handback) {
-    if (notice.getUserData() instanceof CompositeData collection
-        && "G1 Periodic Collection".equals(collection.get("gcCause"))) {
+    CompositeData collection = (CompositeData) notice.getUserData();
+    if ("G1 Periodic Collection".equals(collection.get("gcCause"))) {
       BorrowedFlag interval = request;
       if (interval != null) {
         interval.close();
@@ -93,6 +104,7 @@ public final class G1Cycle implements NotificationListener {
       beganNanos = hasBegun() ? beganNanos : System.nanoTime() | 1;
       answered = true;
     }
+    noticedCount = (Long) ((CompositeData) collection.get("gcInfo")).get("id");
   }
 
   /** Returns whether there has been a periodic pause. Any cycle that ends later began after it. */
@@ -120,10 +132,10 @@ public final class G1Cycle implements NotificationListener {
     }
   }
 
-  private static NotificationEmitter youngBean() {
+  private static GarbageCollectorMXBean youngBean() {
     for (GarbageCollectorMXBean bean : ManagementFactory.getGarbageCollectorMXBeans()) {
       if (bean.getName().equals("G1 Young Generation")) {
-        return (NotificationEmitter) bean;
+        return bean;
       }
     }
     throw new IllegalStateException("G1 has no bean for its young collections.");
