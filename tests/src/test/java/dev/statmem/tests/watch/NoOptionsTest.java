@@ -116,7 +116,8 @@ class NoOptionsTest {
   @Test
   void aDeathLeavesTheLineAndTheNextRunKeepsThat() throws Exception {
     String small = "-XX:+UseG1GC -Xmx64m -XX:+ExitOnOutOfMemoryError";
-    start(Jdk.JDK17, small, "buffer", "");
+    // In 64 MB it would live for five seconds, and the first file would race the machine's load.
+    start(Jdk.JDK17, small + " -Xmx160m", "buffer", "");
     start(Jdk.JDK25, small, "local", "");
     Command killed = start(Jdk.JDK21, "-XX:+UseG1GC", "tree", ",holders=false");
     killed.awaitOutput(SAID);
