@@ -82,6 +82,7 @@ final class Assembly {
   private final HeapIntake heap;
   private final Resources resources;
   private final CollectionWatch collections;
+  private final HeapGauge gauge;
   private final HeapRoom room;
 
   private Assembly(SamplerOptions options) {
@@ -100,7 +101,8 @@ final class Assembly {
     resources = new Resources(cells, regions, control, recorder, releases, counters);
     // Last, since it waits for ManagementWarmUp.
     collections = new CollectionWatch(Shim.isLoaded());
-    room = new HeapRoom(new HeapGauge(collections));
+    gauge = new HeapGauge(collections);
+    room = new HeapRoom(gauge);
   }
 
   /** Starts a sampler, or throws and leaves nothing running. */
@@ -139,7 +141,8 @@ final class Assembly {
     Rounds rounds =
         new Rounds(watches, aggregator, room, collections, fullCollections, monitor, counters);
     monitor.setWatch(rounds.state());
-    Snapshots snapshots = new Snapshots(options, aggregator, rounds, failed, listeners, counters);
+    Snapshots snapshots =
+        new Snapshots(options, aggregator, rounds, collections, failed, listeners, counters);
     Measurements measurements = new Measurements(snapshots, aggregator, regions, control, cells);
     Lifecycle lifecycle =
         new Lifecycle(engine, control, coverage, aggregator, listeners, cells, counters);
@@ -239,7 +242,7 @@ final class Assembly {
       failed.setOneAside();
       Ledger ledger = loggedLedger != null ? loggedLedger : clock.newLedger();
       LiveTable live =
-          new LiveTable(ledger, options.maxLiveSamples(), measurements::letsExactSamplesPin);
+          new LiveTable(ledger, options.maxLiveSamples(), measurements::letsExactSamplesPin, gauge);
       SiteTable sites = new SiteTable(ledger, options.maxSites());
       return new Tables(
           ledger,

@@ -162,10 +162,7 @@ final class RunningSampler implements SamplerServices {
   public Profile snapshot(SnapshotRequest request) {
     try (Muted unused = cells.mute()) {
       boolean refused = request.holders() == Holders.OF_A_LEAK && !watch.searchesUnasked();
-      return snapshots.apply(
-          refused
-              ? new SnapshotRequest(request.collect(), Holders.NEVER, request.limit())
-              : request);
+      return snapshots.apply(refused ? request.withoutHolders() : request);
     }
   }
 
@@ -189,9 +186,9 @@ final class RunningSampler implements SamplerServices {
   }
 
   @Override
-  public void endLog() {
+  public void noteExit() {
     try (Muted unused = cells.mute()) {
-      snapshots.endLog();
+      snapshots.noteExit();
     }
   }
 

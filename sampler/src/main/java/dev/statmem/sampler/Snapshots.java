@@ -17,6 +17,7 @@ import dev.statmem.sampler.aggregate.Outlook;
 import dev.statmem.sampler.aggregate.Tables;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.holders.HolderSearch;
+import dev.statmem.sampler.host.gc.CollectionWatch;
 import dev.statmem.sampler.host.listen.Listeners;
 import dev.statmem.sampler.watch.Rounds;
 import java.time.Duration;
@@ -37,6 +38,7 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
   private final SamplerOptions options;
   private final Aggregator aggregator;
   private final Rounds rounds;
+  private final CollectionWatch collections;
   private final FailedProfiles failed;
   private final Listeners listeners;
   private final Counters counters;
@@ -45,12 +47,14 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
       SamplerOptions options,
       Aggregator aggregator,
       Rounds rounds,
+      CollectionWatch collections,
       FailedProfiles failed,
       Listeners listeners,
       Counters counters) {
     this.options = options;
     this.aggregator = aggregator;
     this.rounds = rounds;
+    this.collections = collections;
     this.failed = failed;
     this.listeners = listeners;
     this.counters = counters;
@@ -65,6 +69,10 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
       return request.holders() == Holders.NEVER
           ? failed.get()
           : apply(SnapshotRequest.AS_OF_LAST_COLLECTION);
+    } finally {
+      if (request.endsLog()) {
+        aggregator.call(Tables::endLog);
+      }
     }
   }
 
@@ -109,7 +117,9 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
   }
 
   /** Has the aggregator do some work, after the collection that a request allows. */
-  private <T> @Nullable T after(SnapshotRequest request, BiFunction<Tables, LiveScope, T> work) {
+  private <T> @Nullable T after(SnapshotRequest request, BiFunction<Tables, LiveScope, T> read) {
+    BiFunction<Tables, LiveScope, T> work =
+        request.endsLog() ? (tables, scope) -> read.apply(tables.holdPoints(), scope) : read;
     Collect collect = request.collect();
     if (collect == Collect.NONE || collect == Collect.LAST) {
       LiveScope scope =
@@ -142,8 +152,8 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
     }
   }
 
-  void endLog() {
-    aggregator.call(Tables::endLog);
+  void noteExit() {
+    collections.noteExit();
   }
 
   void mark(String label) {

@@ -177,6 +177,7 @@ public final class Launch {
   }
 
   private void exit(Runnable heapSeen) {
+    services.noteExit();
     synchronized (this) {
       exiting = true;
     }
@@ -198,17 +199,14 @@ public final class Launch {
     }
   }
 
-  /** Ends the log straight after the last snapshot, so that both give the same verdict. */
   private Profile seeHeap(Runnable heapSeen) {
     try {
-      Profile last = services.snapshot(options.lastSnapshot(Collect.BRIEF_OR_ROUND, exitLimit));
+      SnapshotRequest request = options.lastSnapshot(Collect.BRIEF_OR_ROUND, exitLimit);
+      Profile last = services.snapshot(ownsLog() ? request.endingLog() : request);
       return last.health().failed()
           ? services.snapshot(SnapshotRequest.AS_OF_LAST_COLLECTION)
           : last;
     } finally {
-      if (ownsLog()) {
-        services.endLog();
-      }
       heapSeen.run();
     }
   }

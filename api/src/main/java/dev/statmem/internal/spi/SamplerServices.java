@@ -46,6 +46,6 @@ public interface SamplerServices extends Sampler {
    */
   Metrics metrics(boolean judges);
 
-  /** Ends the event log, if there is one, and leaves the sampler running. */
-  void endLog();
+  /** Notes that the JVM has begun to exit. A leak that stops for that has not levelled off. */
+  void noteExit();
 }

@@ -7,8 +7,9 @@ import java.time.temporal.ChronoUnit;
  * The kind of snapshot that is wanted.
  *
  * @param limit about how long it may take. What would take longer is left out or cut short.
+ * @param endsLog whether the event log ends with it, so that both give the same verdict
  */
-public record SnapshotRequest(Collect collect, Holders holders, Duration limit) {
+public record SnapshotRequest(Collect collect, Holders holders, Duration limit, boolean endsLog) {
   /** The longest pause that nobody has asked for. Tests raise it, so as not to depend on speed. */
   public static final Duration BRIEF =
       Duration.ofMillis(Long.getLong("statmem.test.briefMillis", 250));
@@ -40,7 +41,19 @@ public record SnapshotRequest(Collect collect, Holders holders, Duration limit) 
     ALWAYS
   }
 
+  public SnapshotRequest(Collect collect, Holders holders, Duration limit) {
+    this(collect, holders, limit, /* endsLog= */ false);
+  }
+
   public static SnapshotRequest of(Collect collect, Holders holders) {
     return new SnapshotRequest(collect, holders, NO_LIMIT);
+  }
+
+  public SnapshotRequest withoutHolders() {
+    return new SnapshotRequest(collect, Holders.NEVER, limit, endsLog);
+  }
+
+  public SnapshotRequest endingLog() {
+    return new SnapshotRequest(collect, holders, limit, /* endsLog= */ true);
   }
 }

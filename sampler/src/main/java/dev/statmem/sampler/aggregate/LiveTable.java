@@ -7,6 +7,7 @@ import dev.statmem.internal.model.TallyBuilder;
 import dev.statmem.ledger.Entry;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteRow;
+import dev.statmem.sampler.host.gc.HeapGauge;
 import dev.statmem.sampler.host.listen.Listeners;
 import dev.statmem.sampler.host.listen.Mailbox;
 import dev.statmem.sampler.host.listen.Ticket;
@@ -60,13 +61,13 @@ public final class LiveTable {
   /**
    * @param exactMayPin whether new samples at interval 0 pin without limit for now
    */
-  public LiveTable(Ledger ledger, int maxSamples, BooleanSupplier exactMayPin) {
+  public LiveTable(Ledger ledger, int maxSamples, BooleanSupplier exactMayPin, HeapGauge gauge) {
     this(
         ledger,
         maxSamples,
         exactMayPin,
         PinLimit.ofThisJvm(),
-        PinLimit::limitBytes,
+        () -> PinLimit.limitBytes(gauge.usedOutsideEden()),
         new SplittableRandom());
   }
 

@@ -41,10 +41,9 @@ record PinLimit(long fromBytes, long granuleBytes) {
   }
 
   /** Returns the limit: a quarter of the free heap, between a 64th and an eighth of the whole. */
-  static long limitBytes() {
-    Runtime runtime = Runtime.getRuntime();
-    long maxBytes = runtime.maxMemory();
-    long freeBytes = maxBytes - runtime.totalMemory() + runtime.freeMemory();
+  static long limitBytes(long usedBytes) {
+    long maxBytes = Runtime.getRuntime().maxMemory();
+    long freeBytes = maxBytes - usedBytes;
     return Math.max(maxBytes / 64, Math.min(maxBytes / 8, freeBytes / 4));
   }
 }

@@ -39,6 +39,7 @@ public final class Tables {
   private long nextPurgeNanos;
   private @Nullable FoundHolders kept;
   private long collectedNanos = -1;
+  private boolean holdsPoints;
 
   /** How many samples had been followed at the latest forced collection, if it met them all. */
   private long backedUpTo = -1;
@@ -127,7 +128,7 @@ public final class Tables {
     if (sweeps) {
       live.noteSurvivors(horizon.anyBefore(), horizon.wholeBefore());
     }
-    if (newPoint) {
+    if (newPoint && !holdsPoints) {
       collectedNanos = horizon.count() > 0 ? clock.timeNanos() : collectedNanos;
       HeapUse use = room.afterCollections(horizon, ledger, live, clock.timeNanos());
       ledger.collected(
@@ -143,7 +144,7 @@ public final class Tables {
 
   /** Ends a round, and wakes the leak watch, the listeners and the log's writer. */
   void flush() {
-    if (ticks.isDue(clock.timeNanos())) {
+    if (!holdsPoints && ticks.isDue(clock.timeNanos())) {
       ledger.tick(clock.timeNanos(), ticks.point(clock.timeNanos()));
     }
     room.tick(live, clock.timeNanos());
@@ -208,7 +209,6 @@ public final class Tables {
   }
 
   public HolderTargets holderTargets(LiveScope scope) {
-    ticks.holdBack(clock.timeNanos());
     Profile bare = bareSnapshot(scope);
     return new HolderTargets(
         withKeptHolders(bare), bare, live.samples(scope), (long) outlook().objects());
@@ -246,8 +246,15 @@ public final class Tables {
     return measurement;
   }
 
+  /** Adds no point to the timeline until {@link #endLog}, and returns this. */
+  public Tables holdPoints() {
+    holdsPoints = log != null;
+    return this;
+  }
+
   /** Returns whether there was a log to end. */
   public boolean endLog() {
+    holdsPoints = false;
     EventLog ended = log;
     if (ended != null) {
       Health health = ownHealth();

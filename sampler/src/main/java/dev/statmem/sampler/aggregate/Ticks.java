@@ -13,9 +13,6 @@ public final class Ticks {
   private static final long MOST_GAP_NANOS = 60_000_000_000L;
   private static final int GAPS_PER_AGE = 50;
 
-  /** A log that ends after the last snapshot's holder search must give that snapshot's verdict. */
-  private static final long SEARCH_NANOS = 6_000_000_000L;
-
   private final ResidentGauge gauge;
   private long dueNanos = LEAST_GAP_NANOS;
 
@@ -32,9 +29,5 @@ public final class Ticks {
     long gapNanos = Math.max(LEAST_GAP_NANOS, Math.min(MOST_GAP_NANOS, timeNanos / GAPS_PER_AGE));
     dueNanos = Math.max(dueNanos, timeNanos + gapNanos);
     return gauge.latest();
-  }
-
-  void holdBack(long timeNanos) {
-    dueNanos = Math.max(dueNanos, timeNanos + SEARCH_NANOS);
   }
 }

@@ -138,11 +138,9 @@ class ShopTest {
     assertEquals(report, Files.readString(folder.resolve("app.heap-full.txt")));
     assertTrue(
         report.matches("(?s)GROWING: [^\\n]*com.example.shop[.a-z]*." + leak.line + ".*"), report);
-    // The registry has three maps of its meters. Unless one holds half, the holder ends before
-    // them.
-    List<String> holders = report.substring(report.indexOf("Holders of live")).lines().toList();
-    String largest = holders.get(1) + holders.get(2).replaceFirst(".*?(, through |$)", " -> ");
-    assertTrue(Pattern.compile(leak.holder).matcher(largest).find(), report);
+    // The last search may be from when the leak was still smaller than the cache.
+    String growing = report.substring(0, report.indexOf("Statmem profile of"));
+    assertTrue(Pattern.compile("held by .*" + leak.holder).matcher(growing).find(), report);
 
     Profile replay = Profiles.read(folder.resolve("app.smlog"));
     assertTrue(

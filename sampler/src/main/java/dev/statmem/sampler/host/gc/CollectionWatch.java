@@ -41,6 +41,9 @@ public final class CollectionWatch implements AutoCloseable {
   // Written by whoever starts and closes the run.
   private volatile long events;
 
+  // Written by the thread that exits.
+  private volatile long exitNanos;
+
   // These belong to the thread that polls.
   private long seenPartial;
   private long seenWholeHeap;
@@ -121,9 +124,14 @@ public final class CollectionWatch implements AutoCloseable {
     return followsOffHeap;
   }
 
-  /** Returns how long collections have stopped the program since this was made. */
+  /** Returns how long collections, and then its exit, have kept the program from its work. */
   public long pausedNanos() {
-    return (pausedMillis() - pausedMillisAtStart) * 1_000_000;
+    long exitingNanos = exitNanos == 0 ? 0 : System.nanoTime() - exitNanos;
+    return (pausedMillis() - pausedMillisAtStart) * 1_000_000 + exitingNanos;
+  }
+
+  public void noteExit() {
+    exitNanos = exitNanos == 0 ? System.nanoTime() | 1 : exitNanos;
   }
 
   /** Returns whether a bean counts the collections of the whole heap apart from the others. */

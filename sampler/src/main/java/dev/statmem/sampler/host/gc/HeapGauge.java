@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class HeapGauge {
   private final List<MemoryPoolMXBean> young = new ArrayList<>();
   private final @Nullable MemoryPoolMXBean old;
+  private final @Nullable MemoryPoolMXBean eden;
   private final CollectionWatch collections;
 
   private long wasteBytes;
@@ -31,6 +32,11 @@ public final class HeapGauge {
       }
     }
     old = found;
+    MemoryPoolMXBean newest = null;
+    for (MemoryPoolMXBean pool : young) {
+      newest = pool.getName().contains("Eden") ? pool : newest;
+    }
+    eden = newest;
   }
 
   /** Sets the room that can't be used and that the JVM doesn't count, which lowers the limit. */
@@ -40,6 +46,11 @@ public final class HeapGauge {
 
   public long wasteBytes() {
     return wasteBytes;
+  }
+
+  /** Returns the bytes in use now, without the new ones that the next collection mostly frees. */
+  public long usedOutsideEden() {
+    return Jvm.heapBytesInUse() - (eden == null ? 0 : eden.getUsage().getUsed());
   }
 
   /**
@@ -90,12 +101,8 @@ public final class HeapGauge {
 
   /** Survivor spaces are no room to count on, and Parallel's can take 2/9 of the heap. */
   private long limitBytes() {
-    if (old != null && !Jvm.uses("G1")) {
-      for (MemoryPoolMXBean pool : young) {
-        if (pool.getName().contains("Eden")) {
-          return old.getUsage().getMax() + pool.getUsage().getMax();
-        }
-      }
+    if (old != null && eden != null && !Jvm.uses("G1")) {
+      return old.getUsage().getMax() + eden.getUsage().getMax();
     }
     return Runtime.getRuntime().maxMemory() - wasteBytes;
   }
