@@ -169,8 +169,7 @@ class ShopTest {
   @MethodSource("caches")
   void withNoLeakItIsNotGrowingAndKeepsServing(
       String collector, Jdk jdk, int cacheMib, double leastShare) throws Exception {
-    // An item takes 4 KB of the cache, so it is full before 60% of these are done. A cache grows
-    // until then, and the first checkouts are slow, so a small one needs more to be seen level.
+    // An item takes 4 KB of the cache, so it is full before 60% of these are done.
     long checkouts = Math.max(20_000, cacheMib * 450L);
     // Parallel's adaptive survivor spaces would move the limit under the cache.
     ChildJvm jvm = jvm(jdk, collector).flags("-XX:-UseAdaptiveSizePolicy", "-XX:SurvivorRatio=8");
@@ -178,6 +177,12 @@ class ShopTest {
         Customers customers = new Customers(portOf(shop))) {
       while (customers.served() < checkouts && customers.failed() == 0) {
         Thread.sleep(100);
+      }
+      // It has truly grown, and that is over only when rounds have seen it level. They keep to the
+      // clock and to their budget, however fast the checkouts were.
+      while (Profiles.read(folder.resolve("app.smlog")).verdict().kind() == Verdict.Kind.GROWING
+          && customers.failed() == 0) {
+        Thread.sleep(2_000);
       }
       assertEquals(0, customers.failed());
       shop.process().toHandle().destroy();
