@@ -1,16 +1,16 @@
 /* The native methods of GcEvents.java, which documents them. */
-#include <jvmti.h>
+#include "collections.h"
+
 #include <stdatomic.h>
-#include <stdint.h>
 
 #define NATIVE(type, name) JNIEXPORT type JNICALL Java_dev_statmem_sampler_shim_GcEvents_##name
 
-static _Atomic int64_t pauses;
+_Atomic int64_t collections_pauses;
 static _Atomic int64_t heap_errors;
 
 static void JNICALL on_pause(jvmtiEnv *jvmti) {
   (void)jvmti;
-  pauses++;
+  collections_pauses++;
 }
 
 static void JNICALL on_exhausted(jvmtiEnv *jvmti, JNIEnv *jni, jint flags, const void *reserved,
@@ -22,7 +22,7 @@ static void JNICALL on_exhausted(jvmtiEnv *jvmti, JNIEnv *jni, jint flags, const
   heap_errors += (flags & JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP) != 0;
 }
 
-static jvmtiEnv *environment(JNIEnv *jni) {
+jvmtiEnv *collections_environment(JNIEnv *jni) {
   JavaVM *vm;
   jvmtiEnv *jvmti;
   return (*jni)->GetJavaVM(jni, &vm) == JNI_OK &&
@@ -31,20 +31,18 @@ static jvmtiEnv *environment(JNIEnv *jni) {
              : NULL;
 }
 
-NATIVE(jlong, start)(JNIEnv *jni, jclass caller, jboolean counts_pauses) {
+NATIVE(jlong, start)(JNIEnv *jni, jclass caller) {
   (void)caller;
-  jvmtiEnv *jvmti = environment(jni);
+  jvmtiEnv *jvmti = collections_environment(jni);
   jvmtiCapabilities wanted = {.can_generate_resource_exhaustion_heap_events = 1,
-                              .can_generate_garbage_collection_events = counts_pauses};
+                              .can_generate_garbage_collection_events = 1};
   jvmtiEventCallbacks callbacks = {.GarbageCollectionFinish = on_pause,
                                    .ResourceExhausted = on_exhausted};
   if (jvmti != NULL && (*jvmti)->AddCapabilities(jvmti, &wanted) == JVMTI_ERROR_NONE &&
       (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) == JVMTI_ERROR_NONE) {
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_RESOURCE_EXHAUSTED, NULL);
-    if (counts_pauses) {
-      (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
-                                         NULL);
-    }
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
+                                       NULL);
   }
   return (intptr_t)jvmti;
 }
@@ -59,7 +57,7 @@ NATIVE(void, stop)(JNIEnv *jni, jclass caller, jlong handle) {
 NATIVE(jlong, pauses)(JNIEnv *jni, jclass caller) {
   (void)jni;
   (void)caller;
-  return pauses;
+  return collections_pauses;
 }
 
 NATIVE(jlong, heapErrors)(JNIEnv *jni, jclass caller) {
@@ -70,7 +68,7 @@ NATIVE(jlong, heapErrors)(JNIEnv *jni, jclass caller) {
 
 NATIVE(void, collect)(JNIEnv *jni, jclass caller) {
   (void)caller;
-  jvmtiEnv *jvmti = environment(jni);
+  jvmtiEnv *jvmti = collections_environment(jni);
   if (jvmti != NULL) {
     (*jvmti)->ForceGarbageCollection(jvmti);
     (*jvmti)->DisposeEnvironment(jvmti);

@@ -1,11 +1,9 @@
 #include "hotspot.h"
 
 #include <stddef.h>
-#include <string.h>
 
-#include "platform.h"
+#include "vm_tables.h"
 
-#define MAX_THREAD_BYTES 65536
 /* Below this, the events that aiming short would take cost more than it could ever correct. */
 #define NEAR_BYTES 256
 
@@ -20,41 +18,16 @@ static volatile size_t *word(JNIEnv *jni, ptrdiff_t distance) {
   return (volatile size_t *)((char *)jni + distance);
 }
 
-/* Returns a field's offset from the table that HotSpot exports for debuggers, or -1. */
-static int64_t offset_of(void *jvm, const char *type, const char *field) {
-  char **table = platform_symbol(jvm, "gHotSpotVMStructs");
-  uint64_t *stride = platform_symbol(jvm, "gHotSpotVMStructEntryArrayStride");
-  uint64_t *type_at = platform_symbol(jvm, "gHotSpotVMStructEntryTypeNameOffset");
-  uint64_t *field_at = platform_symbol(jvm, "gHotSpotVMStructEntryFieldNameOffset");
-  uint64_t *offset_at = platform_symbol(jvm, "gHotSpotVMStructEntryOffsetOffset");
-  if (!table || !*table || !stride || !type_at || !field_at || !offset_at) {
-    return -1;
-  }
-  for (char *entry = *table; *(char **)(entry + *field_at) != NULL; entry += *stride) {
-    if (strcmp(*(char **)(entry + *field_at), field) == 0 &&
-        strcmp(*(char **)(entry + *type_at), type) == 0) {
-      return *(int64_t *)(entry + *offset_at);
-    }
-  }
-  return -1;
-}
-
 bool hotspot_locate(JNIEnv *jni, jthread current, int64_t skew_bytes) {
-  jfieldID eetop = (*jni)->GetFieldID(jni, (*jni)->GetObjectClass(jni, current), "eetop", "J");
-  (*jni)->ExceptionClear(jni);
-  if (eetop == NULL) {
-    return false;
-  }
-  void *jvm = (void *)(*jni)->GetVersion; /* any address in HotSpot's library */
-  int64_t thread = (*jni)->GetLongField(jni, current, eetop) - (int64_t)(intptr_t)jni;
-  int64_t bytes = offset_of(jvm, "Thread", "_allocated_bytes");
-  int64_t tlab = offset_of(jvm, "Thread", "_tlab");
-  int64_t start = offset_of(jvm, "ThreadLocalAllocBuffer", "_start");
-  int64_t top = offset_of(jvm, "ThreadLocalAllocBuffer", "_top");
-  int64_t end = offset_of(jvm, "ThreadLocalAllocBuffer", "_end");
-  int64_t desired = offset_of(jvm, "ThreadLocalAllocBuffer", "_desired_size");
-  /* The JNIEnv is a field of the thread, and a word must be as wide as the count of bytes. */
-  if (thread >= 0 || thread < -MAX_THREAD_BYTES || sizeof(size_t) != sizeof(jlong) ||
+  int64_t thread = -vm_environment_offset(jni, current);
+  int64_t bytes = vm_offset(jni, "Thread", "_allocated_bytes");
+  int64_t tlab = vm_offset(jni, "Thread", "_tlab");
+  int64_t start = vm_offset(jni, "ThreadLocalAllocBuffer", "_start");
+  int64_t top = vm_offset(jni, "ThreadLocalAllocBuffer", "_top");
+  int64_t end = vm_offset(jni, "ThreadLocalAllocBuffer", "_end");
+  int64_t desired = vm_offset(jni, "ThreadLocalAllocBuffer", "_desired_size");
+  /* A word must be as wide as the count of bytes. */
+  if (thread >= 0 || sizeof(size_t) != sizeof(jlong) ||
       (bytes | tlab | start | top | end | desired) < 0) {
     return false;
   }

@@ -20,6 +20,11 @@ void *platform_symbol(void *in_library, const char *name) {
                                                          : NULL;
 }
 
+void *platform_symbol_in_file(const char *path, const char *name) {
+  HMODULE library = GetModuleHandleA(path);
+  return library == NULL ? NULL : (void *)GetProcAddress(library, name);
+}
+
 #else
 
 #include <dlfcn.h>
@@ -35,7 +40,11 @@ int64_t platform_nanos(void) {
 /* Opens that library by name, since a launcher need not have made its symbols global. */
 void *platform_symbol(void *in_library, const char *name) {
   Dl_info info;
-  void *library = dladdr(in_library, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+  return dladdr(in_library, &info) ? platform_symbol_in_file(info.dli_fname, name) : NULL;
+}
+
+void *platform_symbol_in_file(const char *path, const char *name) {
+  void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
   if (library == NULL) {
     return NULL;
   }

@@ -10,4 +10,7 @@ int64_t platform_nanos(void);
 /* Returns what the library that holds an address exports under a name, or NULL. */
 void *platform_symbol(void *in_library, const char *name);
 
+/* As that, for a library that has been loaded from a file. */
+void *platform_symbol_in_file(const char *path, const char *name);
+
 #endif

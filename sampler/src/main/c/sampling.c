@@ -1,6 +1,6 @@
 /*
- * The native half of the JVMTI engine: turns the JVM's allocation events into calls of
- * NativeSampler.onSample.
+ * The native half of the JVMTI engine: turns the JVM's allocation events into samples. Those of
+ * known stacks go to known.c, and the others to NativeSampler.onSample.
  *
  * When aiming, each thread has a target on its stream of bytes, drawn here, and the JVM's countdown
  * only says when to look. Otherwise the JVM draws the gaps, and each event is a sample.
@@ -12,6 +12,7 @@
 #include <string.h>
 
 #include "hotspot.h"
+#include "known.h"
 #include "proof.h"
 
 #define NATIVE(type, name) \
@@ -132,7 +133,7 @@ typedef struct {
   bool first_ever; /* the gap that it ends was drawn before we knew the thread */
 } event;
 
-/* Hands a picked object to Java, and returns the interval for the thread's next gap. */
+/* Hands a picked object on, and returns the interval for the thread's next gap. */
 static int64_t take_sample(JNIEnv *jni, thread_state *self, event *picked, int64_t interval_bytes) {
   if (picked->thread == NULL || (*jni)->ExceptionCheck(jni)) {
     return interval_bytes;
@@ -141,11 +142,22 @@ static int64_t take_sample(JNIEnv *jni, thread_state *self, event *picked, int64
     count(SKIPPED_CLONES, 1);
     return interval_bytes;
   }
+  uint64_t stack = 0;
+  if (!picked->first_ever) {
+    allocation known = {picked->thread, picked->object, picked->type, picked->size_bytes};
+    int64_t gap_bytes = wanted_bytes < interval_bytes ? wanted_bytes : interval_bytes;
+    stack = known_take(jni, &known, interval_bytes, &gap_bytes);
+    if (stack == KNOWN_TAKEN) {
+      contain_exception(jni);
+      return gap_bytes;
+    }
+  }
   jvalue arguments[] = {
       {.l = picked->object},
       {.l = picked->type},
       {.j = picked->size_bytes},
       {.j = interval_bytes},
+      {.j = (jlong)stack},
       {.j = picked->first_ever ? (*jni)->GetLongField(jni, picked->thread, thread_id_field) : -1}};
   int64_t next_bytes = (*jni)->CallStaticLongMethodA(jni, sampler_class, on_sample, arguments);
   /* After a failure the old interval stands, so that an exact region stays exact. */
@@ -347,7 +359,7 @@ static bool look_up(JNIEnv *jni, jclass sampler) {
          (allocated_bytes = (*jni)->GetStaticMethodID(jni, sampler, "allocatedBytes", "()J")) &&
          (is_on_carrier = (*jni)->GetStaticMethodID(jni, sampler, "isOnCarrier", "()Z")) &&
          (on_sample = (*jni)->GetStaticMethodID(jni, sampler, "onSample",
-                                                "(Ljava/lang/Object;Ljava/lang/Class;JJJ)J"));
+                                                "(Ljava/lang/Object;Ljava/lang/Class;JJJJ)J"));
 }
 
 static const jvmtiCapabilities CAPABILITIES = {.can_generate_sampled_object_alloc_events = 1};

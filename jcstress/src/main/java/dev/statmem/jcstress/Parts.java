@@ -4,7 +4,7 @@ import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.intake.Capture;
 import dev.statmem.sampler.intake.Channel;
 import dev.statmem.sampler.intake.Epochs;
-import dev.statmem.sampler.intake.RawStack;
+import dev.statmem.sampler.intake.Recognizer;
 import dev.statmem.sampler.intake.Recorder;
 import dev.statmem.sampler.intake.SampleQueue;
 import dev.statmem.sampler.intake.SiteCache;
@@ -24,7 +24,8 @@ public final class Parts {
   public static final ThreadCells CELLS = new ThreadCells(COUNTERS);
   public static final StackHasher HASHER = StackHasher.create();
   private static final SiteCache SITES = new SiteCache(1);
-  private static final Epochs EPOCHS = new Epochs();
+  private static final Recognizer OFF = new Recognizer();
+  private static final Epochs EPOCHS = new Epochs(OFF);
 
   /** No correct run waits this long. */
   public static final long FOR_EVER_NANOS = 20_000_000_000L;
@@ -37,14 +38,13 @@ public final class Parts {
 
   public Parts(int queueCapacity) {
     queue = new SampleQueue(queueCapacity, Long.MAX_VALUE, FOR_EVER_NANOS);
-    recorder = new Recorder(queue, SITES, HASHER, EPOCHS, COUNTERS, true);
+    recorder = new Recorder(queue, SITES, HASHER, OFF, EPOCHS, COUNTERS, true);
   }
 
   /** Records 16 bytes at interval 0, and returns null if the queue had no room. */
   public @Nullable Capture record(@Nullable Object owner) {
     Capture capture = new Capture(channel, 16, 0);
-    boolean queued =
-        recorder.record(capture, RawStack.capture(), regions.pathOf(null), owner, null);
+    boolean queued = recorder.record(capture, /* stack= */ 0, regions.pathOf(null), owner, null);
     return queued ? capture : null;
   }
 

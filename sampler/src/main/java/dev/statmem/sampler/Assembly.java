@@ -16,6 +16,7 @@ import dev.statmem.sampler.aggregate.Horizons;
 import dev.statmem.sampler.aggregate.Inbox;
 import dev.statmem.sampler.aggregate.LiveTable;
 import dev.statmem.sampler.aggregate.RunClock;
+import dev.statmem.sampler.aggregate.StackSites;
 import dev.statmem.sampler.aggregate.Tables;
 import dev.statmem.sampler.aggregate.Ticks;
 import dev.statmem.sampler.engine.AllocationEngine;
@@ -32,6 +33,7 @@ import dev.statmem.sampler.host.log.LogWriter;
 import dev.statmem.sampler.intake.Epochs;
 import dev.statmem.sampler.intake.HeapIntake;
 import dev.statmem.sampler.intake.RawStack;
+import dev.statmem.sampler.intake.Recognizer;
 import dev.statmem.sampler.intake.Recorder;
 import dev.statmem.sampler.intake.Rehearsal;
 import dev.statmem.sampler.intake.Releases;
@@ -72,9 +74,10 @@ final class Assembly {
   private final SampleQueue queue =
       new SampleQueue(QUEUE_CAPACITY, QUEUE_STACK_BYTES, EXACT_WAIT_NANOS);
   private final Releases releases = new Releases();
-  private final Epochs epochs = new Epochs();
   private final Listeners listeners = new Listeners();
   private final ResidentGauge resident = new ResidentGauge();
+  private final Recognizer recognizer;
+  private final Epochs epochs;
   private final IntervalControl control;
   private final Regions regions;
   private final SiteCache siteCache;
@@ -87,7 +90,10 @@ final class Assembly {
 
   private Assembly(SamplerOptions options) {
     int budget = options.maxSamplesPerSecond();
+    boolean follows = options.maxLiveSamples() > 0;
     this.options = options;
+    recognizer = new Recognizer(follows, budget > 0);
+    epochs = new Epochs(recognizer);
     control =
         new IntervalControl(
             options.intervalBytes(),
@@ -95,8 +101,7 @@ final class Assembly {
             cells);
     regions = new Regions(cells, control, counters, options.onlyRegions());
     siteCache = new SiteCache(options.maxSites());
-    recorder =
-        new Recorder(queue, siteCache, hasher, epochs, counters, options.maxLiveSamples() > 0);
+    recorder = new Recorder(queue, siteCache, hasher, recognizer, epochs, counters, follows);
     heap = new HeapIntake(cells, regions, control, recorder);
     resources = new Resources(cells, regions, control, recorder, releases, counters);
     // Last, since it waits for ManagementWarmUp.
@@ -128,6 +133,7 @@ final class Assembly {
         new HealthMonitor(
             healthAtStart(engine, notes),
             engine,
+            recognizer,
             coverage,
             control,
             regions,
@@ -152,7 +158,7 @@ final class Assembly {
     RunningSampler sampler =
         new RunningSampler(
             lifecycle,
-            new Tuning(control, regions, resources, aggregator),
+            new Tuning(control, regions, resources, recognizer, aggregator),
             new Totals(aggregator, heap, control, engine, options.maxLiveSamples() > 0),
             snapshots,
             measurements,
@@ -244,11 +250,12 @@ final class Assembly {
       LiveTable live =
           new LiveTable(ledger, options.maxLiveSamples(), measurements::letsExactSamplesPin, gauge);
       SiteTable sites = new SiteTable(ledger, options.maxSites());
+      StackSites stacks = new StackSites(recognizer, control, counters);
       return new Tables(
           ledger,
           log,
-          new Inbox(queue, releases, heap.channel(), resources),
-          new Admission(sites, siteCache, live, listeners, recorder, counters, clock),
+          new Inbox(queue, stacks, releases, heap.channel(), resources),
+          new Admission(sites, siteCache, stacks, live, listeners, recorder, counters, clock),
           live,
           new Horizons(collections, epochs),
           room,

@@ -2,6 +2,7 @@ package dev.statmem.sampler;
 
 import dev.statmem.internal.spi.Checks;
 import dev.statmem.sampler.aggregate.Aggregator;
+import dev.statmem.sampler.intake.Recognizer;
 import dev.statmem.sampler.intake.rate.IntervalControl;
 import dev.statmem.sampler.intake.region.Regions;
 import dev.statmem.sampler.intake.resource.Resources;
@@ -11,12 +12,19 @@ final class Tuning {
   private final IntervalControl control;
   private final Regions regions;
   private final Resources resources;
+  private final Recognizer recognizer;
   private final Aggregator aggregator;
 
-  Tuning(IntervalControl control, Regions regions, Resources resources, Aggregator aggregator) {
+  Tuning(
+      IntervalControl control,
+      Regions regions,
+      Resources resources,
+      Recognizer recognizer,
+      Aggregator aggregator) {
     this.control = control;
     this.regions = regions;
     this.resources = resources;
+    this.recognizer = recognizer;
     this.aggregator = aggregator;
   }
 
@@ -26,14 +34,17 @@ final class Tuning {
 
   void setIntervalBytes(long meanBytes) {
     control.setIntervalBytes(prepared(meanBytes));
+    recognizer.renew();
   }
 
   void setRegionIntervalBytes(String region, long meanBytes) {
     regions.setInterval(Checks.shortName(region, "region name"), ownInterval(meanBytes));
+    recognizer.renew();
   }
 
   void clearRegionInterval(String region) {
     regions.setInterval(Checks.shortName(region, "region name"), IntervalControl.NONE);
+    recognizer.renew();
   }
 
   void setResourceIntervalBytes(String kind, long meanBytes) {

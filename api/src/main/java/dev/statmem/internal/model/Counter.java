@@ -29,6 +29,9 @@ public enum Counter {
   /** Of the watch's rounds, its verdicts and its searches. */
   WATCH_CPU_MILLIS("watchCpuMillis", false),
   ENGINE_EVENTS("engineEvents", false),
+  RECOGNISED_SAMPLES("recognisedSamples", false),
+  /** Known stacks that the JVM has walked too, with the same result. */
+  COMPARED_STACKS("comparedStacks", false),
   AIMED_SAMPLES("aimedSamples", false),
   LATE_SAMPLES("lateSamples", false);
 

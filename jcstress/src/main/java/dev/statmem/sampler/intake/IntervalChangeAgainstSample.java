@@ -30,7 +30,7 @@ public class IntervalChangeAgainstSample {
   @Actor
   public void sample() {
     meeting.attend();
-    intake.offer(this, Object.class, 16, 0);
+    intake.offer(this, Object.class, 16, 0, /* walked= */ 0);
   }
 
   @Actor

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class Admission {
   private final SiteTable sites;
   private final SiteCache cache;
+  private final StackSites stacks;
   private final LiveTable live;
   private final Listeners listeners;
   private final Recorder recorder;
@@ -36,6 +37,7 @@ public final class Admission {
   public Admission(
       SiteTable sites,
       SiteCache cache,
+      StackSites stacks,
       LiveTable live,
       Listeners listeners,
       Recorder recorder,
@@ -43,6 +45,7 @@ public final class Admission {
       RunClock clock) {
     this.sites = sites;
     this.cache = cache;
+    this.stacks = stacks;
     this.live = live;
     this.listeners = listeners;
     this.recorder = recorder;
@@ -78,6 +81,9 @@ public final class Admission {
       site = siteOf(capture, origin);
     } catch (Throwable failure) {
       counters.contain(failure);
+      site = null;
+    }
+    if (site == null) {
       recorder.lose(capture);
       return;
     }
@@ -98,24 +104,31 @@ public final class Admission {
     }
   }
 
-  private SiteRow siteOf(Capture capture, @Nullable Origin origin) {
+  private @Nullable SiteRow siteOf(Capture capture, @Nullable Origin origin) {
     SiteRow site = capture.takeSite();
-    if (site == null) {
-      long hash = Objects.requireNonNull(origin).siteHash();
-      site = cache.find(hash);
-      if (site == null) {
-        site =
-            sites.rowOf(
-                SiteKeys.of(
-                    Objects.requireNonNull(origin.stack()),
-                    origin.type(),
-                    origin.regions().names(),
-                    capture.channel().resourceKind()));
-        cache.put(hash, site);
-      }
+    RawStack stack = origin == null ? null : origin.stack();
+    if (site == null && origin != null && stack != null) {
+      site = named(stack, origin, capture.channel());
     }
+    boolean walked = site != null;
+    site = walked ? site : stacks.recognised(capture.stackKey());
     // The callback dropped its stack, but the old row still has the key.
-    return site.isEvicted() ? sites.rowOf(site.key()) : site;
+    site = site != null && site.isEvicted() ? sites.rowOf(site.key()) : site;
+    if (walked && site != null && origin != null && capture.stackKey() != 0) {
+      stacks.walked(capture.stackKey(), site, origin.regions());
+    }
+    return site;
+  }
+
+  private SiteRow named(RawStack stack, Origin origin, Channel channel) {
+    SiteRow site = cache.find(origin.siteHash());
+    if (site == null) {
+      site =
+          sites.rowOf(
+              SiteKeys.of(stack, origin.type(), origin.regions().names(), channel.resourceKind()));
+      cache.put(origin.siteHash(), site);
+    }
+    return site;
   }
 
   private @Nullable Ticket<?> announce(Capture capture, Origin origin, SiteKey site) {
@@ -138,6 +151,7 @@ public final class Admission {
   void purgeCache() {
     if (sites.changes() != changesAtPurge) {
       cache.purge();
+      stacks.purge();
       changesAtPurge = sites.changes();
     }
   }

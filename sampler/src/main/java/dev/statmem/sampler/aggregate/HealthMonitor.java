@@ -7,6 +7,7 @@ import dev.statmem.sampler.engine.AllocationEngine;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.engine.EngineReport;
 import dev.statmem.sampler.host.gc.FullCollections;
+import dev.statmem.sampler.intake.Recognizer;
 import dev.statmem.sampler.intake.rate.IntervalControl;
 import dev.statmem.sampler.intake.region.Regions;
 import dev.statmem.sampler.intake.resource.Resources;
@@ -18,6 +19,7 @@ import java.util.Map;
 public final class HealthMonitor {
   private final Health atStart;
   private final AllocationEngine engine;
+  private final Recognizer recognizer;
   private final Coverage coverage;
   private final IntervalControl control;
   private final Regions regions;
@@ -32,6 +34,7 @@ public final class HealthMonitor {
   public HealthMonitor(
       Health atStart,
       AllocationEngine engine,
+      Recognizer recognizer,
       Coverage coverage,
       IntervalControl control,
       Regions regions,
@@ -40,6 +43,7 @@ public final class HealthMonitor {
       Counters counters) {
     this.atStart = atStart;
     this.engine = engine;
+    this.recognizer = recognizer;
     this.coverage = coverage;
     this.control = control;
     this.regions = regions;
@@ -62,6 +66,7 @@ public final class HealthMonitor {
     EngineReport report = engine.report();
     List<String> notes = new ArrayList<>(atStart.notes());
     notes.addAll(report.notes());
+    notes.addAll(recognizer.notes());
     notes.addAll(collections.notes());
     notes.addAll(counters.firstFailures().notes());
     return HealthBuilder.from(atStart)

@@ -8,12 +8,15 @@ import dev.statmem.sampler.intake.resource.Resources;
 /** All that the program's threads leave for the aggregator: samples, releases and losses. */
 public final class Inbox {
   private final SampleQueue queue;
+  private final StackSites stacks;
   private final Releases releases;
   private final Channel heap;
   private final Resources resources;
 
-  public Inbox(SampleQueue queue, Releases releases, Channel heap, Resources resources) {
+  public Inbox(
+      SampleQueue queue, StackSites stacks, Releases releases, Channel heap, Resources resources) {
     this.queue = queue;
+    this.stacks = stacks;
     this.releases = releases;
     this.heap = heap;
     this.resources = resources;
@@ -21,11 +24,17 @@ public final class Inbox {
 
   /** Takes in all that came before this call. */
   void drain(Admission admission, LiveTable live) {
+    stacks.drain(heap, admission::admit);
     queue.drain(admission::admit);
+    stacks.drained();
     releases.drain(live::release);
     admission.countLost(heap);
     for (Channel channel : resources.channels()) {
       admission.countLost(channel);
     }
+  }
+
+  void close() {
+    stacks.close();
   }
 }

@@ -266,6 +266,7 @@ public final class Tables {
 
   /** Ends the log, the subscriptions and the weak references, and returns the last profile. */
   Profile finish() {
+    inbox.close();
     admission.unsubscribeAll();
     live.samples().forEach(sample -> sample.capture.unfollow());
     long timeNanos = clock.timeNanos();

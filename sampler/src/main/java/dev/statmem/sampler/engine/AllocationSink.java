@@ -4,6 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The one door by which engines hand in allocations. */
 public interface AllocationSink {
+  /** In place of a stack, from an engine that leaves the walk to the sink. */
+  long NOT_WALKED = -1;
+
   /**
    * Takes an allocation that the engine picked with {@code Poisson.chance(sizeBytes,
    * intervalBytes)}. It runs on the allocating thread, takes no lock, loads no class, and never
@@ -15,8 +18,10 @@ public interface AllocationSink {
    * java.lang.Statmem*}.
    *
    * @param object null for a value object, which has no identity to follow
+   * @param stack what the shim has made of the machine frames
    */
-  void offer(@Nullable Object object, Class<?> type, long sizeBytes, long intervalBytes);
+  void offer(
+      @Nullable Object object, Class<?> type, long sizeBytes, long intervalBytes, long stack);
 
   /**
    * Returns the interval at which the current thread should draw its next gap: at most 4 MiB, and 0

@@ -2,6 +2,7 @@ package dev.statmem.sampler.intake;
 
 import dev.statmem.ledger.Poisson;
 import dev.statmem.ledger.SiteRow;
+import dev.statmem.sampler.shim.KnownStacks;
 import dev.statmem.sampler.shim.Shim;
 import dev.statmem.sampler.shim.WeakHandles;
 import java.lang.ref.WeakReference;
@@ -22,6 +23,7 @@ public final class Capture {
   private final long intervalBytes;
   private long epoch;
   private long referentBytes;
+  private long stackKey;
 
   // At most one of these is set: the handle wherever the shim is loaded.
   private long handle;
@@ -50,16 +52,28 @@ public final class Capture {
     this.intervalBytes = intervalBytes;
   }
 
+  /** Makes the capture of a sample that the shim has taken, from its words. */
+  public static Capture recognised(Channel heap, long[] words, int at) {
+    Capture capture =
+        new Capture(heap, words[at + KnownStacks.SIZE], words[at + KnownStacks.INTERVAL]);
+    capture.stackKey = words[at + KnownStacks.KEY];
+    capture.handle = words[at + KnownStacks.HANDLE];
+    capture.epoch = words[at + KnownStacks.EPOCH];
+    capture.referentBytes = capture.sizeBytes;
+    return capture;
+  }
+
   /** Makes the sample live as long as this object does, and not as long as the followed one. */
   public void keepAliveBy(Object keeper) {
     this.keeper = new WeakReference<>(keeper);
   }
 
   /**
-   * @param site null unless it was known already
-   * @param origin null if the site was known and nobody listens
+   * @param site null unless the JVM has walked the stack, and that was known already
+   * @param origin null if there is nothing to learn and nobody listens
    */
-  void locate(@Nullable SiteRow site, @Nullable Origin origin) {
+  void locate(long stackKey, @Nullable SiteRow site, @Nullable Origin origin) {
+    this.stackKey = stackKey;
     this.site = site;
     this.origin = origin;
   }
@@ -90,6 +104,11 @@ public final class Capture {
 
   public double chance() {
     return Poisson.chance(sizeBytes, intervalBytes);
+  }
+
+  /** Returns the key of its machine frames, or 0. */
+  public long stackKey() {
+    return stackKey;
   }
 
   public long epoch() {

@@ -15,22 +15,31 @@ public final class Epochs {
     final long number;
     final long collectedBefore;
 
-    Epoch(long number, long collectedBefore) {
+    /** The collector's pauses before the canary was made. It lasts at least until the next. */
+    final long pauses;
+
+    Epoch(long number, long collectedBefore, long pauses) {
       super(new Object());
       this.number = number;
       this.collectedBefore = collectedBefore;
+      this.pauses = pauses;
     }
   }
 
   private static final long LEAST_EPOCH_NANOS = 50_000_000;
   private static final int MAX_WAITING = 256;
 
-  private final AtomicReference<Epoch> current = new AtomicReference<>(new Epoch(0, 0));
+  private final AtomicReference<Epoch> current = new AtomicReference<>(new Epoch(0, 0, -1));
+  private final Recognizer recognizer;
 
   // These belong to the aggregator's thread.
   private final List<Epoch> waiting = new ArrayList<>();
   private long collectedBefore;
   private long renewedNanos = System.nanoTime();
+
+  public Epochs(Recognizer recognizer) {
+    this.recognizer = recognizer;
+  }
 
   /** Returns the number to stamp on a sample born now. It is safe inside an allocation callback. */
   public long current() {
@@ -90,8 +99,10 @@ public final class Epochs {
 
   private Epoch advance(Epoch epoch) {
     long number = epoch.number + 1;
-    current.compareAndSet(
-        epoch, new Epoch(number, epoch.refersTo(null) ? number : epoch.collectedBefore));
-    return Objects.requireNonNull(current.get());
+    long before = epoch.refersTo(null) ? number : epoch.collectedBefore;
+    current.compareAndSet(epoch, new Epoch(number, before, recognizer.pauses()));
+    Epoch begun = Objects.requireNonNull(current.get());
+    recognizer.postEpoch(begun.number, begun.pauses);
+    return begun;
   }
 }

@@ -5,11 +5,13 @@ import dev.statmem.ledger.Poisson;
 import dev.statmem.sampler.engine.AllocationSink;
 import dev.statmem.sampler.engine.Unsampled;
 import dev.statmem.sampler.intake.rate.IntervalControl;
+import dev.statmem.sampler.intake.region.PathBoard;
 import dev.statmem.sampler.intake.region.RegionPath;
 import dev.statmem.sampler.intake.region.Regions;
 import dev.statmem.sampler.intake.region.ThreadCell;
 import dev.statmem.sampler.intake.region.ThreadCells;
 import dev.statmem.sampler.jvm.AllocationCounters;
+import dev.statmem.sampler.shim.KnownStacks;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,7 @@ public final class HeapIntake implements AllocationSink {
   private final Regions regions;
   private final IntervalControl control;
   private final Recorder recorder;
+  private final Recognizer recognizer;
 
   // Any thread writes it. It stands in on virtual threads, which have no allocation counter.
   private volatile long lastCaptureBytes;
@@ -40,16 +43,26 @@ public final class HeapIntake implements AllocationSink {
     this.regions = regions;
     this.control = control;
     this.recorder = recorder;
+    this.recognizer = recorder.recognizer;
   }
 
   @Override
-  public void offer(@Nullable Object object, Class<?> type, long sizeBytes, long pickedAtBytes) {
+  public void offer(
+      @Nullable Object object, Class<?> type, long sizeBytes, long pickedAtBytes, long walked) {
+    long stack =
+        walked == NOT_WALKED ? recognizer.take(object, type, sizeBytes, pickedAtBytes) : walked;
+    if (stack == KnownStacks.TAKEN) {
+      return;
+    }
     ThreadCell cell = cells.find(Thread.currentThread());
     if ((cell != null && cell.isMuted()) || Unsampled.class.isAssignableFrom(type)) {
       ownBytes.addAndGet((long) (sizeBytes / Poisson.chance(sizeBytes, pickedAtBytes)));
       return;
     }
     RegionPath path = regions.pathOf(cell);
+    if (stack != 0) {
+      PathBoard.repost(path);
+    }
     long regionBytes = path.intervalBytes();
     boolean budgeted = regionBytes == IntervalControl.NONE;
     long intervalBytes = Math.max(pickedAtBytes, budgeted ? control.intervalBytes() : regionBytes);
@@ -63,7 +76,7 @@ public final class HeapIntake implements AllocationSink {
         intervalBytes < MEASURED_BELOW_BYTES ? AllocationCounters.currentThreadBytes() : 0;
     try {
       Capture capture = new Capture(channel, sizeBytes, intervalBytes);
-      recorder.record(capture, RawStack.capture(), path, object, type);
+      recorder.record(capture, stack, path, object, type);
     } catch (RuntimeException | LinkageError | VirtualMachineError failure) {
       recorder.noteFailure(failure);
       throw failure;
@@ -97,7 +110,7 @@ public final class HeapIntake implements AllocationSink {
 
   /** Returns all heap samples so far, whether or not the aggregator has seen them. */
   public Tally recorded() {
-    return recorded.read();
+    return recorded.read().plus(recognizer.taken());
   }
 
   /** Returns an estimate of what we allocated on the program's threads. */

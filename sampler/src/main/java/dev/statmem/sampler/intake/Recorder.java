@@ -4,6 +4,7 @@ import dev.statmem.internal.model.Counter;
 import dev.statmem.ledger.SiteRow;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.intake.region.RegionPath;
+import dev.statmem.sampler.shim.KnownStacks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,8 @@ public final class Recorder {
   private static final long URGENT_BYTES = 256 << 10;
 
   private static final int MAX_LEFTOVERS = 128;
+
+  final Recognizer recognizer;
 
   private final SampleQueue queue;
   private final SiteCache sites;
@@ -35,12 +38,14 @@ public final class Recorder {
       SampleQueue queue,
       SiteCache sites,
       StackHasher hasher,
+      Recognizer recognizer,
       Epochs epochs,
       Counters counters,
       boolean follows) {
     this.queue = queue;
     this.sites = sites;
     this.hasher = hasher;
+    this.recognizer = recognizer;
     this.epochs = epochs;
     this.counters = counters;
     this.follows = follows;
@@ -49,30 +54,41 @@ public final class Recorder {
   /** Makes samples carry their thread and time, which only listeners need, or stops that. */
   public void setListening(boolean on) {
     listening = on;
+    recognizer.setListening(on);
+  }
+
+  /** Returns the stack to give {@link #record} for a resource. */
+  public long stackHere(@Nullable Class<?> type) {
+    return recognizer.stackHere(type);
   }
 
   /**
    * Queues a new capture. Returns false if the queue was full and only its weight was kept.
    *
-   * @param stack taken by the caller, since each frame of ours above the program's costs time
+   * @param stack what the shim has made of the machine frames
    * @param referent the object or the resource's owner, which the capture must never hold strongly
    */
   public boolean record(
       Capture capture,
-      RawStack stack,
+      long stack,
       RegionPath regions,
       @Nullable Object referent,
       @Nullable Class<?> type) {
-    long hash = hasher.hash(stack);
+    if ((stack & KnownStacks.URGENT) != 0) {
+      queue.wake();
+    }
+    long key = Recognizer.keyOf(stack, regions, capture.channel());
+    RawStack walked = recognizer.knows(stack, key) ? null : RawStack.capture();
+    long hash = walked == null ? 0 : hasher.hash(walked);
     SiteRow site = null;
     if (hash != 0) {
       hash = StackHasher.mix(hash, System.identityHashCode(type));
       hash = StackHasher.mix(hash, (long) regions.id() << 32 | capture.channel().id());
       site = sites.find(hash);
     }
-    RawStack newStack = site == null ? stack : null;
+    RawStack newStack = site == null ? walked : null;
     Origin origin = null;
-    if (newStack != null || listening) {
+    if (newStack != null || (walked != null && key != 0) || listening) {
       Thread thread = Thread.currentThread();
       origin =
           new Origin(
@@ -85,7 +101,7 @@ public final class Recorder {
               System.nanoTime());
     }
     Object followed = follows ? referent : null;
-    capture.locate(site, origin);
+    capture.locate(key, site, origin);
     capture.follow(followed, epochs.current());
     try {
       if (!queue.offer(capture)) {

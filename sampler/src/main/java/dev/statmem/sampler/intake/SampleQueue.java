@@ -18,8 +18,7 @@ public final class SampleQueue {
   private static final long HOLE_WAIT_NANOS = 100_000_000;
   private static final long SALVAGE_NANOS = 10_000_000_000L;
   private static final int MAX_SALVAGED_RINGS = 8;
-  private static final long WAKING_OBJECT_BYTES =
-      Math.min(Runtime.getRuntime().maxMemory() / 64, 1L << 30);
+  static final long WAKING_OBJECT_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 64, 1L << 30);
 
   /** A ring that was given up, and when. */
   private record Retired(MpscAtomicArrayQueue<Capture> ring, long nanoTime) {}

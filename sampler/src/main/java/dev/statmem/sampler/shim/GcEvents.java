@@ -5,7 +5,7 @@ public final class GcEvents {
   private GcEvents() {}
 
   /** Starts counting, and returns what {@link #stop} takes, or 0 if the JVM refuses. */
-  public static native long start(boolean countsPauses);
+  public static native long start();
 
   public static native void stop(long handle);
 

@@ -19,7 +19,7 @@ class SampleQueueTest {
 
   private static Capture capture(long sizeBytes, RawStack stack) {
     Capture capture = capture(sizeBytes);
-    capture.locate(null, new Origin(0, stack, null, null, Thread.currentThread(), null, 0));
+    capture.locate(0, null, new Origin(0, stack, null, null, Thread.currentThread(), null, 0));
     return capture;
   }
 

@@ -49,7 +49,8 @@ public final class LifecycleScenarios {
     }
 
     @Override
-    public void offer(Object object, Class<?> type, long sizeBytes, long intervalBytes) {
+    public void offer(
+        Object object, Class<?> type, long sizeBytes, long intervalBytes, long stack) {
       offers.addAndGet(type == Copy[].class ? 1 : 0);
     }
 

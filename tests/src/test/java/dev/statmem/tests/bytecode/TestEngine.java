@@ -30,7 +30,7 @@ final class TestEngine {
       BytecodeEngine.start(
           new AllocationSink() {
             @Override
-            public void offer(Object object, Class<?> type, long size, long interval) {
+            public void offer(Object object, Class<?> type, long size, long interval, long stack) {
               sink.offer(object, type, size, interval);
             }
 

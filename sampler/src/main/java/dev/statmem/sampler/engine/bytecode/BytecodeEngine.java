@@ -104,7 +104,8 @@ public final class BytecodeEngine implements AllocationEngine {
   private void offer(Object object, long drawnAtBytes) {
     if (enabled && !(Thread.currentThread() instanceof OwnThread)) {
       events.incrementAndGet();
-      sink.offer(object, object.getClass(), instrumentation.getObjectSize(object), drawnAtBytes);
+      long sizeBytes = instrumentation.getObjectSize(object);
+      sink.offer(object, object.getClass(), sizeBytes, drawnAtBytes, AllocationSink.NOT_WALKED);
     }
   }
 

@@ -71,7 +71,7 @@ public final class JvmtiEngine implements AllocationEngine {
    */
   @SuppressWarnings("EnumOrdinal") // The order is the contract with the shim.
   public static AllocationEngine start(AllocationSink sink, boolean byName) {
-    boolean aim = Proof.isWanted();
+    boolean aim = Jvm.isSwitchedOn(Proof.AIM_PROPERTY);
     String hazard = hazard();
     if (hazard != null && !(byName && Boolean.getBoolean(UNSAFE_PROPERTY))) {
       throw new EngineUnavailableException(

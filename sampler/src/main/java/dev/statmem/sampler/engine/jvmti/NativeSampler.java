@@ -51,7 +51,8 @@ final class NativeSampler {
   static native long count(int statistic);
 
   /**
-   * Called by the shim for each pick. Returns the interval for the thread's next gap.
+   * Called by the shim for each pick that it can't take by itself. Returns the interval for the
+   * thread's next gap.
    *
    * @param object null for a value object
    * @param olderThreadId the thread's id if the JVM drew this gap before we knew it, or else -1
@@ -61,6 +62,7 @@ final class NativeSampler {
       Class<?> type,
       long sizeBytes,
       long intervalBytes,
+      long stack,
       long olderThreadId) {
     JvmtiEngine current = engine;
     if (current == null) {
@@ -70,7 +72,7 @@ final class NativeSampler {
       if (object == null) {
         current.sawValueObjects = true;
       }
-      current.sink.offer(object, type, sizeBytes, intervalBytes);
+      current.sink.offer(object, type, sizeBytes, intervalBytes, stack);
     }
     return current.nextIntervalBytes();
   }

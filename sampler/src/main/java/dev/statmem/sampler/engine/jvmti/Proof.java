@@ -25,7 +25,7 @@ final class Proof implements Runnable {
     }
   }
 
-  private static final String AIM_PROPERTY = "statmem.aim";
+  static final String AIM_PROPERTY = "statmem.aim";
 
   /** Misplaces the countdown by that many bytes, so that tests can see the proof fail. */
   private static final String SKEW_PROPERTY = "statmem.test.countdownSkewBytes";
@@ -44,20 +44,6 @@ final class Proof implements Runnable {
   private volatile Outcome outcome = Outcome.UNFINISHED;
 
   private Proof() {}
-
-  /**
-   * Returns false if the user has switched aiming off.
-   *
-   * @throws IllegalArgumentException if the switch is neither true nor false
-   */
-  static boolean isWanted() {
-    String value = System.getProperty(AIM_PROPERTY, "true").strip();
-    if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
-      throw new IllegalArgumentException(
-          "-D" + AIM_PROPERTY + " is '" + value + "'; pass true or false.");
-    }
-    return value.equalsIgnoreCase("true");
-  }
 
   /** Returns what this JVM is seen to do. Events must be flowing, paused. */
   static synchronized Outcome outcome() {

@@ -82,7 +82,7 @@ public final class CollectionWatch implements AutoCloseable {
 
   /** Starts counting, before the first {@link #poll}. */
   public void start() {
-    events = followsOffHeap ? GcEvents.start(lacksG1Bean()) : 0;
+    events = followsOffHeap ? GcEvents.start() : 0;
     seenPartial = partialCount();
     seenWholeHeap = wholeCount();
     seenG1Pauses = g1PauseCount();

@@ -7,14 +7,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A list of nested regions. Each exists once, so entering a known region builds nothing. */
 public final class RegionPath implements RegionContext {
+  /** No two paths have the same id, even in different runs, except that all roots have 0. */
+  private static final AtomicInteger IDS = new AtomicInteger();
+
   private final Regions regions;
-  private final int id;
   private final boolean sampled;
   private final List<String> names;
+  final int id;
   final @Nullable RegionPath parent;
   final @Nullable RegionName name;
   final ConcurrentMap<String, RegionPath> children = new ConcurrentHashMap<>(2);
@@ -29,11 +33,11 @@ public final class RegionPath implements RegionContext {
     this.name = null;
   }
 
-  RegionPath(RegionPath parent, RegionName name, int id) {
+  RegionPath(RegionPath parent, RegionName name) {
     List<String> all = new ArrayList<>(parent.names);
     all.add(name.text);
     this.regions = parent.regions;
-    this.id = id;
+    this.id = IDS.incrementAndGet();
     this.sampled = parent.sampled || name.chosen;
     this.names = List.copyOf(all);
     this.parent = parent;
@@ -65,7 +69,7 @@ public final class RegionPath implements RegionContext {
     return bytes;
   }
 
-  long finestIntervalBytes() {
+  public long finestIntervalBytes() {
     long bytes = IntervalControl.NONE;
     for (RegionPath path = this; path != null; path = path.parent) {
       bytes = Math.min(bytes, path.ownIntervalBytes());

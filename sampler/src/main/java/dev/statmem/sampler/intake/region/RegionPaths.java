@@ -64,8 +64,8 @@ final class RegionPaths {
   }
 
   private RegionPath link(RegionPath path, RegionName name, boolean repeated) {
-    int id = paths.incrementAndGet();
-    RegionPath child = repeated ? path : new RegionPath(path, name, id);
+    paths.incrementAndGet();
+    RegionPath child = repeated ? path : new RegionPath(path, name);
     RegionPath raced = path.children.putIfAbsent(name.text, child);
     return raced == null ? child : raced;
   }

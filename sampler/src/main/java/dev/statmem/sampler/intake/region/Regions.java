@@ -75,7 +75,7 @@ public final class Regions {
       RegionPath path =
           name == null ? captured : child(cell, outer == null ? root : outer.path, name);
       OpenRegion region = new OpenRegion(this, cell, path, outer);
-      cell.innermost = region;
+      cell.setInnermost(region);
       if (tuned) {
         applyInterval(region);
       }
@@ -142,7 +142,7 @@ public final class Regions {
       if (Thread.currentThread() != cell.thread) {
         counters.increment(Counter.REGION_MISUSES);
         region.closedElsewhere = true;
-        cell.anyClosedElsewhere = true;
+        cell.noteClosedElsewhere();
         return;
       }
       if (region.closed || (region.linked && cell.innermost != region)) {
@@ -165,7 +165,7 @@ public final class Regions {
     for (OpenRegion open = cell.innermost; open != null && open != innermost; open = open.outer) {
       open.linked = false;
     }
-    cell.innermost = innermost;
+    cell.setInnermost(innermost);
   }
 
   /** Gives a region its own interval; {@link IntervalControl#NONE} takes it away. */

@@ -10,6 +10,8 @@ public final class ThreadCell implements Muted, Unsampled {
   private final ThreadCells table;
   final Thread thread;
   final boolean virtual;
+  private final long boardTag;
+  private final int boardPlace;
 
   // Only the thread itself writes this. It is volatile so that entering a region is ordered before
   // reading the engine's interval; see IntervalControl.review.
@@ -28,6 +30,21 @@ public final class ThreadCell implements Muted, Unsampled {
     this.table = table;
     this.thread = thread;
     this.virtual = Threads.isVirtual(thread);
+    this.boardTag = PathBoard.tagOf(thread);
+    this.boardPlace = PathBoard.placeOf(boardTag);
+  }
+
+  /** Makes no call, so that no overflow of the stack can come between the two writes. */
+  void setInnermost(@Nullable OpenRegion region) {
+    innermost = region;
+    PathBoard.PLACES[boardPlace] =
+        anyClosedElsewhere ? PathBoard.UNKNOWN : boardTag | (region == null ? 0 : region.path.id);
+  }
+
+  /** Comes from another thread, after it has flagged one of this thread's regions. */
+  void noteClosedElsewhere() {
+    anyClosedElsewhere = true;
+    PathBoard.PLACES[boardPlace] = PathBoard.UNKNOWN;
   }
 
   /** Returns whether the thread's allocations are ours at the moment. Only it may ask. */

@@ -3,6 +3,7 @@ package dev.statmem.sampler.intake.resource;
 import dev.statmem.internal.spi.Blocks;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.intake.Epochs;
+import dev.statmem.sampler.intake.Recognizer;
 import dev.statmem.sampler.intake.Recorder;
 import dev.statmem.sampler.intake.Releases;
 import dev.statmem.sampler.intake.SampleQueue;
@@ -27,8 +28,10 @@ public final class BlockRehearsal {
     control.setSampling(true);
     Regions regions = new Regions(cells, control, counters, Set.of());
     SampleQueue queue = new SampleQueue(2, Long.MAX_VALUE, 0);
+    Recognizer off = new Recognizer();
     Recorder recorder =
-        new Recorder(queue, new SiteCache(1), StackHasher.create(), new Epochs(), counters, true);
+        new Recorder(
+            queue, new SiteCache(1), StackHasher.create(), off, new Epochs(off), counters, true);
     Releases releases = new Releases();
     Resources resources = new Resources(cells, regions, control, recorder, releases, counters);
     Blocks blocks = new SampledBlocks(resources, cells, regions, recorder, releases, 1);

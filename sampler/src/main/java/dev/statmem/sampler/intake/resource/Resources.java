@@ -8,7 +8,6 @@ import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.intake.Capture;
 import dev.statmem.sampler.intake.Channel;
-import dev.statmem.sampler.intake.RawStack;
 import dev.statmem.sampler.intake.Recorder;
 import dev.statmem.sampler.intake.Releases;
 import dev.statmem.sampler.intake.rate.IntervalControl;
@@ -89,7 +88,7 @@ public final class Resources {
       try {
         Class<?> type = owner == null ? null : owner.getClass();
         capture = new Capture(shared.channel, sizeBytes, intervalBytes);
-        if (!recorder.record(capture, RawStack.capture(), regions.current(), owner, type)) {
+        if (!recorder.record(capture, recorder.stackHere(type), regions.current(), owner, type)) {
           capture = null;
         }
       } finally {

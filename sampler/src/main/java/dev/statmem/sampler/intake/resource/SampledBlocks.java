@@ -3,7 +3,6 @@ package dev.statmem.sampler.intake.resource;
 import dev.statmem.internal.spi.Blocks;
 import dev.statmem.sampler.intake.Capture;
 import dev.statmem.sampler.intake.Channel;
-import dev.statmem.sampler.intake.RawStack;
 import dev.statmem.sampler.intake.Recorder;
 import dev.statmem.sampler.intake.Releases;
 import dev.statmem.sampler.intake.rate.IntervalControl;
@@ -125,7 +124,7 @@ public final class SampledBlocks implements Blocks {
       type = keeper.getClass();
     }
     boolean queued =
-        recorder.record(capture, RawStack.capture(), regions.current(), referent, type);
+        recorder.record(capture, recorder.stackHere(type), regions.current(), referent, type);
     if (queued && maxLiveSamples > 0 && (buffer != null || key != 0)) {
       known.add(new Block(key, buffer, capture, releases));
     }

@@ -10,6 +10,7 @@ import dev.statmem.sampler.intake.Capture;
 import dev.statmem.sampler.intake.Captures;
 import dev.statmem.sampler.intake.Channel;
 import dev.statmem.sampler.intake.Epochs;
+import dev.statmem.sampler.intake.Recognizer;
 import dev.statmem.sampler.intake.Recorder;
 import dev.statmem.sampler.intake.Releases;
 import dev.statmem.sampler.intake.SampleQueue;
@@ -78,8 +79,10 @@ class BlockTableTest {
     control.setSampling(true);
     Regions regions = new Regions(cells, control, counters, Set.of());
     SampleQueue queue = new SampleQueue(1 << 17, Long.MAX_VALUE, 0);
+    Recognizer off = new Recognizer();
     Recorder recorder =
-        new Recorder(queue, new SiteCache(1), StackHasher.create(), new Epochs(), counters, true);
+        new Recorder(
+            queue, new SiteCache(1), StackHasher.create(), off, new Epochs(off), counters, true);
     Resources resources = new Resources(cells, regions, control, recorder, releases, counters);
     return new SampledBlocks(resources, cells, regions, recorder, releases, 1);
   }

@@ -1,0 +1,31 @@
+/*
+ * Takes a sample of a known stack without Java: it looks the stack up, and leaves the sample in a
+ * ring for the aggregator. KnownStacks.java documents the other native methods.
+ */
+#ifndef STATMEM_KNOWN_H
+#define STATMEM_KNOWN_H
+
+#include <jvmti.h>
+#include <stdint.h>
+
+/* The low bits of an answer, as in KnownStacks.java. The others are the stack's hash. */
+enum { KNOWN_TAKEN = 1, KNOWN_COMPARE = 2, KNOWN_URGENT = 4, KNOWN_FLAGS = 7 };
+
+typedef struct {
+  jthread thread;
+  jobject object; /* NULL for a value object */
+  jclass type;
+  int64_t size_bytes;
+} allocation;
+
+/*
+ * Returns KNOWN_TAKEN, or else what Java must be handed with the allocation. It may leave an
+ * OutOfMemoryError pending.
+ *
+ * gap_bytes brings the finest interval that the thread may be needed at. If the allocation is
+ * taken, it returns the interval for the thread's next gap.
+ */
+uint64_t known_take(JNIEnv *jni, const allocation *picked, int64_t picked_at_bytes,
+                    int64_t *gap_bytes);
+
+#endif
