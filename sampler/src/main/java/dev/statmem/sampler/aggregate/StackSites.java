@@ -80,10 +80,14 @@ public final class StackSites {
     SiteRow expected = known.get(key);
     if (expected == null) {
       learn(key, site, regions);
-    } else if (expected != site && !agree(expected.key(), site.key())) {
+      return;
+    }
+    String difference = expected == site ? null : difference(expected.key(), site.key());
+    if (difference != null) {
       counters.increment(Counter.FAILURES);
-      recognizer.stop("one was taken for another, so some earlier samples may be at a wrong site");
+      recognizer.stop("one was taken for another (" + difference + "), as earlier ones may have been");
     } else {
+      known.put(key, site);
       counters.increment(Counter.COMPARED_STACKS);
       if (++comparisons == FIRST_COMPARISONS) {
         KnownStacks.setComparedShare(COMPARED_ONE_IN);
@@ -107,19 +111,26 @@ public final class StackSites {
     }
   }
 
-  /** The JVM may forget the lines of a method that has been redefined while it runs. */
-  private static boolean agree(SiteKey one, SiteKey other) {
-    boolean agree = one.stack().size() == other.stack().size() && one.type().equals(other.type());
-    for (int i = 0; agree && i < one.stack().size(); i++) {
-      Frame mine = one.stack().get(i);
-      Frame theirs = other.stack().get(i);
-      agree =
-          mine.equals(theirs)
-              || (Math.min(mine.lineNumber(), theirs.lineNumber()) <= 0
-                  && mine.className().equals(theirs.className())
-                  && mine.methodName().equals(theirs.methodName()));
+  /** Returns the first thing in which two sites differ, or null. */
+  private static @Nullable String difference(SiteKey known, SiteKey walked) {
+    for (int i = 0; i < Math.min(known.stack().size(), walked.stack().size()); i++) {
+      Frame one = known.stack().get(i);
+      Frame other = walked.stack().get(i);
+      // The JVM may forget the source of a method that has been redefined.
+      boolean sameButForSource =
+          (one.fileName() == null
+                  || other.fileName() == null
+                  || Math.min(one.lineNumber(), other.lineNumber()) <= 0)
+              && one.className().equals(other.className())
+              && one.methodName().equals(other.methodName());
+      if (!one.equals(other) && !sameButForSource) {
+        return one + " for " + other;
+      }
     }
-    return agree;
+    if (known.stack().size() != walked.stack().size()) {
+      return known.stack().size() + " frames for " + walked.stack().size();
+    }
+    return known.type().equals(walked.type()) ? null : known.type() + " for " + walked.type();
   }
 
   private void drop(long key, SiteRow site) {

@@ -20,8 +20,8 @@ public final class Recognizer {
   private static final String SWITCH_PROPERTY = "statmem.walk";
   private static final Set<Integer> TESTED_JDKS = Set.of(17, 21, 25);
 
-  /** Drops bits of each hash, so that tests can see stacks being taken for one another. */
-  private static final long STACK_MASK = Long.getLong("statmem.test.stackMask", -1);
+  /** Gives all stacks one hash, so that tests can see one being taken for another. */
+  private static final boolean BLIND = Boolean.getBoolean("statmem.test.blindWalk");
 
   // Guarded by the class's lock. The JVM does not change, so there is at most one proof.
   private static @Nullable Boolean proved;
@@ -158,8 +158,8 @@ public final class Recognizer {
 
   /** Returns a stack's key, as {@code known_take} makes it for the heap; or 0 for no stack. */
   static long keyOf(long stack, RegionPath regions, Channel channel) {
-    long hash = stack & ~KnownStacks.FLAGS & STACK_MASK;
-    return hash == 0 ? 0 : StackHasher.mix(hash, (long) regions.id() << 32 | channel.id());
+    long hash = BLIND ? 1 : stack & ~KnownStacks.FLAGS;
+    return stack == 0 ? 0 : StackHasher.mix(hash, (long) regions.id() << 32 | channel.id());
   }
 
   /** Returns whether the JVM need not walk this stack. */
