@@ -71,6 +71,10 @@ int64_t hotspot_short_aim(JNIEnv *jni, int64_t distance_bytes) {
              min(distance_bytes, free_bytes / 2));
 }
 
+int64_t hotspot_tlab_state(JNIEnv *jni) {
+  return (int64_t)(*word(jni, allocated) << 24 ^ *word(jni, tlab_end));
+}
+
 int64_t hotspot_countdown(JNIEnv *jni) { return (int64_t)*word(jni, countdown); }
 
 void hotspot_set_countdown(JNIEnv *jni, int64_t bytes) { *word(jni, countdown) = (size_t)bytes; }

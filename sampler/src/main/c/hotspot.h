@@ -11,7 +11,7 @@
 #include <stdint.h>
 
 /* A countdown that no callback uses up. */
-#define OUT_OF_REACH (INT64_C(1) << 30)
+#define OUT_OF_REACH (INT64_C(1) << 40)
 
 /*
  * Finds the offsets, given the current thread, which must be a platform thread. The others may be
@@ -27,6 +27,9 @@ int64_t hotspot_position(JNIEnv *jni);
  * that overlooks the current TLAB's bytes whenever an object lands outside it (JDK-8356372).
  */
 int64_t hotspot_short_aim(JNIEnv *jni, int64_t distance_bytes);
+
+/* Returns a value that changes whenever the JVM's own code has made room for an object. */
+int64_t hotspot_tlab_state(JNIEnv *jni);
 
 int64_t hotspot_countdown(JNIEnv *jni);
 

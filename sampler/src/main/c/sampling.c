@@ -11,6 +11,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "clones.h"
 #include "hotspot.h"
 #include "known.h"
 #include "proof.h"
@@ -50,7 +51,7 @@ static jvmtiEnv *jvmti;
 static jweak sampler_class, own_thread_class, thread_death_class;
 static jmethodID on_sample, allocated_bytes, is_on_carrier, clone_method;
 static jfieldID thread_id_field;
-static bool skip_clones;
+static bool skip_clones, events_wait;
 
 /* Written by begin, while paused. A new run makes every thread start afresh. */
 static _Atomic bool aiming, counts_from_last_event;
@@ -285,6 +286,35 @@ static void JNICALL on_event(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject
   self->priming = false;
 }
 
+/* Stands in for the event that a copy was kept from, and has the JVM mark its TLAB again. */
+static void on_clone(JNIEnv *jni, jobject copy, int64_t countdown_bytes, bool tlab_changed) {
+  thread_state *self = &current_thread;
+  bool aimed = running && aiming && self->run == run;
+  jthread thread;
+  jlong size_bytes;
+  bool picked = aimed && hotspot_position(jni) > self->target &&
+                (*jvmti)->GetCurrentThread(jvmti, &thread) == JVMTI_ERROR_NONE &&
+                (*jvmti)->GetObjectSize(jvmti, copy, &size_bytes) == JVMTI_ERROR_NONE;
+  if (picked) {
+    on_event(jvmti, jni, thread, copy, (*jni)->GetObjectClass(jni, copy), size_bytes);
+  }
+  /* The JVM counts from its own last event, so after ours it must have one. */
+  hotspot_set_countdown(jni, picked ? 0 : countdown_bytes);
+  if (aimed && (picked || tlab_changed) && !(*jni)->ExceptionCheck(jni)) {
+    self->priming = true;
+    allocate_junk(jni, 0);
+    self->priming = false;
+  }
+}
+
+JNIEXPORT jboolean JNICALL Java_dev_statmem_sampler_engine_jvmti_CloneGuard_test(JNIEnv *jni,
+                                                                                 jobject guard,
+                                                                                 jobject unused) {
+  (void)unused;
+  jfieldID on = (*jni)->GetFieldID(jni, (*jni)->GetObjectClass(jni, guard), "on", "Z");
+  return on != NULL && clones_bind(jni, (*jni)->GetBooleanField(jni, guard, on) ? on_clone : NULL);
+}
+
 static void JNICALL on_thread_start(jvmtiEnv *env, JNIEnv *jni, jthread thread) {
   (void)env;
   thread_state *self = &current_thread;
@@ -399,7 +429,7 @@ NATIVE(void, close)(JNIEnv *jni, jclass sampler) {
   (*jvmti)->RelinquishCapabilities(jvmti, &VALUE_OBJECTS.capabilities);
 }
 
-NATIVE(jint, open)(JNIEnv *jni, jclass sampler, jboolean skip, jlong seed) {
+NATIVE(jint, open)(JNIEnv *jni, jclass sampler, jboolean skip, jboolean wait, jlong seed) {
   JavaVM *vm;
   if (jvmti == NULL && (!look_up(jni, sampler) || (*jni)->GetJavaVM(jni, &vm) != JNI_OK ||
                         (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_11) != JNI_OK)) {
@@ -413,13 +443,14 @@ NATIVE(jint, open)(JNIEnv *jni, jclass sampler, jboolean skip, jlong seed) {
   /* By itself, since a JVM that has no value objects refuses it. */
   (*jvmti)->AddCapabilities(jvmti, &VALUE_OBJECTS.capabilities);
   skip_clones = skip;
+  events_wait = wait;
   seeds = (uint64_t)seed;
   aiming = false;
   running = true;
   (*jvmti)->SetHeapSamplingInterval(jvmti, DEFAULT_INTERVAL_BYTES);
   jvmtiEventCallbacks callbacks = {.SampledObjectAlloc = on_event, .ThreadStart = on_thread_start};
   error = (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
-  error = error != JVMTI_ERROR_NONE ? error : set_events(JVMTI_ENABLE);
+  error = error != JVMTI_ERROR_NONE || wait ? error : set_events(JVMTI_ENABLE);
   if (error != JVMTI_ERROR_NONE) {
     Java_dev_statmem_sampler_engine_jvmti_NativeSampler_close(jni, sampler);
   }
@@ -428,6 +459,9 @@ NATIVE(jint, open)(JNIEnv *jni, jclass sampler, jboolean skip, jlong seed) {
 
 NATIVE(jint, prove)(JNIEnv *jni, jclass sampler, jthread thread, jlong skew_bytes) {
   (void)sampler;
+  if (events_wait) {
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, thread);
+  }
   current_thread.proving = true;
   proof_outcome outcome = proof_run(jni, thread, skew_bytes);
   current_thread.proving = false;
@@ -443,6 +477,9 @@ NATIVE(void, begin)(JNIEnv *jni, jclass sampler, jint outcome) {
   aiming = outcome == COUNTS_FROM_LAST_EVENT || outcome == COUNTS_FROM_CALLBACK_END;
   /* After aiming is set, so that no thread that was set up for the plain sampler looks current. */
   run++;
+  if (events_wait) {
+    set_events(JVMTI_ENABLE);
+  }
 }
 
 NATIVE(jlong, count)(JNIEnv *jni, jclass sampler, jint counter) {

@@ -148,7 +148,8 @@ final class Assembly {
         new Rounds(watches, aggregator, room, collections, fullCollections, monitor, counters);
     monitor.setWatch(rounds.state());
     Snapshots snapshots =
-        new Snapshots(options, aggregator, rounds, collections, failed, listeners, counters);
+        new Snapshots(
+            options, aggregator, rounds, collections.stops(), failed, listeners, counters);
     Measurements measurements = new Measurements(snapshots, aggregator, regions, control, cells);
     Lifecycle lifecycle =
         new Lifecycle(engine, control, coverage, aggregator, listeners, cells, counters);

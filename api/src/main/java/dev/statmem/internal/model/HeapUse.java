@@ -6,8 +6,8 @@ package dev.statmem.internal.model;
  * @param limitBytes the most that the heap can hold, or 0 if that is unknown
  * @param exhausted whether the heap has caused an {@code OutOfMemoryError} since the point before
  * @param exact whether a full collection has left no garbage in the count
- * @param pausedNanos how long collections, and then its exit, have stopped the program since
- *     sampling began
+ * @param pausedNanos how long collections, holder searches and its exit have stopped the program
+ *     since sampling began
  */
 public record HeapUse(
     long usedBytes, long limitBytes, boolean exhausted, boolean exact, long pausedNanos) {

@@ -85,7 +85,8 @@ public final class StackSites {
     String difference = expected == site ? null : difference(expected.key(), site.key());
     if (difference != null) {
       counters.increment(Counter.FAILURES);
-      recognizer.stop("one was taken for another (" + difference + "), as earlier ones may have been");
+      recognizer.stop(
+          "one was taken for another (" + difference + "), as earlier ones may have been");
     } else {
       known.put(key, site);
       counters.increment(Counter.COMPARED_STACKS);

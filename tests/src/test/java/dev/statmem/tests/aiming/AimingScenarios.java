@@ -45,8 +45,10 @@ public final class AimingScenarios {
       Kit.assertNear((double) truth[site], Mix.estimate(profile, site), coarsestBytes);
     }
     long aimed = Kit.counter(profile, "aimedSamples");
+    // At most one in 200 is late, which is a Poisson count.
+    double mostLate = 0.005 * aimed + 5 * Math.sqrt(0.005 * aimed);
     assertTrue(
-        aimed > 1000 && Kit.counter(profile, "lateSamples") < 0.005 * aimed,
+        aimed > 1000 && Kit.counter(profile, "lateSamples") < mostLate,
         mix + ": " + profile.health());
     assertEquals(0, profile.health().biasAllowance());
     assertEquals(List.of(), profile.health().notes());
@@ -219,10 +221,16 @@ public final class AimingScenarios {
     Method onSample =
         Class.forName("dev.statmem.sampler.engine.jvmti.NativeSampler")
             .getDeclaredMethod(
-                "onSample", Object.class, Class.class, long.class, long.class, long.class);
+                "onSample",
+                Object.class,
+                Class.class,
+                long.class,
+                long.class,
+                long.class,
+                long.class);
     onSample.setAccessible(true);
     try (Region values = Statmem.region("values")) {
-      onSample.invoke(null, null, Kit.Item.class, 24L, 0L, -1L);
+      onSample.invoke(null, null, Kit.Item.class, 24L, 0L, 0L, -1L);
     }
     Profile profile = Kit.itemsOf(sampler.snapshot());
     assertEquals(24, profile.heap().allocatedBytes().value());

@@ -53,6 +53,7 @@ class AimingTest {
     "JDK21, -XX:-UseTLAB",
     "JDK17, -XX:+UseShenandoahGC",
     "JDK21, -XX:+UseZGC",
+    "JDK25, -XX:+UseZGC",
     "JDK21, -XX:+UseParallelGC",
     "JDK25, -XX:+UseShenandoahGC"
   })

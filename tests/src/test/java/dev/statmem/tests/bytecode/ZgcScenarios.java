@@ -25,7 +25,9 @@ import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import net.bytebuddy.jar.asm.Opcodes;
 
-/** Sampling in a 64 MB heap under generational ZGC, where AUTO must leave JVMTI alone. */
+/**
+ * Sampling in a 64 MB heap under generational ZGC, where AUTO may take JVMTI only from JDK 25 on.
+ */
 public final class ZgcScenarios {
   private static final int KIB = 1024;
   private static final int MIB = KIB * KIB;
@@ -41,8 +43,10 @@ public final class ZgcScenarios {
     for (int run = 0; run < 2; run++) {
       try (Sampler sampler = Statmem.start(SamplerOptions.defaults().withIntervalBytes(4 * KIB))) {
         Health health = sampler.snapshot().health();
-        assertEquals(Engine.BYTECODE, health.engine());
-        assertTrue(health.notes().toString().contains("such as " + ZgcScenarios.class.getName()));
+        boolean woven = Runtime.version().feature() < 25;
+        assertEquals(woven ? Engine.BYTECODE : Engine.JVMTI, health.engine());
+        assertEquals(
+            woven, health.notes().toString().contains("such as " + ZgcScenarios.class.getName()));
         aLateStartSeesOnlyWhatFollows(sampler);
         if (run == 0) {
           sampler.setIntervalBytes(16 * KIB);
@@ -154,7 +158,7 @@ public final class ZgcScenarios {
     }
   }
 
-  /** With JVMTI sampling, this load corrupts the heap (JDK-8383421). */
+  /** Each copy counts, though the JVM may post no event for one. */
   private static void clonesStayIntactOn32Threads(Sampler sampler) throws Exception {
     int clonesPerThread = 200_000;
     Callable<Void> breed =
@@ -175,7 +179,11 @@ public final class ZgcScenarios {
     } finally {
       pool.shutdown();
     }
-    assertNear(32.0 * clonesPerThread, in("twin", sampler.snapshot()).allocatedObjects());
+    Profile twins =
+        sampler
+            .snapshot()
+            .filter(site -> site.stack().stream().anyMatch(f -> f.methodName().equals("twin")));
+    assertNear(32.0 * clonesPerThread, twins.heap().allocatedObjects());
   }
 
   private static void largeArraysChurnInATightHeap(Sampler sampler) {

@@ -105,16 +105,20 @@ class CallbackRulesTest {
 
   @MatrixOnly
   @Test
-  void generationalZgcGetsNoJvmtiUnlessCalledUnsafe() {
+  void generationalZgcGetsNoUnguardedJvmtiUnlessCalledUnsafe() {
     var refused =
         ChildJvm.on(Jdk.JDK25)
             .engine(Engine.JVMTI)
-            .flags("-XX:+UseZGC")
+            .flags("-XX:+UseZGC", "-Dstatmem.aim=false")
             .passes(StartScenarios.class, "printRefusal");
     assertTrue(refused.out().contains("JDK-8383421"), refused.out());
-    ChildJvm.on(Jdk.JDK25)
+    ChildJvm.on(Jdk.JDK21)
         .engine(Engine.JVMTI)
-        .flags("-XX:+UseZGC", "-Xint", "-Dstatmem.unsafeJvmtiOnGenerationalZgc=true")
+        .flags(
+            "-XX:+UseZGC",
+            "-XX:+ZGenerational",
+            "-Xint",
+            "-Dstatmem.unsafeJvmtiOnGenerationalZgc=true")
         .passes(StartScenarios.class, "clonesAreSkippedAndCounted");
   }
 

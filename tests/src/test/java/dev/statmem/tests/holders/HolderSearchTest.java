@@ -69,11 +69,7 @@ class HolderSearchTest {
   @MatrixOnly
   @TestFactory
   DynamicNode snapshotsGiveThemUnderGenerationalZgc() {
-    return child(Jdk.JDK25)
-        .engine(Engine.BYTECODE)
-        .flags("-XX:+UseZGC")
-        .scenarios(SnapshotScenarios.class)
-        .tests();
+    return child(Jdk.JDK25).flags("-XX:+UseZGC").scenarios(SnapshotScenarios.class).tests();
   }
 
   @MatrixOnly

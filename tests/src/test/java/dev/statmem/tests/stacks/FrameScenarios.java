@@ -1,21 +1,17 @@
 package dev.statmem.tests.stacks;
 
-import dev.statmem.Engine;
-
-import dev.statmem.Statmem;
-
-import dev.statmem.Region;
-
-import dev.statmem.Frame;
-
 import static dev.statmem.tests.contract.Kit.KIB;
 import static dev.statmem.tests.contract.Kit.MIB;
 import static java.lang.invoke.MethodType.methodType;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.statmem.Engine;
+import dev.statmem.Frame;
 import dev.statmem.Profile;
+import dev.statmem.Region;
 import dev.statmem.Sampler;
+import dev.statmem.Statmem;
 import dev.statmem.examples.workloads.H2Workload;
 import dev.statmem.examples.workloads.JacksonWorkload;
 import dev.statmem.examples.workloads.JavacWorkload;
@@ -190,7 +186,9 @@ public final class FrameScenarios {
     Runnable proxy =
         (Runnable)
             Proxy.newProxyInstance(
-                null, new Class<?>[] {Runnable.class}, (self, called, none) -> method.invoke(null, 2));
+                null,
+                new Class<?>[] {Runnable.class},
+                (self, called, none) -> method.invoke(null, 2));
     compared(
         16 * KIB,
         300,
@@ -254,7 +252,9 @@ public final class FrameScenarios {
     descendForEver(depth + 1);
   }
 
-  /** Samples at the very end of the stack fail and are counted, so only a wrong stack fails here. */
+  /**
+   * Samples at the very end of the stack fail and are counted, so only a wrong stack fails here.
+   */
   static void deepRecursionAndOverflow() throws InterruptedException {
     Sampler sampler = Kit.sampler(4 * KIB);
     long before = Kit.counter(sampler.snapshot(), "comparedStacks");

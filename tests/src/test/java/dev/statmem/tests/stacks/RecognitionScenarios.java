@@ -74,7 +74,9 @@ public final class RecognitionScenarios {
     Kit.assertNear(96 * MIB, arrays.heap().allocatedBytes(), 16 * KIB);
     Kit.assertNear(32 * MIB, arrays.inRegion("thread 1").heap().allocatedBytes(), 16 * KIB);
     Kit.assertNear(48 * MIB, arrays.inRegion("thread 2").heap().allocatedBytes(), 16 * KIB);
-    assertTrue(Kit.counter(all, RECOGNISED) > Kit.counter(before, RECOGNISED) + 1_000, all.health()::toString);
+    assertTrue(
+        Kit.counter(all, RECOGNISED) > Kit.counter(before, RECOGNISED) + 1_000,
+        all.health()::toString);
   }
 
   private static void churnIn(int number, Sampler sampler) {

@@ -17,8 +17,6 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** Knowing a stack by its return addresses. */
 @EnabledOnOs(value = OS.LINUX, architectures = "amd64")
@@ -79,7 +77,11 @@ class StacksTest {
   Stream<DynamicNode> soItIsInRealProgramsAndAtAnOverflow() {
     return Jdk.selected()
         .map(jdk -> comparing(jdk, "-XX:+UseG1GC"))
-        .map(child -> child.scenarios(FrameScenarios.class, "realPrograms", "deepRecursionAndOverflow").tests());
+        .map(
+            child ->
+                child
+                    .scenarios(FrameScenarios.class, "realPrograms", "deepRecursionAndOverflow")
+                    .tests());
   }
 
   @TestFactory

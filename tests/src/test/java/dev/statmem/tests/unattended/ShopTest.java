@@ -156,7 +156,7 @@ class ShopTest {
   /** The larger caches leave the heap about 92% full. */
   static Stream<Arguments> caches() {
     return Stream.of(
-            arguments("G1", Jdk.JDK17, 49, 0.88),
+            arguments("G1", Jdk.JDK17, 47, 0.88),
             arguments("Parallel", Jdk.JDK25, 8, 0),
             arguments("Serial", Jdk.JDK25, 44, 0.88),
             arguments("Parallel", Jdk.JDK21, 45, 0.88),

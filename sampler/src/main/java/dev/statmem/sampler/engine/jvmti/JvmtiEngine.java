@@ -34,6 +34,7 @@ public final class JvmtiEngine implements AllocationEngine {
   final AllocationSink sink;
   private final Outcome outcome;
   private final boolean unsafe;
+  private final boolean guarded;
   private final boolean countsExactly;
   private final long[] olderThreadIds;
 
@@ -49,11 +50,12 @@ public final class JvmtiEngine implements AllocationEngine {
   // Set once, at close, since the shim's statistics belong to the next run from then on.
   private volatile @Nullable EngineReport finalReport;
 
-  private JvmtiEngine(AllocationSink sink, Outcome outcome, boolean unsafe) {
+  private JvmtiEngine(AllocationSink sink, Outcome outcome, boolean unsafe, boolean guarded) {
     this.sink = sink;
     this.intervalBytes = sink.nextIntervalBytes();
     this.outcome = outcome;
     this.unsafe = unsafe;
+    this.guarded = guarded;
     this.countsExactly =
         isAimed()
             ? outcome == Outcome.COUNTS_FROM_LAST_EVENT
@@ -73,18 +75,24 @@ public final class JvmtiEngine implements AllocationEngine {
   public static AllocationEngine start(AllocationSink sink, boolean byName) {
     boolean aim = Jvm.isSwitchedOn(Proof.AIM_PROPERTY);
     String hazard = hazard();
-    if (hazard != null && !(byName && Boolean.getBoolean(UNSAFE_PROPERTY))) {
-      throw new EngineUnavailableException(
-          hazard
-              + " or the bytecode engine, or ask for JVMTI by name with -D"
-              + UNSAFE_PROPERTY
-              + "=true.");
+    boolean allowed = byName && Boolean.getBoolean(UNSAFE_PROPERTY);
+    boolean guards =
+        aim
+            && Jvm.hasGenerationalZgc()
+            && Runtime.version().feature() >= FIRST_JDK_WITH_EXACT_COUNTING;
+    if (hazard != null && !guards && !allowed) {
+      throw refusal(hazard);
     }
     Shim.load();
-    open(Jvm.hasGenerationalZgc());
+    open(Jvm.hasGenerationalZgc() && !guards, guards);
+    boolean guarded = false;
     try {
       Outcome outcome = aim ? Proof.outcome() : Outcome.SWITCHED_OFF;
-      JvmtiEngine engine = new JvmtiEngine(sink, outcome, hazard != null);
+      guarded = guards && outcome == Outcome.COUNTS_FROM_LAST_EVENT && CloneGuard.set(true);
+      if (hazard != null && !guarded && !allowed) {
+        throw refusal(hazard);
+      }
+      JvmtiEngine engine = new JvmtiEngine(sink, outcome, hazard != null && !guarded, guarded);
       // Links what the callback calls, while loading a class is still safe.
       engine.countsFirstEventOf(NativeSampler.allocatedBytes());
       engine.nextIntervalBytes();
@@ -94,10 +102,25 @@ public final class JvmtiEngine implements AllocationEngine {
       NativeSampler.begin(outcome.ordinal());
       return engine;
     } catch (RuntimeException | Error failure) {
-      NativeSampler.close();
-      NativeSampler.engine = null;
+      release(guarded);
       throw failure;
     }
+  }
+
+  private static void release(boolean guarded) {
+    NativeSampler.close();
+    NativeSampler.engine = null;
+    if (guarded) {
+      CloneGuard.set(false);
+    }
+  }
+
+  private static EngineUnavailableException refusal(String hazard) {
+    return new EngineUnavailableException(
+        hazard
+            + " or the bytecode engine, or ask for JVMTI by name with -D"
+            + UNSAFE_PROPERTY
+            + "=true.");
   }
 
   /** Returns why JVMTI's event may harm this JVM, and the beginning of the cure; or null. */
@@ -105,15 +128,15 @@ public final class JvmtiEngine implements AllocationEngine {
     if (!Jvm.showsFlags()) {
       return "This JVM has no HotSpotDiagnosticMXBean to name its collector, and JVMTI allocation sampling can corrupt the heap under some. Use a HotSpot JVM";
     } else if (Jvm.hasGenerationalZgc()) {
-      return "JVMTI allocation sampling can corrupt the heap under generational ZGC (JDK-8383421). Use another collector";
+      return "JVMTI allocation sampling can corrupt the heap under generational ZGC (JDK-8383421), unless it is aimed on JDK 25 or later. Use another collector";
     } else if (Jvm.hasGenerationalShenandoah()) {
       return "JVMTI allocation sampling can corrupt the heap under generational Shenandoah. Use another collector";
     }
     return null;
   }
 
-  private static void open(boolean skipClones) {
-    int error = NativeSampler.open(skipClones, ThreadLocalRandom.current().nextLong());
+  private static void open(boolean skipClones, boolean eventsWait) {
+    int error = NativeSampler.open(skipClones, eventsWait, ThreadLocalRandom.current().nextLong());
     if (error != 0) {
       throw new EngineUnavailableException(
           error == CAPABILITY_TAKEN
@@ -245,8 +268,7 @@ public final class JvmtiEngine implements AllocationEngine {
       try {
         finalReport = report();
       } finally {
-        NativeSampler.close();
-        NativeSampler.engine = null;
+        release(guarded);
       }
     }
   }

@@ -27,8 +27,12 @@ final class NativeSampler {
 
   private NativeSampler() {}
 
-  /** Returns a JVMTI error code, or 0 once events flow, paused. */
-  static native int open(boolean skipClones, long seed);
+  /**
+   * Returns a JVMTI error code, or 0 once events flow, paused.
+   *
+   * @param eventsWait whether only the proof's thread gets events until {@link #begin}
+   */
+  static native int open(boolean skipClones, boolean eventsWait, long seed);
 
   /**
    * Tries the JVM out on the current thread, and returns the ordinal of a {@link Proof.Outcome}.

@@ -37,12 +37,10 @@ public final class CollectionWatch implements AutoCloseable {
   private final boolean followsOffHeap;
   private final boolean stopsTheWorld = Jvm.stopsTheWorld();
   private final long pausedMillisAtStart;
+  private final Stops stops = new Stops();
 
   // Written by whoever starts and closes the run.
   private volatile long events;
-
-  // Written by the thread that exits.
-  private volatile long exitNanos;
 
   // These belong to the thread that polls.
   private long seenPartial;
@@ -124,14 +122,13 @@ public final class CollectionWatch implements AutoCloseable {
     return followsOffHeap;
   }
 
-  /** Returns how long collections, and then its exit, have kept the program from its work. */
+  /** Returns how long collections and other stops have kept the program from its work. */
   public long pausedNanos() {
-    long exitingNanos = exitNanos == 0 ? 0 : System.nanoTime() - exitNanos;
-    return (pausedMillis() - pausedMillisAtStart) * 1_000_000 + exitingNanos;
+    return (pausedMillis() - pausedMillisAtStart) * 1_000_000 + stops.nanos();
   }
 
-  public void noteExit() {
-    exitNanos = exitNanos == 0 ? System.nanoTime() | 1 : exitNanos;
+  public Stops stops() {
+    return stops;
   }
 
   /** Returns whether a bean counts the collections of the whole heap apart from the others. */
