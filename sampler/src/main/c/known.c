@@ -16,7 +16,6 @@
 #define RING_SLOTS 4096
 #define BOARD_SLOTS 1024
 #define BOARD_STRIDE 8
-#define LARGE_BYTES (256 * 1024)
 enum { KEY, HANDLE, SIZE, INTERVAL, EPOCH, SAMPLE_WORDS };
 enum { SAMPLES, BYTES, OBJECTS, BYTES_VARIANCE, OBJECTS_VARIANCE, INTERVAL_MOMENT, SUMS };
 
@@ -44,7 +43,7 @@ static _Alignas(CACHE_LINE) struct {
   _Atomic bool direct, follows;
   _Atomic uint64_t salt, compared_share;
   _Atomic uint64_t epoch; /* and in the low half the pauses before it began */
-  _Atomic int64_t waking_bytes;
+  _Atomic int64_t pinning_bytes, waking_bytes;
   jvmtiEnv *jvmti;
   jweak board;
   _Atomic(jfieldID) thread_id_field;
@@ -144,8 +143,7 @@ uint64_t known_take(JNIEnv *jni, const allocation *picked, int64_t picked_at_byt
   }
   int64_t size_bytes = picked->size_bytes;
   uint64_t position;
-  if ((size_bytes >= LARGE_BYTES && shared.follows &&
-       (busy.large_bytes += size_bytes) >= shared.waking_bytes) ||
+  if ((size_bytes >= shared.pinning_bytes && (busy.large_bytes += size_bytes) >= shared.waking_bytes) ||
       !claim(&position)) {
     return stack | KNOWN_URGENT;
   }
@@ -295,7 +293,8 @@ NATIVE(jboolean, prove)(JNIEnv *jni, jclass caller, jthread current, jlongArray 
   return proved;
 }
 
-NATIVE(jint, open)(JNIEnv *jni, jclass caller, jboolean follows, jlong waking_bytes, jlong seed) {
+NATIVE(jint, open)(JNIEnv *jni, jclass caller, jboolean follows, jlong pinning_bytes,
+                   jlong waking_bytes, jlong seed) {
   (void)jni, (void)caller;
   static int runs;
   for (int sum = 0; sum < SUMS; sum++) {
@@ -303,6 +302,7 @@ NATIVE(jint, open)(JNIEnv *jni, jclass caller, jboolean follows, jlong waking_by
   }
   busy.random = (uint64_t)seed;
   shared.follows = follows;
+  shared.pinning_bytes = follows ? pinning_bytes : INT64_MAX;
   shared.waking_bytes = waking_bytes;
   shared.epoch = UINT32_MAX; /* No count of pauses is that high. */
   shared.salt++;

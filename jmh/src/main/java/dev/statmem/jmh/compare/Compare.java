@@ -1,5 +1,6 @@
 package dev.statmem.jmh.compare;
 
+import dev.statmem.SamplerOptions;
 import dev.statmem.jmh.common.Commands;
 import dev.statmem.jmh.common.Markdown;
 import dev.statmem.jmh.compare.Contest.Accuracy;
@@ -54,6 +55,7 @@ public final class Compare implements Callable<Integer> {
         "CPU added, ms/GB",
         "over async-profiler's",
         "throughput lost",
+        "scaled to the default interval",
         "worst site's error",
         "samples/GB",
         "pairs");
@@ -85,7 +87,7 @@ public final class Compare implements Callable<Integer> {
     results.forEach(
         (profiler, result) -> {
           Cost cost = result.cost();
-          boolean partial = profiler == Profiler.JVMTI && !profilers.contains(Profiler.PAUSED);
+          boolean partial = profiler.isSetAgainstPaused() && !profilers.contains(Profiler.PAUSED);
           Markdown.row(
               workload,
               profiler + (partial ? " (over paused)" : ""),
@@ -95,10 +97,22 @@ public final class Compare implements Callable<Integer> {
                   ? ""
                   : cost.addedMillisPerGb().formatRatioTo(peer.cost().addedMillisPerGb()),
               cost.throughputLost().formatPercent(),
+              scaled(cost, partial),
               result.accuracy().map(Compare::formatError).orElse(""),
               result.accuracy().map(found -> Markdown.number(found.samplesPerGb(), 0)).orElse(""),
               Integer.toString(result.pairs()));
         });
+  }
+
+  /**
+   * Returns the throughput that the default interval would lose, if cost goes by samples. A paused
+   * engine has the default interval's events, and so at most that interval's cost.
+   */
+  private String scaled(Cost cost, boolean overPaused) {
+    double times = (double) SamplerOptions.defaults().intervalBytes() / settings.intervalBytes;
+    return times < 2
+        ? ""
+        : cost.scaledBy(1 / (overPaused ? times - 1 : times)).throughputLost().formatPercent();
   }
 
   private static String formatError(Accuracy accuracy) {

@@ -69,6 +69,7 @@ public final class Contest {
     List<String> flags = new ArrayList<>(MeasuredJvm.STEADY);
     // The clock would miss the last work of a compiler thread that ends.
     flags.add("-XX:-UseDynamicNumberOfCompilerThreads");
+    flags.add("-Dstatmem.walk=" + (profiler != Profiler.JVM_WALK));
     flags.addAll(settings.jvmFlags);
     MeasuredJvm jvm =
         MeasuredJvm.start(
@@ -148,7 +149,7 @@ public final class Contest {
         slowdown == null
             ? Cost.of(profiled, baseline, settings.trimmedShare)
             : Cost.of(profiled, baseline, settings.trimmedShare, slowdown);
-    return profiler == Profiler.JVMTI && contestants.containsKey(Profiler.PAUSED)
+    return profiler.isSetAgainstPaused() && contestants.containsKey(Profiler.PAUSED)
         ? cost.onTopOf(cost(Profiler.PAUSED))
         : cost;
   }

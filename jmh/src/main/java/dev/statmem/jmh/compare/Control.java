@@ -31,7 +31,9 @@ interface Control {
   }
 
   static Control of(Profiler profiler, long intervalBytes, String jfrThrottle) {
-    SamplerOptions options = SamplerOptions.defaults().withIntervalBytes(intervalBytes);
+    // The leak watch costs by the clock and not by the byte, and has a benchmark of its own.
+    SamplerOptions options =
+        SamplerOptions.defaults().withIntervalBytes(intervalBytes).withLeakWatch(false);
     return switch (profiler) {
       case NONE -> on -> {};
       case PAUSED ->
@@ -42,7 +44,7 @@ interface Control {
               Statmem.current().orElseThrow().close();
             }
           };
-      case JVMTI -> new OfStatmem(options.withEngine(Engine.JVMTI));
+      case JVMTI, JVM_WALK -> new OfStatmem(options.withEngine(Engine.JVMTI));
       case BUDGET -> new OfBudget(options.withEngine(Engine.JVMTI));
       case BYTECODE -> new OfStatmem(options.withEngine(Engine.BYTECODE));
       case ASYNC_PROFILER -> new OfAsyncProfiler(intervalBytes);

@@ -42,6 +42,10 @@ public record Cost(double baseMillisPerGb, Figure addedMillisPerGb, Figure slowd
         slowdown.plus(baseline.slowdown));
   }
 
+  Cost scaledBy(double factor) {
+    return new Cost(baseMillisPerGb, addedMillisPerGb.times(factor), slowdown.times(factor));
+  }
+
   Figure throughputLost() {
     double time = 1 + slowdown.value();
     return new Figure(1 - 1 / time, slowdown.margin() / (time * time));

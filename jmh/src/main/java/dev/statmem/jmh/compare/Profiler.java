@@ -10,12 +10,18 @@ public enum Profiler {
   PAUSED,
   /** The JVMTI engine against a paused one, which keeps its tables warm. */
   JVMTI,
+  /** As that, with {@code -Dstatmem.walk=false}: the JVM walks every stack. */
+  JVM_WALK,
   /** The JVMTI engine with a budget of 100 samples a second, against a closed one. */
   BUDGET,
   /** Always on, since weaving discards compiled code; measured against {@link #NONE}. */
   BYTECODE,
   ASYNC_PROFILER,
   JFR;
+
+  boolean isSetAgainstPaused() {
+    return this == JVMTI || this == JVM_WALK;
+  }
 
   boolean isJudged() {
     return this != NONE && this != PAUSED && this != BUDGET;

@@ -44,7 +44,7 @@ public final class StackSites {
     this.recognizer = recognizer;
     this.control = control;
     this.counters = counters;
-    recognizer.open();
+    recognizer.open(PinLimit.ofThisJvm().fromBytes());
     if (recognizer.isOn()) {
       // Links both now. Later, a thread that waits for us may hold the lock that linking takes.
       KnownStacks.forget(KnownStacks.learn(0, 0, 0));

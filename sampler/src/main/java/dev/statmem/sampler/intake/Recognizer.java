@@ -4,6 +4,7 @@ import dev.statmem.internal.model.Tally;
 import dev.statmem.sampler.intake.region.PathBoard;
 import dev.statmem.sampler.intake.region.RegionPath;
 import dev.statmem.sampler.jvm.Jvm;
+import dev.statmem.sampler.jvm.Switches;
 import dev.statmem.sampler.shim.GcEvents;
 import dev.statmem.sampler.shim.KnownStacks;
 import dev.statmem.sampler.shim.Shim;
@@ -48,13 +49,13 @@ public final class Recognizer {
    * @throws IllegalArgumentException if the switch is neither true nor false
    */
   public Recognizer(boolean follows, boolean budgeted) {
-    this.wanted = Jvm.isSwitchedOn(SWITCH_PROPERTY);
+    this.wanted = Switches.isOn(SWITCH_PROPERTY);
     this.follows = follows;
     this.budgeted = budgeted;
   }
 
   /** Starts recognising, if that is safe here. The aggregator calls it, before its first round. */
-  public void open() {
+  public void open(long pinningBytes) {
     if (run != 0 || !wanted || !isTested()) {
       return;
     }
@@ -66,7 +67,10 @@ public final class Recognizer {
     KnownStacks.setComparedShare(1);
     run =
         KnownStacks.open(
-            follows, SampleQueue.WAKING_OBJECT_BYTES, ThreadLocalRandom.current().nextLong());
+            follows,
+            Math.max(pinningBytes, Recorder.URGENT_BYTES),
+            SampleQueue.WAKING_OBJECT_BYTES,
+            ThreadLocalRandom.current().nextLong());
     // Links what callbacks call, since linking a native method runs Java code and takes a lock.
     Thread current = Thread.currentThread();
     KnownStacks.has(KnownStacks.take(current, null, Object.class, 0, 0));

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Recorder {
   /** A weak reference may keep an object this large from being freed, so it is looked at soon. */
-  private static final long URGENT_BYTES = 256 << 10;
+  static final long URGENT_BYTES = 256 << 10;
 
   private static final int MAX_LEFTOVERS = 128;
 

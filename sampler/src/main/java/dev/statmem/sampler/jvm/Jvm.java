@@ -45,20 +45,6 @@ public final class Jvm {
     return flag(flag).equals("true");
   }
 
-  /**
-   * Returns false if the user has switched something of ours off with a system property.
-   *
-   * @throws IllegalArgumentException if it is neither true nor false
-   */
-  public static boolean isSwitchedOn(String property) {
-    String value = System.getProperty(property, "true").strip();
-    if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
-      throw new IllegalArgumentException(
-          "-D" + property + " is '" + value + "'; pass true or false.");
-    }
-    return value.equalsIgnoreCase("true");
-  }
-
   /** Sets one of the flags that may change while the JVM runs. */
   public static void setFlag(String name, String value) {
     Objects.requireNonNull(Flags.BEAN).setVMOption(name, value);

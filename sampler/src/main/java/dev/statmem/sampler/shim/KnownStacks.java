@@ -52,9 +52,10 @@ public final class KnownStacks {
   /**
    * Begins to walk stacks, none of which is known, and returns the run's number.
    *
-   * @param wakingBytes how much of large objects the ring may follow before it is drained
+   * @param pinningBytes the size from which a weak reference may keep garbage from being freed
+   * @param wakingBytes how much of such objects the ring may follow before it is drained
    */
-  public static native int open(boolean follows, long wakingBytes, long seed);
+  public static native int open(boolean follows, long pinningBytes, long wakingBytes, long seed);
 
   public static native void close(int run);
 

@@ -10,6 +10,7 @@ import dev.statmem.sampler.engine.jvmti.Proof.Outcome;
 import dev.statmem.sampler.jvm.AllocationCounters;
 import dev.statmem.sampler.jvm.EngineUnavailableException;
 import dev.statmem.sampler.jvm.Jvm;
+import dev.statmem.sampler.jvm.Switches;
 import dev.statmem.sampler.jvm.Threads;
 import dev.statmem.sampler.shim.Shim;
 import java.util.ArrayList;
@@ -73,7 +74,7 @@ public final class JvmtiEngine implements AllocationEngine {
    */
   @SuppressWarnings("EnumOrdinal") // The order is the contract with the shim.
   public static AllocationEngine start(AllocationSink sink, boolean byName) {
-    boolean aim = Jvm.isSwitchedOn(Proof.AIM_PROPERTY);
+    boolean aim = Switches.isOn(Proof.AIM_PROPERTY);
     String hazard = hazard();
     boolean allowed = byName && Boolean.getBoolean(UNSAFE_PROPERTY);
     boolean guards =
