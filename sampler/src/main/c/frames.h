@@ -9,16 +9,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-static inline uint64_t frames_mix(uint64_t hash, uint64_t value) {
-  uint64_t mixed = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
-  return mixed ^ (mixed >> 29);
-}
-
 /*
  * Finds the offsets, and compares a walk of the current platform thread with the JVM's own.
  * frames_hash may be called only after it has returned true.
  */
-bool frames_prove(JNIEnv *jni, jvmtiEnv *jvmti, jthread current, const char *management_library);
+bool frames_prove(JNIEnv *jni, jvmtiEnv *jvmti, jthread current, const char *management_library,
+                  bool reads_chunks);
 
 /* Returns a hash that fixes the Java stack, or 0 if a frame is not understood. */
 uint64_t frames_hash(JNIEnv *jni, jthread current);

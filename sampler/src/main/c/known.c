@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "code.h"
 #include "collections.h"
 #include "frames.h"
 
@@ -58,7 +59,7 @@ static _Alignas(CACHE_LINE) struct {
 
 static uint64_t next_random(void) {
   uint64_t state = atomic_fetch_add(&busy.random, UINT64_C(0x9e3779b97f4a7c15));
-  return frames_mix(0, frames_mix(0, frames_mix(0, state)));
+  return hash_mix(0, hash_mix(0, hash_mix(0, state)));
 }
 
 static uint64_t hash_stack(JNIEnv *jni, jthread thread, jclass type) {
@@ -68,7 +69,7 @@ static uint64_t hash_stack(JNIEnv *jni, jthread thread, jclass type) {
                                           shared.jvmti, type, &type_hash) != JVMTI_ERROR_NONE)) {
     return 0;
   }
-  uint64_t stack = frames_mix(frames_mix(frames, (uint32_t)type_hash), shared.salt);
+  uint64_t stack = hash_mix(hash_mix(frames, (uint32_t)type_hash), shared.salt);
   return (stack & ~(uint64_t)KNOWN_FLAGS) |
          (next_random() <= shared.compared_share ? KNOWN_COMPARE : 0);
 }
@@ -135,7 +136,7 @@ uint64_t known_take(JNIEnv *jni, const allocation *picked, int64_t picked_at_byt
     return stack;
   }
   int64_t path = region_path(jni, picked->thread);
-  uint64_t key = frames_mix(stack, (uint64_t)path << 32), intervals, epoch = shared.epoch;
+  uint64_t key = hash_mix(stack, (uint64_t)path << 32), intervals, epoch = shared.epoch;
   /* After a pause only Java can tell whether the epoch has ended. */
   if (path < 0 || !find(key, &intervals) || (uint32_t)epoch != (uint32_t)collections_pauses ||
       *gap_bytes < (int64_t)(intervals % (1 << GAP_BITS))) {
@@ -278,7 +279,7 @@ NATIVE(jlong, idOf)(JNIEnv *jni, jclass caller, jthread thread) {
 }
 
 NATIVE(jboolean, prove)(JNIEnv *jni, jclass caller, jthread current, jlongArray board,
-                        jstring management_library) {
+                        jstring management_library, jboolean checks_jni) {
   (void)caller;
   shared.jvmti = collections_environment(jni);
   shared.board = (*jni)->NewWeakGlobalRef(jni, board);
@@ -288,7 +289,7 @@ NATIVE(jboolean, prove)(JNIEnv *jni, jclass caller, jthread current, jlongArray 
   if (path == NULL) {
     return false;
   }
-  bool proved = frames_prove(jni, shared.jvmti, current, path);
+  bool proved = frames_prove(jni, shared.jvmti, current, path, !checks_jni);
   (*jni)->ReleaseStringUTFChars(jni, management_library, path);
   return proved;
 }

@@ -58,7 +58,7 @@ public final class Check {
   /** Takes whether to use virtual threads, and how many distinct URLs to ask for. */
   public static void main(String[] args) throws Exception {
     String exposed = "--management.endpoints.web.exposure.include=statmem,prometheus";
-    try (var unused = start(exposed, "--spring.threads.virtual.enabled=" + args[0], "--statmem.max-samples-per-second=0")) {
+    try (var unused = start(exposed, "--spring.threads.virtual.enabled=" + args[0])) {
       Sampler sampler = Statmem.current().orElseThrow();
       checkRoutes(sampler);
       checkManyUrls(sampler, Integer.parseInt(args[1]));

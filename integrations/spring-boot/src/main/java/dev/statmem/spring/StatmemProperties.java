@@ -12,7 +12,7 @@ import org.springframework.util.unit.DataSize;
 record StatmemProperties(
     @DefaultValue("true") boolean enabled,
     @DefaultValue("512KB") DataSize interval,
-    @DefaultValue("100") int maxSamplesPerSecond,
+    @DefaultValue("0") int maxSamplesPerSecond,
     @DefaultValue("auto") Engine engine,
     @DefaultValue List<String> ownPackages,
     @Nullable String log,

@@ -139,7 +139,6 @@ class ServiceTest {
             "--server.shutdown=immediate",
             "--spring.main.banner-mode=off",
             "--logging.level.root=error",
-            "--statmem.max-samples-per-second=0",
             "--management.endpoints.web.exposure.include=statmem");
     ConfigurableApplicationContext context =
         SpringApplication.run(

@@ -62,8 +62,8 @@ class StarterPartsTest {
   }
 
   @Test
-  void theDefaultsAreTheSamplersButForTheBudget() throws ReflectiveOperationException {
-    SamplerOptions expected = SamplerOptions.defaults().withMaxSamplesPerSecond(100);
+  void theDefaultsAreTheSamplers() throws ReflectiveOperationException {
+    SamplerOptions expected = SamplerOptions.defaults();
     SamplerOptions bound = bind(Map.of()).options();
     for (Method getter : SamplerOptions.class.getDeclaredMethods()) {
       if (getter.getModifiers() == Modifier.PUBLIC && getter.getParameterCount() == 0) {

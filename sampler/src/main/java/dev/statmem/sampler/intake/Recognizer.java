@@ -95,7 +95,9 @@ public final class Recognizer {
       Thread current = Thread.currentThread();
       String library = System.getProperty("java.home") + "/lib/libmanagement.so";
       proved =
-          KnownStacks.idOf(current) != 0 && KnownStacks.prove(current, PathBoard.places(), library);
+          KnownStacks.idOf(current) != 0
+              && KnownStacks.prove(
+                  current, PathBoard.places(), library, Jvm.isSet("CheckJNICalls"));
     }
     return proved;
   }

@@ -46,8 +46,10 @@ public final class KnownStacks {
    *
    * @param board where threads post their regions; the caller keeps it alive
    * @param managementLibrary the path of the JDK's library that counts unloaded classes
+   * @param checksJni whether the JVM would refuse to read saved frames as fields
    */
-  public static native boolean prove(Thread current, long[] board, String managementLibrary);
+  public static native boolean prove(
+      Thread current, long[] board, String managementLibrary, boolean checksJni);
 
   /**
    * Begins to walk stacks, none of which is known, and returns the run's number.

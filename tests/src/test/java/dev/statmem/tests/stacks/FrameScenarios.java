@@ -287,10 +287,13 @@ public final class FrameScenarios {
     ExecutorService threads = Kit.virtualThreads();
     compared(
         8 * KIB,
-        200,
+        // The JNI checks keep the walk from the frames that are still in the heap.
+        ManagementFactory.getRuntimeMXBean().getInputArguments().contains("-Xcheck:jni")
+            ? 0
+            : 1_000,
         () -> {
           List<Future<?>> tasks = new ArrayList<>();
-          for (int task = 0; task < 1_500; task++) {
+          for (int task = 0; task < 200; task++) {
             SplittableRandom random = new SplittableRandom(task);
             Runnable leaf =
                 () -> {
@@ -304,7 +307,7 @@ public final class FrameScenarios {
                 };
             Runnable work =
                 () -> {
-                  for (int i = 0; i < 4; i++) {
+                  for (int i = 0; i < 30; i++) {
                     branch(random.nextInt(4), random.nextBoolean() ? 2 : 120, leaf);
                   }
                 };

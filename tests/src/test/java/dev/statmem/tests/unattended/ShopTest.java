@@ -71,7 +71,7 @@ class ShopTest {
     return ChildJvm.on(jdk)
         .in(folder)
         .flags("-XX:+Use" + collector + "GC", "-Xmx80m", "-XX:+ExitOnOutOfMemoryError")
-        .flags("-Dstatmem.test.briefMillis=5000")
+        .flags("-Dstatmem.test.briefMillis=5000", "-Dstatmem.test.comparedOneIn=1")
         .flags(
             "-XX:TieredStopAtLevel=1", "--enable-native-access=ALL-UNNAMED", Agents.flag(OPTIONS));
   }
@@ -194,6 +194,7 @@ class ShopTest {
     System.out.println(collector + ", " + Math.round(100 * share) + "% full: " + last.verdict());
     assertNotEquals(Verdict.Kind.GROWING, last.verdict().kind(), last.verdict()::toString);
     assertFalse(last.verdict().toString().contains("resident size"), last.verdict()::toString);
+    assertFalse(last.health().toString().contains("return addresses"), last.health()::toString);
     assertTrue(share >= leastShare, "only " + share + " of the heap was in use");
     assertTrue(Files.readString(folder.resolve("app.txt")).contains("Catalog.cache"));
   }
