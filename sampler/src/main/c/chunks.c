@@ -54,7 +54,7 @@ static bool find_fields(JNIEnv *jni, jobject current) {
   chunk.sp = field_of(jni, tail, "sp", "I");
   chunk.bottom = field_of(jni, tail, "bottom", "I");
   if (!chunk.parent || !chunk.size || !chunk.sp || !chunk.bottom ||
-      chunk.sp != field_at(offset_of(chunk.size) + (int64_t)sizeof(jint))) {
+      chunk.bottom != field_at(offset_of(chunk.sp) + (int64_t)sizeof(jint))) {
     return false;
   }
   /* The frames follow the fields. The lowest bit of that size is a flag. */

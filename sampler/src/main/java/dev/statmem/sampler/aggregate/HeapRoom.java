@@ -39,6 +39,7 @@ public final class HeapRoom {
   private double metBytes;
   private long evidenceNanos;
   private long outlookNanos;
+  private long roomyUntilNanos;
   private long alarms;
   private long nextErrorAlarmNanos;
   private boolean rung;
@@ -76,12 +77,15 @@ public final class HeapRoom {
     outlookNanos = 0;
     metBytes = survivors.bytes() + live.pinnedBytes();
     // The count may include garbage, but what no sample stands for is no more than we never saw.
+    // In a long run, the noise of what was sampled is itself larger than a small heap.
+    Tally allocated = ledger.heapTotals().allocated().added();
     double unseenBytes =
         allocatedAtStartBytes < 0
             ? use.usedBytes()
             : AllocationCounters.programBytes()
                 - allocatedAtStartBytes
-                - ledger.heapTotals().allocated().bytes();
+                - allocated.bytes()
+                - SIGMAS * Math.sqrt(allocated.bytesVariance());
     double mostUnsampledBytes = usedAtStartBytes + Math.max(0, unseenBytes);
     unsampledBytes = Math.max(0, Math.min(use.usedBytes() - metBytes, mostUnsampledBytes));
     double mostBytes =
@@ -91,7 +95,11 @@ public final class HeapRoom {
       nextErrorAlarmNanos =
           timeNanos + Math.max(ALARM_GAP_NANOS, Math.min(LONGEST_ALARM_GAP_NANOS, timeNanos));
       ring(use, timeNanos);
-    } else if (horizon.seen().count() > horizon.seen().partial() || horizon.showsLiveness()) {
+    } else if (!Jvm.stopsTheWorld() && !shown.is(Fullness.NEARLY_FULL)) {
+      // A concurrent collector's count has garbage, with which a busy program fills any heap.
+      roomyUntilNanos = timeNanos + ALARM_GAP_NANOS;
+    } else if (timeNanos >= roomyUntilNanos
+        && (horizon.seen().count() > horizon.seen().partial() || horizon.showsLiveness())) {
       ringIfNearlyFull(shown, timeNanos);
     }
     // Under G1 the limit is lower after a full collection, so a share alone can fall by itself.

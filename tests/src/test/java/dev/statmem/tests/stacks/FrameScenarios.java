@@ -64,6 +64,7 @@ public final class FrameScenarios {
   }
 
   /** Stacks that are alike at both ends, and differ in one call between. */
+  @SuppressWarnings("DuplicateBranches")
   private static void branch(int bits, int depth, Runnable leaf) {
     if (depth == 0) {
       leaf.run();
@@ -247,6 +248,7 @@ public final class FrameScenarios {
     Kit.assertNear(16 * MIB, Kit.arraysUnder(profile, "branch").heap().allocatedBytes(), 16 * KIB);
   }
 
+  @SuppressWarnings("InfiniteRecursion")
   private static void descendForEver(int depth) {
     Kit.sink = new byte[depth < 1_200 ? 200 : 0];
     descendForEver(depth + 1);

@@ -82,7 +82,7 @@ public final class RecognitionScenarios {
   private static void churnIn(int number, Sampler sampler) {
     for (int round = 0; round < 64; round++) {
       try (Region unused = number == 0 ? null : Statmem.region("thread " + number)) {
-        Kit.churn((number + 1) * 256 * KIB, KIB);
+        Kit.churn((number + 1) * 256L * KIB, KIB);
       }
       sampler.health();
     }
@@ -93,7 +93,7 @@ public final class RecognitionScenarios {
     long before = Kit.counter(sampler.snapshot(), RECOGNISED);
     Profile last = lastOfRounds(sampler, 3, () -> Kit.churn(2_048L * MIB, 16 * KIB));
     Kit.assertNear(2_048.0 * MIB, Kit.arrays(last).heap().allocatedBytes(), 2 * MIB);
-    assertEquals(1_024, Kit.arrays(last).heap().allocatedBytes().sampleCount(), 6 * 32);
+    assertEquals(1_024, (double) Kit.arrays(last).heap().allocatedBytes().sampleCount(), 6 * 32);
     assertTrue(Kit.counter(last, RECOGNISED) > before, last.health()::toString);
   }
 
