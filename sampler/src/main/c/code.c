@@ -19,7 +19,7 @@ typedef struct {
 
 /* Offsets into HotSpot's types. All that follows is written by code_locate. */
 static struct {
-  int64_t block_bytes, blob_name, frame_words, stubs, compile_id;
+  int64_t block_bytes, block_used, blob_name, frame_words, stubs, compile_id;
   int64_t const_method, const_method_bytes, const_words, code_bytes, method_number, pool, holder;
 } at;
 
@@ -44,7 +44,8 @@ static word blob_at(word pc) {
           return 0;
         }
       }
-      return heap->low + (segment << heap->segment_shift) + at.block_bytes;
+      word block = heap->low + (segment << heap->segment_shift);
+      return *(const bool *)(block + at.block_used) ? block + at.block_bytes : 0;
     }
   }
   return 0;
@@ -118,6 +119,7 @@ uint64_t code_finish(JNIEnv *jni, const trail *walked) {
 
 static bool locate_fields(JNIEnv *jni) {
   at.block_bytes = vm_size(jni, "HeapBlock");
+  at.block_used = vm_offset(jni, "HeapBlock::Header", "_used");
   at.blob_name = vm_offset(jni, "CodeBlob", "_name");
   at.frame_words = vm_offset(jni, "CodeBlob", "_frame_size");
   at.stubs = vm_offset(jni, "nmethod", "_stub_offset");
@@ -129,9 +131,9 @@ static bool locate_fields(JNIEnv *jni) {
   at.method_number = vm_offset(jni, "ConstMethod", "_method_idnum");
   at.pool = vm_offset(jni, "ConstMethod", "_constants");
   at.holder = vm_offset(jni, "ConstantPool", "_pool_holder");
-  return (at.block_bytes | at.blob_name | at.frame_words | at.stubs | at.compile_id |
-          at.const_method | at.const_method_bytes | at.const_words | at.code_bytes |
-          at.method_number | at.pool | at.holder) >= 0;
+  return (at.block_bytes | at.block_used | at.blob_name | at.frame_words | at.stubs |
+          at.compile_id | at.const_method | at.const_method_bytes | at.const_words |
+          at.code_bytes | at.method_number | at.pool | at.holder) >= 0;
 }
 
 static bool locate_interpreter(JNIEnv *jni) {

@@ -11,15 +11,13 @@
 
 typedef uintptr_t word;
 
-/* Words from an interpreted frame's pointer, on x86-64. */
-enum {
-  RETURN_ADDRESS = 1,
-  CALLER_FP = 0,
-  CALLER_SP = -1,
-  METHOD = -3,
-  LOCALS = -7,
-  BYTECODE_POINTER = -8
-};
+/* Words from the frame pointer of an interpreted frame, and of a call from C. */
+enum { RETURN_ADDRESS = 1, CALLER_FP = 0, CALLER_SP = -1, METHOD = -3 };
+#ifdef __aarch64__
+enum { LOCALS = -8, BYTECODE_POINTER = -9, CALL_WRAPPER = -8 };
+#else
+enum { LOCALS = -7, BYTECODE_POINTER = -8, CALL_WRAPPER = -6 };
+#endif
 
 typedef enum {
   CODE_UNKNOWN,

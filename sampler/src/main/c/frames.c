@@ -8,9 +8,6 @@
 
 #define PROOF_FRAMES 64
 
-/* Words from an entry frame's pointer, on x86-64. */
-#define CALL_WRAPPER (-6)
-
 /* Offsets into HotSpot's types. All three are written by frames_prove. */
 static struct {
   int64_t environment, stack_base, anchor, anchor_sp, anchor_fp, anchor_pc, wrapper_anchor;

@@ -1,5 +1,7 @@
 package dev.statmem.sampler.intake;
 
+import java.util.Map;
+
 import dev.statmem.internal.model.Tally;
 import dev.statmem.sampler.intake.region.PathBoard;
 import dev.statmem.sampler.intake.region.RegionPath;
@@ -19,7 +21,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Recognizer {
   private static final String SWITCH_PROPERTY = "statmem.walk";
-  private static final Set<Integer> TESTED_JDKS = Set.of(17, 21, 25);
+
+  /** The JDKs that the tests have run the walk on, for each processor under Linux. */
+  private static final Map<String, Set<Integer>> TESTED =
+      Map.of("amd64", Set.of(17, 21, 25), "aarch64", Set.of(17));
 
   /** Gives all stacks one hash, so that tests can see one being taken for another. */
   private static final boolean BLIND = Boolean.getBoolean("statmem.test.blindWalk");
@@ -85,9 +90,8 @@ public final class Recognizer {
     return Shim.isLoaded()
         && Jvm.showsFlags()
         && !Jvm.isSet("ShowCarrierFrames")
-        && TESTED_JDKS.contains(Runtime.version().feature())
         && System.getProperty("os.name", "").equals("Linux")
-        && System.getProperty("os.arch", "").equals("amd64");
+        && TESTED.getOrDefault(System.getProperty("os.arch", ""), Set.of()).contains(Runtime.version().feature());
   }
 
   private static synchronized boolean isProved() {

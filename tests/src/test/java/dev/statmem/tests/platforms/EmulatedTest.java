@@ -1,5 +1,11 @@
 package dev.statmem.tests.platforms;
 
+import dev.statmem.tests.harness.Scenarios;
+
+import dev.statmem.tests.stacks.FrameScenarios;
+
+import org.junit.jupiter.api.Test;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -55,6 +61,20 @@ class EmulatedTest {
   private static Profile at(Profile profile, String method) {
     return profile.filter(
         site -> !site.stack().isEmpty() && site.stack().get(0).methodName().equals(method));
+  }
+
+  @Test
+  void everyRecognisedStackIsTheJvmsOwnOnArm() {
+    String scenarios = FrameScenarios.class.getName() + "#";
+    java(
+        Guest.ARM,
+        "-XX:TieredStopAtLevel=4",
+        "-Dstatmem.test.comparedOneIn=1",
+        "-cp",
+        System.getProperty("java.class.path"),
+        Scenarios.class.getName(),
+        scenarios + "loopsThatAreReplacedOnTheStack",
+        scenarios + "methodHandlesReflectionAndProxies");
   }
 
   @ParameterizedTest
