@@ -17,7 +17,7 @@ typedef struct {
   int32_t segment_shift;
 } code_heap;
 
-/* Offsets into HotSpot's types. All that follows is written by code_locate. */
+/* Offsets into HotSpot's types. All that follows is written once, as it is located. */
 static struct {
   int64_t block_bytes, block_used, blob_name, frame_words, stubs, compile_id;
   int64_t const_method, const_method_bytes, const_words, code_bytes, method_number, pool, holder;
@@ -51,9 +51,13 @@ static word blob_at(word pc) {
   return 0;
 }
 
+static bool is_named(word name, const char *beginning) {
+  return strncmp((const char *)name, beginning, strlen(beginning)) == 0;
+}
+
 static bool is_compiled_method(word name) {
   if (name != atomic_load_explicit(&compiled_name, memory_order_relaxed)) {
-    if (strcmp((const char *)name, "nmethod") != 0) {
+    if (!is_named(name, "nmethod")) {
       return false;
     }
     atomic_store_explicit(&compiled_name, name, memory_order_relaxed);
@@ -71,15 +75,16 @@ code code_at(word pc) {
   }
   word name = word_at(blob + at.blob_name, 0);
   int32_t frame_words = int_at(blob + at.frame_words);
-  if (frame_words < 2) {
-    bool barrier = strstr((const char *)name, "StubRoutines (continuation") != NULL;
-    return (code){.kind = barrier ? CODE_BARRIER : CODE_UNKNOWN};
-  } else if (is_compiled_method(name)) {
+  if (frame_words >= 2 && is_compiled_method(name)) {
     /* A frame that is being deoptimised returns into its method's stubs. */
     bool deoptimised = pc >= blob + (word)int_at(blob + at.stubs);
     return (code){deoptimised ? CODE_UNKNOWN : CODE_COMPILED, frame_words,
                   int_at(blob + at.compile_id)};
-  } else if (strcmp((const char *)name, "native nmethod") == 0) {
+  } else if (is_named(name, "DeoptimizationBlob") || is_named(name, "UncommonTrapBlob")) {
+    return (code){.kind = CODE_DEOPTIMISER};
+  } else if (frame_words < 2) {
+    return (code){.kind = is_named(name, "StubRoutines (continuation") ? CODE_BARRIER : CODE_UNKNOWN};
+  } else if (is_named(name, "native nmethod")) {
     return (code){CODE_NATIVE, frame_words, int_at(blob + at.compile_id)};
   }
   return (code){CODE_STUB, frame_words, 0};
@@ -171,9 +176,12 @@ static bool locate_code_heaps(JNIEnv *jni) {
   return heap_count <= MAX_CODE_HEAPS;
 }
 
-bool code_locate(JNIEnv *jni, const char *management_library) {
+bool code_locate(JNIEnv *jni) {
+  return locate_fields(jni) && locate_interpreter(jni) && locate_code_heaps(jni);
+}
+
+bool code_locate_unloading(const char *management_library) {
   unloaded_classes = (jlong(*)(JNIEnv *, jobject))platform_symbol_in_file(
       management_library, "Java_sun_management_VMManagementImpl_getUnloadedClassCount");
-  return unloaded_classes != NULL && locate_fields(jni) && locate_interpreter(jni) &&
-         locate_code_heaps(jni);
+  return unloaded_classes != NULL;
 }

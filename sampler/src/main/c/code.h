@@ -26,6 +26,7 @@ typedef enum {
   CODE_COMPILED,
   CODE_NATIVE,  /* the wrapper of a native method */
   CODE_STUB,    /* the JVM's own, with a frame */
+  CODE_DEOPTIMISER,
   CODE_BARRIER, /* a virtual thread's way back to the frames that it has left in the heap */
 } code_kind;
 
@@ -64,7 +65,10 @@ static inline void trail_add_interpreted(trail *self, word method, word bytecode
 }
 
 /* Finds the offsets. The others may be called only after it has returned true. */
-bool code_locate(JNIEnv *jni, const char *management_library);
+bool code_locate(JNIEnv *jni);
+
+/* Finds the count of unloaded classes, which code_finish needs too. */
+bool code_locate_unloading(const char *management_library);
 
 /* Takes the return address of one of this thread's frames, whose code is never freed. */
 code code_at(word pc);

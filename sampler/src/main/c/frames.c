@@ -1,5 +1,6 @@
 #include "frames.h"
 
+#include <stdatomic.h>
 #include <stddef.h>
 
 #include "chunks.h"
@@ -7,13 +8,15 @@
 #include "vm_tables.h"
 
 #define PROOF_FRAMES 64
+#define LAST_KNOWN_JDK 25
 
-/* Offsets into HotSpot's types. All three are written by frames_prove. */
+/* Offsets into HotSpot's types. All that follows is written once, before it is used. */
 static struct {
   int64_t environment, stack_base, anchor, anchor_sp, anchor_fp, anchor_pc, wrapper_anchor;
 } at;
 static jfieldID native_thread_field;
 static bool chunks_readable;
+static _Atomic bool located;
 
 typedef struct {
   word sp, fp, pc;
@@ -93,13 +96,22 @@ static progress leave(frame *self, trail *walked, code found) {
   }
 }
 
-static progress begin(JNIEnv *jni, frame *self, trail *walked) {
+static progress enter_thread(JNIEnv *jni, frame *self) {
   word thread = (word)jni - at.environment;
-  walked->hash = 1;
-  walked->frames = walked->method_count = 0;
   self->low = (word)self;
   self->high = word_at(thread + at.stack_base, 0);
   return enter_anchor(self, thread + at.anchor);
+}
+
+static progress begin(JNIEnv *jni, frame *self, trail *walked) {
+  walked->hash = 1;
+  walked->frames = walked->method_count = 0;
+  return enter_thread(jni, self);
+}
+
+bool frames_deoptimising(JNIEnv *jni) {
+  frame top;
+  return located && enter_thread(jni, &top) == GOES_ON && code_at(top.pc).kind == CODE_DEOPTIMISER;
 }
 
 uint64_t frames_hash(JNIEnv *jni, jthread current) {
@@ -122,7 +134,7 @@ uint64_t frames_hash(JNIEnv *jni, jthread current) {
   return whole ? code_finish(jni, &walked) : 0;
 }
 
-static bool locate(JNIEnv *jni, jthread current) {
+static bool locate_anchors(JNIEnv *jni, jthread current) {
   at.environment = vm_environment_offset(jni, current);
   at.stack_base = vm_offset(jni, "JavaThread", "_stack_base");
   at.anchor = vm_offset(jni, "JavaThread", "_anchor");
@@ -132,6 +144,15 @@ static bool locate(JNIEnv *jni, jthread current) {
   at.wrapper_anchor = vm_offset(jni, "JavaCallWrapper", "_anchor");
   return (at.environment | at.stack_base | at.anchor | at.anchor_sp | at.anchor_fp | at.anchor_pc |
           at.wrapper_anchor) >= 0;
+}
+
+bool frames_locate(JNIEnv *jni, jvmtiEnv *jvmti, jthread current) {
+  jint version = 0;
+  (*jvmti)->GetVersionNumber(jvmti, &version);
+  located = located ||
+            ((version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR <= LAST_KNOWN_JDK &&
+             locate_anchors(jni, current) && code_locate(jni));
+  return located;
 }
 
 /* The walk must reach the thread's first frame, and meet the JVM's bytecodes in the JVM's order. */
@@ -164,7 +185,7 @@ static bool agrees_with_jvm(JNIEnv *jni, jvmtiEnv *jvmti) {
 
 bool frames_prove(JNIEnv *jni, jvmtiEnv *jvmti, jthread current, const char *management_library,
                   bool reads_chunks) {
-  if (!locate(jni, current) || !code_locate(jni, management_library)) {
+  if (!frames_locate(jni, jvmti, current) || !code_locate_unloading(management_library)) {
     return false;
   }
   native_thread_field = (*jni)->GetFieldID(jni, (*jni)->GetObjectClass(jni, current), "eetop", "J");

@@ -12,6 +12,7 @@
 #include <string.h>
 
 #include "clones.h"
+#include "frames.h"
 #include "hotspot.h"
 #include "known.h"
 #include "proof.h"
@@ -90,6 +91,10 @@ static bool contain_exception(JNIEnv *jni) {
   return true;
 }
 
+static bool may_call_java(JNIEnv *jni) {
+  return !(*jni)->ExceptionCheck(jni) && !frames_deoptimising(jni);
+}
+
 static bool allocate_junk(JNIEnv *jni, jsize length) {
   jbyteArray junk = (*jni)->NewByteArray(jni, length);
   if (contain_exception(jni)) {
@@ -136,7 +141,7 @@ typedef struct {
 
 /* Hands a picked object on, and returns the interval for the thread's next gap. */
 static int64_t take_sample(JNIEnv *jni, thread_state *self, event *picked, int64_t interval_bytes) {
-  if (picked->thread == NULL || (*jni)->ExceptionCheck(jni)) {
+  if (picked->thread == NULL || !may_call_java(jni)) {
     return interval_bytes;
   }
   if (skip_clones && is_cloned_instance(picked->type)) {
@@ -192,7 +197,7 @@ static void aim(JNIEnv *jni, thread_state *self, int64_t position) {
 }
 
 static bool carries_virtual_threads(JNIEnv *jni, event *seen) {
-  if (seen->thread == NULL || (*jni)->ExceptionCheck(jni)) {
+  if (seen->thread == NULL || !may_call_java(jni)) {
     return false;
   }
   bool carries = (*jni)->CallStaticBooleanMethod(jni, sampler_class, is_on_carrier);
@@ -233,7 +238,7 @@ static void on_aimed_event(JNIEnv *jni, thread_state *self, event *seen, bool fr
 
 /* Returns the JVM's public count of this thread's bytes, or at most 0 if it has none. */
 static int64_t public_position(JNIEnv *jni) {
-  if ((*jni)->ExceptionCheck(jni)) {
+  if (!may_call_java(jni)) {
     return 0;
   }
   jlong position = (*jni)->CallStaticLongMethod(jni, sampler_class, allocated_bytes);
@@ -459,6 +464,7 @@ NATIVE(jint, open)(JNIEnv *jni, jclass sampler, jboolean skip, jboolean wait, jl
 
 NATIVE(jint, prove)(JNIEnv *jni, jclass sampler, jthread thread, jlong skew_bytes) {
   (void)sampler;
+  frames_locate(jni, jvmti, thread);
   if (events_wait) {
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, thread);
   }

@@ -6,44 +6,63 @@
 
 #define MAX_THREAD_BYTES 65536
 
-/* Returns the word that HotSpot exports as gHotSpotVM<table><suffix>, or -1. */
-static int64_t exported(JNIEnv *jni, const char *table, const char *suffix) {
-  char name[64] = "gHotSpotVM";
-  void *jvm = (void *)(*jni)->GetVersion; /* any address in HotSpot's library */
-  int64_t *word = platform_symbol(jvm, strcat(strcat(name, table), suffix));
+/* One of HotSpot's tables, and where its columns lie in a row. */
+typedef struct {
+  int64_t rows, stride, type_at, field_at, offset_at, address_at, size_at;
+} table;
+
+/* Found once, since that is slow. Threads that race here write the same values. */
+static table fields, types;
+
+/* Returns a word that HotSpot exports, or -1. */
+static int64_t exported(JNIEnv *jni, const char *name) {
+  int64_t *word = platform_symbol((void *)(*jni)->GetVersion, name); /* in HotSpot's library */
   return word == NULL ? -1 : *word;
 }
 
+static void find_tables(JNIEnv *jni) {
+  if (fields.stride == 0) {
+    types = (table){exported(jni, "gHotSpotVMTypes"),
+                    exported(jni, "gHotSpotVMTypeEntryArrayStride"),
+                    exported(jni, "gHotSpotVMTypeEntryTypeNameOffset"),
+                    .size_at = exported(jni, "gHotSpotVMTypeEntrySizeOffset")};
+    fields = (table){exported(jni, "gHotSpotVMStructs"),
+                     exported(jni, "gHotSpotVMStructEntryArrayStride"),
+                     exported(jni, "gHotSpotVMStructEntryTypeNameOffset"),
+                     exported(jni, "gHotSpotVMStructEntryFieldNameOffset"),
+                     exported(jni, "gHotSpotVMStructEntryOffsetOffset"),
+                     exported(jni, "gHotSpotVMStructEntryAddressOffset"),
+                     .size_at = -1};
+  }
+}
+
 /* Returns one column of a type's row, or with a field's name of that field's row. */
-static int64_t look_up(JNIEnv *jni, const char *type, const char *field, const char *column) {
-  const char *table = field == NULL ? "Type" : "Struct";
-  int64_t rows = exported(jni, table, "s");
-  int64_t stride = exported(jni, table, "EntryArrayStride");
-  int64_t type_at = exported(jni, table, "EntryTypeNameOffset");
-  int64_t field_at = field == NULL ? 0 : exported(jni, table, "EntryFieldNameOffset");
-  int64_t value_at = exported(jni, table, column);
-  if (rows == 0 || (rows | stride | type_at | field_at | value_at) < 0) {
+static int64_t look_up(const table *in, const char *type, const char *field, int64_t column_at) {
+  if (in->rows == 0 || (in->rows | in->stride | in->type_at | in->field_at | column_at) < 0) {
     return -1;
   }
-  for (char *row = (char *)(intptr_t)rows; *(char **)(row + type_at) != NULL; row += stride) {
-    if ((field == NULL || strcmp(*(char **)(row + field_at), field) == 0) &&
-        strcmp(*(char **)(row + type_at), type) == 0) {
-      return *(int64_t *)(row + value_at);
+  for (char *row = (char *)(intptr_t)in->rows; *(char **)(row + in->type_at); row += in->stride) {
+    if ((field == NULL || strcmp(*(char **)(row + in->field_at), field) == 0) &&
+        strcmp(*(char **)(row + in->type_at), type) == 0) {
+      return *(int64_t *)(row + column_at);
     }
   }
   return -1;
 }
 
 int64_t vm_offset(JNIEnv *jni, const char *type, const char *field) {
-  return look_up(jni, type, field, "EntryOffsetOffset");
+  find_tables(jni);
+  return look_up(&fields, type, field, fields.offset_at);
 }
 
 int64_t vm_static_address(JNIEnv *jni, const char *type, const char *field) {
-  return look_up(jni, type, field, "EntryAddressOffset");
+  find_tables(jni);
+  return look_up(&fields, type, field, fields.address_at);
 }
 
 int64_t vm_size(JNIEnv *jni, const char *type) {
-  return look_up(jni, type, NULL, "EntrySizeOffset");
+  find_tables(jni);
+  return look_up(&types, type, NULL, types.size_at);
 }
 
 int64_t vm_environment_offset(JNIEnv *jni, jobject current) {

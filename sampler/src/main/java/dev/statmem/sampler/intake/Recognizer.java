@@ -1,7 +1,5 @@
 package dev.statmem.sampler.intake;
 
-import java.util.Map;
-
 import dev.statmem.internal.model.Tally;
 import dev.statmem.sampler.intake.region.PathBoard;
 import dev.statmem.sampler.intake.region.RegionPath;
@@ -11,6 +9,7 @@ import dev.statmem.sampler.shim.GcEvents;
 import dev.statmem.sampler.shim.KnownStacks;
 import dev.statmem.sampler.shim.Shim;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -91,7 +90,9 @@ public final class Recognizer {
         && Jvm.showsFlags()
         && !Jvm.isSet("ShowCarrierFrames")
         && System.getProperty("os.name", "").equals("Linux")
-        && TESTED.getOrDefault(System.getProperty("os.arch", ""), Set.of()).contains(Runtime.version().feature());
+        && TESTED
+            .getOrDefault(System.getProperty("os.arch", ""), Set.of())
+            .contains(Runtime.version().feature());
   }
 
   private static synchronized boolean isProved() {

@@ -122,6 +122,15 @@ class CallbackRulesTest {
         .passes(StartScenarios.class, "clonesAreSkippedAndCounted");
   }
 
+  @MatrixOnly
+  @OnEachJdk
+  void noJavaRunsInsideADeoptimisation(Jdk jdk) {
+    ChildJvm.on(jdk)
+        .engine(Engine.JVMTI)
+        .flags("-Xbatch", "-XX:CompileCommand=dontinline,*::invalidateIf")
+        .passes(DeoptimisationScenarios.class, "noJavaRunsWhileTheJvmRebuildsObjects");
+  }
+
   @OnEachJdk
   void threadThatIsStillBeingAttachedIsTolerated(Jdk jdk) {
     var result = ChildJvm.on(jdk).engine(Engine.JVMTI).run(ReturnFromMain.class.getName()).ok();

@@ -1,11 +1,5 @@
 package dev.statmem.tests.platforms;
 
-import dev.statmem.tests.harness.Scenarios;
-
-import dev.statmem.tests.stacks.FrameScenarios;
-
-import org.junit.jupiter.api.Test;
-
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -17,12 +11,15 @@ import dev.statmem.tests.harness.ChildJvm;
 import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Command.Result;
 import dev.statmem.tests.harness.MatrixOnly;
+import dev.statmem.tests.harness.Scenarios;
 import dev.statmem.tests.harness.Tools;
+import dev.statmem.tests.stacks.FrameScenarios;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
