@@ -16,6 +16,7 @@ import dev.statmem.internal.spi.VerdictListener;
 import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.intake.region.Muted;
 import dev.statmem.sampler.intake.region.ThreadCells;
+import dev.statmem.sampler.jvm.Stops;
 import dev.statmem.sampler.watch.LeakWatch;
 
 /**
@@ -188,7 +189,7 @@ final class RunningSampler implements SamplerServices {
   @Override
   public void noteExit() {
     try (Muted unused = cells.mute()) {
-      snapshots.noteExit();
+      Stops.begin();
     }
   }
 

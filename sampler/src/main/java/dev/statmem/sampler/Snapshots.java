@@ -17,7 +17,6 @@ import dev.statmem.sampler.aggregate.Outlook;
 import dev.statmem.sampler.aggregate.Tables;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.holders.HolderSearch;
-import dev.statmem.sampler.host.gc.Stops;
 import dev.statmem.sampler.host.listen.Listeners;
 import dev.statmem.sampler.watch.Rounds;
 import java.time.Duration;
@@ -38,7 +37,6 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
   private final SamplerOptions options;
   private final Aggregator aggregator;
   private final Rounds rounds;
-  private final Stops stops;
   private final FailedProfiles failed;
   private final Listeners listeners;
   private final Counters counters;
@@ -47,14 +45,12 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
       SamplerOptions options,
       Aggregator aggregator,
       Rounds rounds,
-      Stops stops,
       FailedProfiles failed,
       Listeners listeners,
       Counters counters) {
     this.options = options;
     this.aggregator = aggregator;
     this.rounds = rounds;
-    this.stops = stops;
     this.failed = failed;
     this.listeners = listeners;
     this.counters = counters;
@@ -107,14 +103,8 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
         return profile.withNotes(List.of(note));
       }
     }
-    FoundHolders found;
-    stops.begin();
-    try {
-      found =
-          targets.search(Duration.ofNanos(Math.max(0, pauseNanos)), options.holderMemoryBytes());
-    } finally {
-      stops.end();
-    }
+    FoundHolders found =
+        targets.search(Duration.ofNanos(Math.max(0, pauseNanos)), options.holderMemoryBytes());
     // What a user asks for once says only how things are now. The rest is kept for later.
     boolean keeps =
         request.collect() != Collect.FULL || !request.limit().equals(SnapshotRequest.NO_LIMIT);
@@ -156,10 +146,6 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
       counters.contain(failure);
       return failed.get().health();
     }
-  }
-
-  void noteExit() {
-    stops.begin();
   }
 
   void mark(String label) {

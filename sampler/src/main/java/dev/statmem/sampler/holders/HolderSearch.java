@@ -2,6 +2,7 @@ package dev.statmem.sampler.holders;
 
 import dev.statmem.sampler.holders.HeapWalk.Ending;
 import dev.statmem.sampler.jvm.Jvm;
+import dev.statmem.sampler.jvm.Stops;
 import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -181,7 +182,13 @@ public final class HolderSearch {
       int[] nodes = IntStream.of(indexes).map(index -> nodeOf(walk, index)).toArray();
       Object[] starts = frames == FROM_CLASSES ? starts(types, threads) : null;
       long startNanos = System.nanoTime();
-      Ending ending = walk.run(starts, pauseNanos, followSoft);
+      Ending ending;
+      Stops.begin();
+      try {
+        ending = walk.run(starts, pauseNanos, followSoft);
+      } finally {
+        Stops.end();
+      }
       budget.spend(System.nanoTime() - startNanos);
       grouped = walk.grouped();
       references = walk.referenceCount();

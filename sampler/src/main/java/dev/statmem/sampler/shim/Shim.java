@@ -42,6 +42,8 @@ public final class Shim {
     for (String folder : folders()) {
       try (Unpacking copy = new Unpacking(Path.of(folder).toAbsolutePath(), name)) {
         System.load(copy.write(library));
+        // A thread's first sample may need this at once, while that thread is loading a class.
+        KnownStacks.idOf(Thread.currentThread());
         loaded = true;
         return;
       } catch (IOException | InvalidPathException | UnsatisfiedLinkError | SecurityException e) {

@@ -13,6 +13,7 @@ import dev.statmem.Region;
 import dev.statmem.Sampler;
 import dev.statmem.Statmem;
 import dev.statmem.examples.workloads.Mix;
+import dev.statmem.sampler.jvm.Jvm;
 import dev.statmem.tests.contract.Kit;
 import dev.statmem.tests.harness.Scenarios;
 import java.lang.management.ManagementFactory;
@@ -51,7 +52,12 @@ public final class AimingScenarios {
         aimed > 1000 && Kit.counter(profile, "lateSamples") < mostLate,
         mix + ": " + profile.health());
     assertEquals(0, profile.health().biasAllowance());
-    assertEquals(List.of(), profile.health().notes());
+    // Generational ZGC can't free what is followed, so there that is thinned.
+    assertEquals(
+        List.of(),
+        profile.health().notes().stream()
+            .filter(note -> !(Jvm.hasGenerationalZgc() && note.contains("thinned the followed")))
+            .toList());
   }
 
   /** Plainly, JDK 17 is off by 93% on the first of these, and every JDK by 57% on the last. */

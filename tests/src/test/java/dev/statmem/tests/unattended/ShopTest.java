@@ -138,9 +138,13 @@ class ShopTest {
     assertEquals(report, Files.readString(folder.resolve("app.heap-full.txt")));
     assertTrue(
         report.matches("(?s)GROWING: [^\\n]*com.example.shop[.a-z]*." + leak.line + ".*"), report);
-    // The last search may be from when the leak was still smaller than the cache.
+    // The last search may be from when the leak was still smaller than the cache. A leak so fast
+    // that only the whole heap is seen to grow has its holder in the last table alone.
     String growing = report.substring(0, report.indexOf("Statmem profile of"));
-    assertTrue(Pattern.compile("held by .*" + leak.holder).matcher(growing).find(), report);
+    List<String> holders = report.substring(report.indexOf("Holders of live")).lines().toList();
+    String largest = holders.get(1) + holders.get(2).replaceFirst(".*?(, through |$)", " -> ");
+    assertTrue(
+        Pattern.compile("held by .*" + leak.holder).matcher(growing + largest).find(), report);
 
     Profile replay = Profiles.read(folder.resolve("app.smlog"));
     assertTrue(

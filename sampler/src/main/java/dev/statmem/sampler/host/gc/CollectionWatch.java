@@ -1,6 +1,7 @@
 package dev.statmem.sampler.host.gc;
 
 import dev.statmem.sampler.jvm.Jvm;
+import dev.statmem.sampler.jvm.Stops;
 import dev.statmem.sampler.shim.GcEvents;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
@@ -37,7 +38,7 @@ public final class CollectionWatch implements AutoCloseable {
   private final boolean followsOffHeap;
   private final boolean stopsTheWorld = Jvm.stopsTheWorld();
   private final long pausedMillisAtStart;
-  private final Stops stops = new Stops();
+  private final long stoppedNanosAtStart = Stops.nanos();
 
   // Written by whoever starts and closes the run.
   private volatile long events;
@@ -124,11 +125,7 @@ public final class CollectionWatch implements AutoCloseable {
 
   /** Returns how long collections and other stops have kept the program from its work. */
   public long pausedNanos() {
-    return (pausedMillis() - pausedMillisAtStart) * 1_000_000 + stops.nanos();
-  }
-
-  public Stops stops() {
-    return stops;
+    return (pausedMillis() - pausedMillisAtStart) * 1_000_000 + Stops.nanos() - stoppedNanosAtStart;
   }
 
   /** Returns whether a bean counts the collections of the whole heap apart from the others. */
