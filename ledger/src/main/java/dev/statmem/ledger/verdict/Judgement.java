@@ -37,6 +37,9 @@ public final class Judgement {
   /** A line is named in place of its fastest site if it grows this many times as fast. */
   private static final double SPREAD_RATIO = 1.2;
 
+  /** A program that is paused for this share of its time hardly gets to its work. */
+  private static final double CHOKED_SHARE = 0.6;
+
   private static final Predicate<Site> STRONG = site -> !HolderGroup.areMostlySoft(site.holders());
 
   final Profile profile;
@@ -62,7 +65,9 @@ public final class Judgement {
     points = profile.health().liveTracking() ? profile.history().points() : List.of();
     ranOut = ranOut(points);
     Point newest = points.isEmpty() ? Axis.ORIGIN : points.get(points.size() - 1);
-    Axis whole = Axis.byClock(points, ranOut != null ? ranOut : newest, Point::showsLiveness);
+    Axis whole =
+        Axis.byClock(
+            points, lastWithRoom(points, ranOut != null ? ranOut : newest), Point::showsLiveness);
     Axis marks = whole.marks();
     evidence = marks.canBeJudged() && !haveEnded(marks, whole) ? marks : whole;
     judgeHeap(newest);
@@ -91,6 +96,19 @@ public final class Judgement {
       }
     }
     return first;
+  }
+
+  /** A nearly full heap may be collected for long before the JVM gives up. No leak rises there. */
+  private static Point lastWithRoom(List<Point> points, Point end) {
+    return points.stream()
+        .filter(at -> at.number() < end.number() && at.showsLiveness() && at.bySite())
+        .filter(at -> at.heap().is(Fullness.NEARLY_FULL))
+        .filter(
+            at ->
+                end.heap().pausedNanos() - at.heap().pausedNanos()
+                    > CHOKED_SHARE * (end.timeNanos() - at.timeNanos()))
+        .findFirst()
+        .orElse(end);
   }
 
   /** Marks give way once the program has gone without them for longer than it made them. */
