@@ -64,6 +64,7 @@ class AimingTest {
   }
 
   /** One word lower lies the thread's count of bytes, and one higher the next field. */
+  @MatrixOnly
   @OnEachJdk
   void wrongOffsetFailsTheProofBeforeAnyWrite(Jdk jdk) {
     for (int skewBytes : new int[] {-8, 8}) {

@@ -60,6 +60,7 @@ class ContractTest {
                     .tests());
   }
 
+  @MatrixOnly
   @TestFactory
   Stream<DynamicNode> shimPassesTheJniChecks() {
     return Jdk.selected()
