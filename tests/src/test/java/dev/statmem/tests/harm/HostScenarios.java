@@ -160,7 +160,15 @@ public final class HostScenarios {
     for (int path = 0; path < 3000; path++) {
       descend(900, path);
     }
-    Kit.assertNear(3000 * 2 * KIB, sampler.snapshot().since(before).heap().allocatedBytes(), KIB);
+    // Another thread may end a gap of 512 KiB meanwhile. Evicted and lost samples have no stack.
+    Profile all = sampler.snapshot().since(before);
+    double bytes =
+        Kit.arrays(all).heap().allocatedBytes().value()
+            + all.sites().stream()
+                .filter(site -> site.type().startsWith("("))
+                .mapToDouble(site -> site.usage().allocatedBytes().value())
+                .sum();
+    assertEquals(3000 * 2 * KIB, bytes, 6 * Math.sqrt(3000.0 * 2 * KIB * KIB));
     sampler.close();
   }
 
