@@ -10,7 +10,7 @@ import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.LiveSample;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.ledger.naming.HolderGroup;
-import dev.statmem.ledger.naming.OffHeap;
+import dev.statmem.ledger.naming.Remarks;
 import dev.statmem.ledger.naming.OwnCode;
 import java.io.IOException;
 import java.nio.IntBuffer;
@@ -54,7 +54,7 @@ final class SiteJson {
     out.objects(
         "sites",
         profile.rows(),
-        site -> write(out, site, stacks.of(IntBuffer.wrap(numbers.of(site.key().stack())))));
+        site -> write(out, profile, site, stacks.of(IntBuffer.wrap(numbers.of(site.key().stack())))));
     out.array("stacks", stacks.values(), out::integers);
     out.objects(
         "frames",
@@ -76,7 +76,7 @@ final class SiteJson {
         frame.get("lineNumber").smallCount());
   }
 
-  private static void write(Output out, Site site, int stackIndex) throws IOException {
+  private static void write(Output out, Profile profile, Site site, int stackIndex) throws IOException {
     SiteKey key = site.key();
     out.integer("id", site.id());
     out.integer("stack", stackIndex);
@@ -86,7 +86,7 @@ final class SiteJson {
     out.string("type", key.type());
     out.strings("regions", key.regions());
     out.string("resourceKind", key.resourceKind());
-    out.string("remark", OffHeap.remark(key));
+    out.string("remark", Remarks.of(profile, site));
     UsageJson.writeEstimates(site.usage(), out::briefEstimate);
     UsageJson.writeSums(out, site.usage());
     if (!site.liveSamples().isEmpty()) {

@@ -1,5 +1,7 @@
 package dev.statmem.export.text;
 
+import dev.statmem.ledger.naming.Remarks;
+
 import dev.statmem.Estimate;
 import dev.statmem.Profile;
 import dev.statmem.Site;
@@ -89,7 +91,7 @@ final class UsageTables {
   void writeSites(SiteNames names, int top, Sheet out) throws IOException {
     // A pool's chunks get rows of their own, since the line that took them is not to blame.
     List<SiteGroup> sites =
-        SiteGroup.of(profile, kind, site -> names.name(site) + OffHeap.aside(site.key()));
+        SiteGroup.of(profile, kind, site -> names.name(site) + Remarks.aside(profile, site));
     for (Side side : sides()) {
       writeTop("site", sites, side, top, group -> group.name() + mainType(group, side), out);
     }

@@ -67,8 +67,6 @@ public final class Contest {
 
   private void enter(Profiler profiler) throws IOException {
     List<String> flags = new ArrayList<>(MeasuredJvm.STEADY);
-    // The clock would miss the last work of a compiler thread that ends.
-    flags.add("-XX:-UseDynamicNumberOfCompilerThreads");
     flags.add("-Dstatmem.walk=" + (profiler != Profiler.JVM_WALK));
     flags.addAll(settings.jvmFlags);
     MeasuredJvm jvm =
@@ -110,9 +108,6 @@ public final class Contest {
         }
       }
     } while (System.nanoTime() < endNanos);
-    for (Contestant contestant : contestants.values()) {
-      contestant.settle();
-    }
   }
 
   private void race() throws IOException, InterruptedException {

@@ -25,8 +25,7 @@ public final class ContestSettings {
   @Option(
       names = "--trim",
       description =
-          "Share of slices to leave out at each end, which hides rare costs such as the JIT's"
-              + " (${DEFAULT-VALUE}).")
+          "Share of slices to leave out at each end, which hides rare costs (${DEFAULT-VALUE}).")
   double trimmedShare = 0.2;
 
   @Option(

@@ -9,11 +9,8 @@ import java.util.concurrent.TimeUnit;
 
 /** The parent's end of a {@link Worker}, with the slices that it has run. */
 final class Contestant {
-  /** Longer than a round of Statmem's collector, so that a slice pays for the work it left. */
+  /** Longer than a round of Statmem's aggregator, so that a slice pays for the work it left. */
   private static final long SETTLE_NANOS = 120_000_000;
-
-  /** Keeps the aftermath of switching out of the slice. */
-  private static final long SWITCH_MILLIS = 10;
 
   private final MeasuredJvm jvm;
   private final ProcessClock clock;
@@ -21,11 +18,6 @@ final class Contestant {
   private final List<Slice> offSlices = new ArrayList<>();
 
   private boolean on;
-
-  // The slice that has run but not yet settled, if the reply is not empty.
-  private double[] reply = {};
-  private ProcessClock.Reading start = new ProcessClock.Reading(0, 0);
-  private long endNanos;
 
   Contestant(MeasuredJvm jvm) throws IOException {
     this.jvm = jvm;
@@ -48,23 +40,14 @@ final class Contestant {
   }
 
   void runSlice(boolean profiled) throws IOException, InterruptedException {
-    settle();
     switchTo(profiled);
-    start = clock.read();
-    reply = jvm.ask("slice");
-    endNanos = System.nanoTime();
-  }
-
-  /** Books the latest slice, once the JVM has had time to finish what it deferred. */
-  void settle() throws IOException, InterruptedException {
-    if (reply.length > 0) {
-      TimeUnit.NANOSECONDS.sleep(endNanos + SETTLE_NANOS - System.nanoTime());
-      ProcessClock.Reading end = clock.read();
-      double cpuNanos = (double) (end.allNanos() - start.allNanos()) + reply[3];
-      double backgroundNanos = (double) (end.backgroundNanos() - start.backgroundNanos());
-      slices(on).add(new Slice(reply[0], reply[1], reply[2], cpuNanos, backgroundNanos));
-      reply = new double[0];
-    }
+    ProcessClock.Reading start = clock.read();
+    double[] reply = jvm.ask("slice");
+    TimeUnit.NANOSECONDS.sleep(SETTLE_NANOS);
+    ProcessClock.Reading end = clock.read();
+    double cpuNanos = (double) (end.allNanos() - start.allNanos()) + reply[3];
+    double backgroundNanos = (double) (end.backgroundNanos() - start.backgroundNanos());
+    slices(on).add(new Slice(reply[0], reply[1], reply[2], cpuNanos, backgroundNanos));
   }
 
   List<Slice> slices(boolean profiled) {
@@ -85,11 +68,10 @@ final class Contestant {
     return new Contest.Accuracy(new Figure(result[0], result[1]), result[2] > 0, result[3]);
   }
 
-  private void switchTo(boolean profiled) throws IOException, InterruptedException {
+  private void switchTo(boolean profiled) throws IOException {
     if (on != profiled) {
       on = profiled;
       jvm.ask("switch " + on);
-      Thread.sleep(SWITCH_MILLIS);
     }
   }
 }

@@ -9,13 +9,16 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
- * The CPU time of all threads of a Linux process, in nanoseconds where the usual clocks tick at 10
+ * The CPU time of a Linux process without its JIT, in nanoseconds where the usual clocks tick at 10
  * ms. A thread that ends keeps the time that it had when last seen.
  */
 final class ProcessClock {
   private static final Pattern WORKLOAD_THREAD = Pattern.compile("java|pool-|ForkJoinPool");
 
-  /** The background is every thread but the workload's: the GC, the JIT and the profiler's own. */
+  /** Their work is done once, and so would count for less the longer a run is. */
+  private static final Pattern COMPILER_THREAD = Pattern.compile("C[12] Compiler");
+
+  /** The background is the GC, the profiler's own threads and the like. */
   record Reading(long allNanos, long backgroundNanos) {}
 
   private final Path threads;
@@ -44,8 +47,11 @@ final class ProcessClock {
     try {
       String fields = Files.readString(thread.resolve("schedstat"));
       long nanos = Long.parseLong(fields.substring(0, fields.indexOf(' ')));
-      boolean works = WORKLOAD_THREAD.matcher(Files.readString(thread.resolve("comm"))).lookingAt();
-      byThread.put(thread, new Reading(nanos, works ? 0 : nanos));
+      String name = Files.readString(thread.resolve("comm"));
+      if (!COMPILER_THREAD.matcher(name).lookingAt()) {
+        boolean works = WORKLOAD_THREAD.matcher(name).lookingAt();
+        byThread.put(thread, new Reading(nanos, works ? 0 : nanos));
+      }
     } catch (IOException e) {
       if (Files.exists(thread)) {
         throw e;

@@ -1,5 +1,7 @@
 package dev.statmem.jmh.compare;
 
+import java.io.IOException;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.statmem.jmh.common.Figure;
@@ -16,14 +18,17 @@ final class Worker {
   private static final long MIN_SLICE_NANOS = 200_000_000;
   private static final long MIN_LAP_NANOS = 20_000_000;
   private static final double TRIMMED_SHARE_OF_LAPS = 0.2;
+  private static final long REST_MILLIS = 5;
+  private static final long QUIET_NANOS = 200_000;
 
   private final Control control;
   private final Workload workload;
+  private final ProcessClock clock = new ProcessClock(ProcessHandle.current().pid());
 
   /** The true bytes of each site in the latest {@link #runFor}. */
   private long[] trueBytes = {};
 
-  private Worker(Control control, Workload workload) {
+  private Worker(Control control, Workload workload) throws IOException {
     this.control = control;
     this.workload = workload;
   }
@@ -46,7 +51,7 @@ final class Worker {
       String[] words = line.split(" ", -1);
       switch (words[0]) {
         case "switch" -> {
-          control.switchTo(Boolean.parseBoolean(words[1]));
+          switchAndRest(Boolean.parseBoolean(words[1]));
           MeasuredJvm.reply();
         }
         case "warm" -> warmUp(Long.parseLong(words[1]));
@@ -111,10 +116,19 @@ final class Worker {
     MeasuredJvm.reply(slowdown.value(), slowdown.margin());
   }
 
-  /** Keeps the aftermath of switching, such as a thread's start, out of the lap. */
-  private void switchForLap(boolean on) throws Exception {
+  /** Keeps the aftermath of switching, such as a thread's start, out of what is measured. */
+  private void switchAndRest(boolean on) throws Exception {
     control.switchTo(on);
-    Thread.sleep(2);
+    long busyNanos;
+    do {
+      busyNanos = -clock.read().backgroundNanos();
+      Thread.sleep(REST_MILLIS);
+      busyNanos += clock.read().backgroundNanos();
+    } while (busyNanos > QUIET_NANOS);
+  }
+
+  private void switchForLap(boolean on) throws Exception {
+    switchAndRest(on);
     runFor(on ? control.settlingNanos() : 0);
   }
 

@@ -119,8 +119,7 @@ public final class StackSites {
       Frame other = walked.stack().get(i);
       // The JVM may forget the source of a method that has been redefined.
       boolean sameButForSource =
-          (one.fileName() == null
-                  || other.fileName() == null
+          ((one.fileName() == null) != (other.fileName() == null)
                   || Math.min(one.lineNumber(), other.lineNumber()) <= 0)
               && one.className().equals(other.className())
               && one.methodName().equals(other.methodName());

@@ -36,9 +36,10 @@ final class WatchScenarios {
   /** It needs G1, and a heap that may grow and shrink. */
   static void roundsLeaveTheHeapAndTheFlagsAsTheyWere() throws InterruptedException {
     List<String> flags = flags();
-    List<Object> startUp = new ArrayList<>();
-    Kit.keep(startUp, 200 * MIB, KIB);
-    startUp.clear();
+    // One array widens the heap without a pause. After several close pauses, G1 would widen it
+    // again at the next one, whoever caused that.
+    Kit.sink = new byte[200 * MIB];
+    Kit.sink = null;
     long committedBytes = Runtime.getRuntime().totalMemory();
     try (Sampler sampler = Statmem.start()) {
       Kit.await("two rounds", () -> rounds(sampler) >= 2);

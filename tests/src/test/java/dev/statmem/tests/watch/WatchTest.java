@@ -26,7 +26,7 @@ class WatchTest {
   void g1IsLeftAsItWas(Jdk jdk) {
     passes(
         jdk,
-        "-XX:+UseG1GC -Xms32m -Xmx1g -Xmn16m -XX:-G1UseAdaptiveIHOP -XX:InitiatingHeapOccupancyPercent=100",
+        "-XX:+UseG1GC -Xms160m -Xmx1g -Xmn128m -XX:-G1UseAdaptiveIHOP -XX:InitiatingHeapOccupancyPercent=100",
         "roundsLeaveTheHeapAndTheFlagsAsTheyWere");
   }
 
