@@ -13,6 +13,7 @@ import {
   plural,
   withSign,
 } from './format.js';
+import {describeCut} from './cuts.js';
 import {adviseOnHolders} from './live.js';
 import {report} from './report.js';
 import {chooseScope} from './scope-list.js';
@@ -57,7 +58,7 @@ function sparkline(site) {
 }
 
 /** @param {Holder} holder */
-function holderPath({path, softlyHeld, liveBytes}) {
+function holderPath({path, softlyHeld, liveBytes, cut}) {
   return el(
     'div',
     {class: 'holder'},
@@ -67,6 +68,7 @@ function holderPath({path, softlyHeld, liveBytes}) {
       `${formatBytes(liveBytes.value)} ${softlyHeld ? 'softly ' : ''}held by`,
     ),
     path.flatMap((link, i) => [i > 0 && muted('→'), el('code', {}, link)]),
+    cut && el('p', {class: 'cut'}, describeCut(cut)),
   );
 }
 
@@ -110,6 +112,7 @@ function finding(site, growthBytes) {
       'div',
       {},
       el('code', {class: 'site'}, frame ? formatFrame(frame) : site.type),
+      site.beforeSampling && el('p', {class: 'muted'}, 'Allocated before sampling'),
       el('p', {class: 'muted'}, facts.filter(Boolean).join(' · ')),
       site.holders?.map(holderPath),
       stack.length > 0 &&

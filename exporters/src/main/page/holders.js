@@ -1,5 +1,6 @@
 // Who holds the heap: paths from roots down to types, over the stacks that allocated them.
 
+import {cutList} from './cuts.js';
 import {el, emptyNotice} from './dom.js';
 import {explainEmpty} from './empty.js';
 import {isChange} from './extent.js';
@@ -95,7 +96,7 @@ export function holdersView({paths, held, focus, isChosen}, widthPixels) {
   );
   const heading = el('h2', {}, `${paths.caption}, by what holds them${when}`);
   if (!isChosen && focus === undefined) {
-    return [heading, ...pathGraph];
+    return [heading, ...pathGraph, ...cutList(report.sites.filter(currentScope().holds))];
   }
   const stackGraph = flameGraph(
     {

@@ -10,9 +10,13 @@
  *     bytes: number, bytesVariance: number]} Span
  * @typedef {{className: string, methodName: string, fileName?: string, lineNumber: number,
  *     owner: 'own' | 'library' | 'runtime'}} Frame
- * @typedef {{path: string[], softlyHeld: boolean, liveBytes: Estimate, live?: Tally}} Holder
+ * @typedef {{link: string, retainedBytes: Estimate, sharedBytes: Estimate, sharesMuch: boolean,
+ *     sharedWith: string[]}} Cut
+ * @typedef {{path: string[], softlyHeld: boolean, liveBytes: Estimate, live?: Tally,
+ *     cut?: Cut}} Holder
  * @typedef {Usage & {id: number, stack: number, truncated?: boolean, type: string,
- *     regions: string[], resourceKind?: string, remark?: string, holders?: Holder[],
+ *     beforeSampling?: boolean, regions: string[], resourceKind?: string, remark?: string,
+ *     holders?: Holder[],
  *     sums: Record<string, Tally | undefined> & {thinnedBytes?: number}}} Site
  * @typedef {Usage & {kind: string, remark?: string}} ResourceUsage
  * @typedef {{heap: Usage, resources: ResourceUsage[]}} Totals

@@ -47,6 +47,7 @@ export const ROOT = intern(functionIds, 'all');
 const TRUNCATED = intern(functionIds, '(truncated)');
 const NO_OWN_CODE = intern(functionIds, '(library and runtime)');
 const NO_STACK = intern(functionIds, '(no stack)');
+const BEFORE_SAMPLING = intern(functionIds, '(allocated before sampling)');
 export const NO_PATH = intern(functionIds, '(no path found)');
 
 /** @type {number[]} The function of each of the report's frames. */
@@ -99,7 +100,7 @@ export function pathOf(site) {
     }
   }
   if (path.length === start) {
-    path.push(stack.length > 0 ? NO_OWN_CODE : NO_STACK);
+    path.push(stack.length > 0 ? NO_OWN_CODE : site.beforeSampling ? BEFORE_SAMPLING : NO_STACK);
   }
   path.push(typeOf(site));
   return path;

@@ -3,7 +3,21 @@
 
 #include <stdlib.h>
 
+#include "copy.h"
+
 _Static_assert(sizeof(Node) == 28 && sizeof(Edge) == 12, "HeapGraph.java knows these sizes");
+
+#define ARRAYS(graph) {&(graph)->nodes, &(graph)->edges, &(graph)->methods, &(graph)->picks, NULL}
+
+bool graph_share(Graph *graph) {
+  graph->shared_bytes = graph->max_bytes < INT32_MAX ? graph->max_bytes : INT32_MAX;
+  for (Array **array = (Array *[])ARRAYS(graph); *array != NULL; array++) {
+    if (((*array)->items = copy_share(graph->shared_bytes)) == NULL) {
+      return false;
+    }
+  }
+  return true;
+}
 
 bool graph_charge(Graph *graph, int64_t bytes) {
   if (bytes > graph->max_bytes - graph->used_bytes) {
@@ -16,11 +30,11 @@ bool graph_charge(Graph *graph, int64_t bytes) {
 
 void *graph_append(Graph *graph, Array *array, size_t item_bytes) {
   if (array->count == array->capacity) {
-    int32_t more = array->capacity / 4 + 1024;
+    int32_t more = array->capacity / 8 + 1024;
     size_t bytes = ((size_t)array->capacity + more) * item_bytes;
     /* A ByteBuffer spans at most INT32_MAX bytes. */
     bool fits = bytes <= INT32_MAX && graph_charge(graph, more * item_bytes);
-    void *items = fits ? realloc(array->items, bytes) : NULL;
+    void *items = !fits ? NULL : graph->shared_bytes > 0 ? array->items : realloc(array->items, bytes);
     if (items == NULL) {
       graph->full = true;
       return NULL;
@@ -94,9 +108,74 @@ Shortcut *graph_shortcut(Graph *graph, int32_t from, int32_t label, int32_t key)
   return slot;
 }
 
-void graph_free(Graph *graph) {
-  free(graph->nodes.items);
-  free(graph->edges.items);
-  free(graph->methods.items);
+static uint64_t address_of(const Node *node) {
+  return (uint64_t)(uint32_t)node->parent << 32 | (uint32_t)node->label;
+}
+
+/* Neighbours in the heap get neighbouring buckets, which spares the processor's caches. */
+static int32_t *bucket_of(const Graph *graph, uint64_t address) {
+  return &graph->buckets[((address >> 4) + graph_mix(address >> 12)) & (graph->bucket_count - 1)];
+}
+
+static void link_node(Graph *graph, int32_t id) {
+  Node *node = graph_node(graph, id);
+  int32_t *bucket = bucket_of(graph, address_of(node));
+  node->path = *bucket;
+  *bucket = id;
+}
+
+int32_t graph_find(const Graph *graph, uint64_t address) {
+  int32_t id = graph->buckets == NULL ? 0 : *bucket_of(graph, address);
+  while (id != 0 && address_of(graph_node(graph, id)) != address) {
+    id = graph_node(graph, id)->path;
+  }
+  return id;
+}
+
+static bool grow_buckets(Graph *graph) {
+  size_t count = graph->bucket_count == 0 ? 1024 : 2 * graph->bucket_count;
+  bool fits = graph_charge(graph, (count - graph->bucket_count) * sizeof(int32_t));
+  free(graph->buckets);
+  graph->buckets = fits ? calloc(count, sizeof(int32_t)) : NULL;
+  graph->full |= graph->buckets == NULL;
+  graph->bucket_count = count;
+  for (int32_t id = 1; id < graph->nodes.count && !graph->full; id++) {
+    if (!graph_node(graph, id)->group && address_of(graph_node(graph, id)) != 0) {
+      link_node(graph, id);
+    }
+  }
+  return !graph->full;
+}
+
+void graph_place(Graph *graph, int32_t id, uint64_t address) {
+  if (!graph->full && (graph->placed_count++ < graph->bucket_count || grow_buckets(graph))) {
+    graph_node(graph, id)->parent = (int32_t)(address >> 32);
+    graph_node(graph, id)->label = (int32_t)address;
+    link_node(graph, id);
+  }
+}
+
+static void free_tables(Graph *graph) {
+  free(graph->buckets);
   free(graph->shortcuts);
+  graph->buckets = NULL;
+  graph->shortcuts = NULL;
+}
+
+void graph_seal(Graph *graph) {
+  free_tables(graph);
+  for (int32_t id = 0; id < graph->nodes.count; id++) {
+    graph_node(graph, id)->path = 0;
+  }
+}
+
+void graph_free(Graph *graph) {
+  free_tables(graph);
+  for (Array **array = (Array *[])ARRAYS(graph); *array != NULL; array++) {
+    if (graph->shared_bytes > 0) {
+      copy_unshare((*array)->items, graph->shared_bytes);
+    } else {
+      free((*array)->items);
+    }
+  }
 }

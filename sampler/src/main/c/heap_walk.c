@@ -2,13 +2,15 @@
  * Records who refers to whom, from FollowReferences.
  *
  * The JVM walks depth first, so its own paths are long; Java searches the recorded graph breadth
- * first. An object is known again only by its tag, and tags for ten million objects would take
- * over 700 MB, and every tag slows the JVM's lookup of the others. So the first instances of each class get a node each, and once a class is crowded
- * the rest are merged into groups: the elements of one array, the values of one field of a group,
+ * first. Where there is room, each object gets a node, some 50 bytes in all. Otherwise only the first
+ * instances of each class do, and once a class is crowded the rest are merged into groups: the elements of one array, the values of one field of a group,
  * the links of one chain. Every member was reached by its group's path, so a path through a group
  * is true, though a member's other holders go unseen.
  *
- * A member needs its tag only until it is visited. Most need none at all: each class has one open
+ * An object with a node is known again by its address, which HotSpot keeps beside the tag that it
+ * lends us. Should that turn out wrong, the walk ends as misread, and the next one uses tags.
+ *
+ * A member needs a tag only until it is visited. Most need none at all: each class has one open
  * group, to which its untagged instances belong.
  *
  * This relies on two habits of HotSpot. An object's references are reported together, the one to
@@ -17,11 +19,15 @@
  */
 #include "heap_walk.h"
 
+#include <stdlib.h>
+
+#include "copy.h"
 #include "platform.h"
 
 enum {
-  TIGHT_CROWD = 256,      /* a class is crowded from here once a quarter of the budget is spent */
-  KEYED_CROWD = 65536,    /* each entry of a ThreadLocal needs a node, to be named by its key */
+  TIGHT_CROWD = 256,      /* a class is crowded from here once the budget is tight */
+  TIGHT_EDGES = 60000000, /* near the most that fit an array, if each leads to a node */
+  KEYED_CROWD = 65536,    /* a ThreadLocal's entry or a cleaner needs a node, to be tied to its key */
   OPENING_MEMBERS = 1024, /* so that a small group does not take the place of a large one */
   MAX_CROWDED_RUN = 4,
   MAX_CYCLE_NODES = 32,
@@ -29,6 +35,15 @@ enum {
   CLOCKED_WORK = 1024,
   SLOT_NANOS = 3, /* the JVM passes over an array's nulls without a call, so it can't be stopped */
 };
+
+/* What a reference leads to. */
+typedef struct {
+  jlong *tag;
+  uint64_t address; /* or 0 */
+  int64_t size_bytes;
+  int32_t type;
+  int32_t id; /* its node or its group, or 0 */
+} Object;
 
 static Node *node(const Walk *walk, int32_t id) { return graph_node(&walk->graph, id); }
 
@@ -47,27 +62,44 @@ static jint push(Walk *walk) {
  */
 static jint push_single(Walk *walk, int32_t id, bool by_root) {
   Node *single = node(walk, id);
-  bool *done = by_root ? &single->pushed_as_root : &single->pushed;
-  if (*done || single->pushed) {
+  if (single->pushed || (by_root && single->pushed_as_root)) {
     return 0;
   }
-  *done = true;
+  /* A class's visit may bring no callback. */
+  if (!single->pushed_as_root && id > walk->class_count) {
+    single->awaited = true;
+    walk->unvisited++;
+  }
+  single->pushed = !by_root;
+  single->pushed_as_root |= by_root;
   return push(walk);
 }
 
+static int32_t id_of(Walk *walk, jlong tag, uint64_t address, int32_t type) {
+  int32_t id = tag != 0 || address == 0 ? 0 : graph_find(&walk->graph, address);
+  walk->misread |= id != 0 && node(walk, id)->type != type;
+  return tag != 0 ? (int32_t)tag : node(walk, id)->stub ? 0 : id;
+}
+
 static void begin_visit(Walk *walk, jlong *tag, int32_t type) {
+  /* No size lies between a referrer's address and its tag. */
+  int32_t id = id_of(walk, *tag, walk->address_word == 0 ? 0 : tag[walk->address_word + 1], type);
   walk->pending--;
-  if (*tag == 0) {
+  if (id == 0) {
+    walk->misread |= !walk->grouped;
     walk->visiting = walk->types[type].open_group;
     walk->types[type].open_pending--;
     return;
   }
-  int32_t id = walk->visiting = (int32_t)*tag;
-  const Node *visited = node(walk, id);
+  walk->visiting = id;
+  Node *visited = node(walk, id);
+  walk->unvisited -= visited->awaited;
+  visited->awaited = false;
   if (visited->group) {
     *tag = 0;
     walk->graph.used_bytes -= TAG_BYTES;
-  } else if (id >= walk->first_found && !(visited->pushed && visited->pushed_as_root)) {
+  } else if (id >= walk->first_found && !visited->older_than_push &&
+             !(visited->pushed && visited->pushed_as_root)) {
     /* It was pushed just once, when its node was made, so groups opened since have no one left. */
     while (walk->last_opened != 0 && walk->types[walk->last_opened].opened_at > id) {
       walk->types[walk->last_opened].open_group = 0;
@@ -147,28 +179,38 @@ static jint join_group(Walk *walk, int32_t from, int32_t label, int32_t type, jl
   return push(walk);
 }
 
-static jint reach_untagged(Walk *walk, int32_t from, int32_t label, int32_t type, jlong *tag) {
+static bool is_tight(const Walk *walk) {
+  const Graph *graph = &walk->graph;
+  return graph->used_bytes > graph->max_bytes / (walk->crowd == INT32_MAX ? 2 : 4) ||
+         graph->edges.count > TIGHT_EDGES;
+}
+
+/* Returns the object's new node, or 0. */
+static int32_t add_single(Walk *walk, Object *object, Node single) {
   Graph *graph = &walk->graph;
-  bool tight = graph->used_bytes > graph->max_bytes / 4;
-  Node single = {.type = type, .parent = from, .label = label};
-  int32_t crowd = walk->types[type].kind == KIND_KEYED ? KEYED_CROWD : walk->crowd;
-  if (walk->types[type].single_count >= (tight ? TIGHT_CROWD : crowd)) {
-    /* A list in the field of a single object still gets its own node, however common lists are. */
-    const Node *parent = node(walk, from);
-    if (parent->group || label == LABEL_ELEMENT || label == LABEL_CLASS_PART ||
-        parent->crowded_run >= (tight ? 1 : MAX_CROWDED_RUN)) {
-      return join_group(walk, from, label, type, tag);
-    }
-    single.crowded_run = parent->crowded_run + 1;
+  single.type = object->type;
+  bool fits = object->address != 0 || graph_charge(graph, TAG_BYTES);
+  object->id = fits ? graph_add_node(graph, single) : 0;
+  if (object->address == 0) {
+    *object->tag = object->id;
+  } else if (object->id != 0) {
+    graph_place(graph, object->id, object->address);
   }
-  int32_t id = graph_charge(graph, TAG_BYTES) ? graph_add_node(graph, single) : 0;
-  if (id == 0) {
-    return 0;
+  return object->id;
+}
+
+/* Returns whether the object may have a node of its own, and then how crowded the way to it is. */
+static bool admits_single(const Walk *walk, int32_t from, int32_t label, int32_t type, Node *single) {
+  bool tight = is_tight(walk);
+  bool keyed = walk->types[type].kind >= KIND_KEYED && walk->crowd < KEYED_CROWD;
+  if (walk->types[type].single_count < (tight ? TIGHT_CROWD : keyed ? KEYED_CROWD : walk->crowd)) {
+    return true;
   }
-  *tag = id;
-  walk->types[type].single_count++;
-  graph_add_edge(graph, from, label, id);
-  return push_single(walk, id, from == 0);
+  /* A list in the field of a single object still gets its own node, however common lists are. */
+  const Node *parent = node(walk, from);
+  single->crowded_run = parent->crowded_run < MAX_CROWDED_RUN ? parent->crowded_run + 1 : MAX_CROWDED_RUN;
+  return !parent->group && label != LABEL_ELEMENT && label != LABEL_CLASS_PART &&
+         parent->crowded_run < (tight ? 1 : MAX_CROWDED_RUN);
 }
 
 static bool is_new_edge(Walk *walk, int32_t from, int32_t label, int32_t to) {
@@ -193,9 +235,6 @@ static jint reach_class(Walk *walk, int32_t from, int32_t label, int32_t to) {
     return 0;
   }
   if (walk->types[to].unloadable) {
-    if (label == LABEL_CLASS_PART) {
-      return 0; /* the path through the loader tells more */
-    }
     if (is_new_edge(walk, from, label, to)) {
       graph_add_edge(&walk->graph, from, label, to);
     }
@@ -203,38 +242,61 @@ static jint reach_class(Walk *walk, int32_t from, int32_t label, int32_t to) {
   return push_single(walk, to, from == 0);
 }
 
-static jint reach(Walk *walk, int32_t from, int32_t label, int32_t type, jlong *tag) {
-  int32_t to = (int32_t)*tag;
-  Kind kind = walk->types[type].kind;
-  if (to == 0) {
-    bool skipped = kind == KIND_LEAF || kind == KIND_IGNORED;
-    return skipped ? 0 : reach_untagged(walk, from, label, type, tag);
+static void meet(Walk *walk, int32_t from, int32_t label, Object *object, float coarsest_bytes) {
+  int32_t to = object->id;
+  node(walk, to)->type = object->type; /* a target has none until now */
+  node(walk, to)->met = true;
+  if (coarsest_bytes > 0) {
+    picks_add(&walk->picker, &walk->graph, (Pick){object->size_bytes, to, coarsest_bytes});
   }
-  if (to <= walk->class_count) {
-    return reach_class(walk, from, label, to);
-  }
-  if (node(walk, to)->group) {
-    return 0;
-  }
-  node(walk, to)->type = type; /* a target has none until now */
   if (is_new_edge(walk, from, label, to)) {
     graph_add_edge(&walk->graph, from, label, to);
   }
-  return kind == KIND_IGNORED ? 0 : push_single(walk, to, from == 0);
 }
 
-/* Notes which ThreadLocal an entry belongs to. Only a strong reference will push it. */
-static void note_key(Walk *walk, int32_t entry, int32_t type, jlong *tag) {
-  Graph *graph = &walk->graph;
-  if (node(walk, entry)->group) {
+static jint reach(Walk *walk, int32_t from, int32_t label, Object *object) {
+  Kind kind = walk->types[object->type].kind;
+  if (object->id != 0 && object->id <= walk->class_count) {
+    return reach_class(walk, from, label, object->id);
+  } else if (object->id == 0 ? kind == KIND_IGNORED : node(walk, object->id)->group) {
+    return 0;
+  }
+  bool draws = object->address != 0 && (object->id == 0 || !node(walk, object->id)->met);
+  float coarsest_bytes = draws ? picks_draw(&walk->picker, object->address, object->size_bytes) : 0;
+  if (coarsest_bytes > 0 && object->id == 0 && graph_find(&walk->graph, object->address) != 0) {
+    coarsest_bytes = 0; /* it has a stub */
+  }
+  if (object->id == 0) {
+    Node single = {0};
+    bool admitted = kind != KIND_LEAF && admits_single(walk, from, label, object->type, &single);
+    single.stub = !admitted && kind != KIND_LEAF;
+    if (admitted || coarsest_bytes > 0) {
+      add_single(walk, object, single);
+      walk->types[object->type].single_count += admitted;
+    }
+    if (single.stub) {
+      if (object->id != 0) {
+        meet(walk, from, label, object, coarsest_bytes);
+      }
+      object->id = 0;
+      return join_group(walk, from, label, object->type, object->tag);
+    } else if (object->id == 0) {
+      return 0;
+    }
+  }
+  meet(walk, from, label, object, coarsest_bytes);
+  return kind == KIND_IGNORED || kind == KIND_LEAF ? 0 : push_single(walk, object->id, from == 0);
+}
+
+/* Ties a ThreadLocal's entry or a cleaner to its referent. Only a strong reference will push that. */
+static void note_key(Walk *walk, int32_t reference, Kind kind, Object *key) {
+  if (node(walk, reference)->group ||
+      (key->id == 0 && add_single(walk, key, (Node){.older_than_push = true}) == 0)) {
     return;
-  }
-  if (*tag == 0 && graph_charge(graph, TAG_BYTES)) {
-    /* The flag tells begin_visit that the node is older than its push. */
-    *tag = graph_add_node(graph, (Node){.type = type, .pushed_as_root = true});
-  }
-  if (*tag != 0) {
-    graph_add_edge(graph, entry, LABEL_KEY, (int32_t)*tag);
+  } else if (kind == KIND_KEYED) {
+    graph_add_edge(&walk->graph, reference, LABEL_KEY, key->id);
+  } else if (key->id > walk->class_count) {
+    graph_add_edge(&walk->graph, key->id, LABEL_CLEANER, reference);
   }
 }
 
@@ -266,10 +328,10 @@ static int32_t root_label(Walk *walk, jvmtiHeapReferenceKind kind,
   }
 }
 
-static jint reach_field(Walk *walk, const Type *owner, int32_t field, int32_t type, jlong *tag) {
-  if (owner->kind == KIND_WEAK || owner->kind == KIND_SOFT || owner->kind == KIND_KEYED) {
-    if (field == owner->referent && owner->kind == KIND_KEYED) {
-      note_key(walk, walk->visiting, type, tag);
+static jint reach_field(Walk *walk, const Type *owner, int32_t field, Object *object) {
+  if (owner->kind >= KIND_WEAK) {
+    if (field == owner->referent && owner->kind >= KIND_KEYED) {
+      note_key(walk, walk->visiting, owner->kind, object);
     }
     bool followed = owner->kind == KIND_SOFT && walk->follow_soft;
     /* The second is the collector's own list of references. */
@@ -277,7 +339,7 @@ static jint reach_field(Walk *walk, const Type *owner, int32_t field, int32_t ty
       return 0;
     }
   }
-  return reach(walk, walk->visiting, field, type, tag);
+  return reach(walk, walk->visiting, field, object);
 }
 
 /* A class that was loaded after the listing has no tag, or that of an ordinary object. */
@@ -309,7 +371,7 @@ static bool admits_array(Walk *walk, int32_t length) {
 }
 
 static jint follow(Walk *walk, jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
-                   int32_t type, int32_t owner, jlong *tag, jlong *referrer_tag) {
+                   Object *object, int32_t owner, jlong *referrer_tag) {
   switch (kind) {
     case JVMTI_HEAP_REFERENCE_CLASS:
       begin_visit(walk, referrer_tag, owner);
@@ -319,53 +381,138 @@ static jint follow(Walk *walk, jvmtiHeapReferenceKind kind, const jvmtiHeapRefer
       return walk->visiting != 0 ? reach_class(walk, walk->visiting, LABEL_CLASS, owner) : 0;
     case JVMTI_HEAP_REFERENCE_FIELD:
       return walk->visiting != 0
-                 ? reach_field(walk, &walk->types[owner], info->field.index, type, tag)
+                 ? reach_field(walk, &walk->types[owner], info->field.index, object)
                  : 0;
     case JVMTI_HEAP_REFERENCE_ARRAY_ELEMENT:
-      return walk->visiting != 0 ? reach(walk, walk->visiting, LABEL_ELEMENT, type, tag) : 0;
+      return walk->visiting != 0 ? reach(walk, walk->visiting, LABEL_ELEMENT, object) : 0;
     default: {
       int32_t from = type_of(walk, *referrer_tag);
       bool to_loader = kind == JVMTI_HEAP_REFERENCE_CLASS_LOADER && walk->types[from].unloadable;
       int32_t label = kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD ? info->field.index
                       : to_loader                               ? LABEL_LOADER
                                                                 : LABEL_CLASS_PART;
-      return from != 0 ? reach(walk, from, label, type, tag) : 0;
+      jint visit = from != 0 ? reach(walk, from, label, object) : 0;
+      /* A loader's own list lacks its hidden classes, and those of arrays. */
+      if (to_loader && object->id != 0 && !node(walk, object->id)->group) {
+        graph_add_edge(&walk->graph, object->id, LABEL_LOADER, from);
+      }
+      return visit;
     }
   }
+}
+
+static jint reach_start(Walk *walk, Object *object) {
+  if (object->id == 0 || object->id > walk->last_thread) {
+    return reach(walk, walk->last_start, LABEL_CLASS_PART, object);
+  } else if (object->id > walk->class_count) {
+    return reach(walk, 0, LABEL_THREAD, object);
+  }
+  walk->last_start = object->id;
+  return walk->types[object->id].kind == KIND_IGNORED ? 0 : push_single(walk, object->id, true);
+}
+
+static jint record(Walk *walk, jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
+                   Object *object, int32_t owner, jlong *referrer_tag) {
+  if (referrer_tag == object->tag) {
+    return 0;
+  } else if (*object->tag == START_TAG) {
+    /* Globals come after the locals, so it lies above those on the JVM's stack. */
+    return kind == JVMTI_HEAP_REFERENCE_JNI_GLOBAL ? JVMTI_VISIT_OBJECTS : 0;
+  }
+  object->id = id_of(walk, *object->tag, object->address, object->type);
+  return referrer_tag == NULL         ? reach(walk, 0, root_label(walk, kind, info), object)
+         : *referrer_tag == START_TAG ? reach_start(walk, object)
+                                      : follow(walk, kind, info, object, owner, referrer_tag);
+}
+
+/* In a copy, the walk that is under way. */
+static Walk *copied;
+
+/* A group's member may have been visited before it gets a node, so there the count errs. */
+static bool copy_has_ended(void) {
+  return copied->unvisited == 0 || copied->grouped || copied->skipped_array;
+}
+
+/* Returns whether this is the copy. */
+static bool fork_walk(Walk *walk) {
+  /* Beside the graph, the JVM needs a bit for each word of the heap. */
+  size_t memory_bytes = 4 * (size_t)walk->graph.max_bytes + ((size_t)4 << 30);
+  *(copied = walk->in_copy) = *walk;
+  walk->copy_id = copy_fork(walk->deadline_nanos - platform_nanos(), memory_bytes, copy_has_ended);
+  return walk->is_copy = walk->copy_id == 0;
 }
 
 static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
                                  jlong class_tag, jlong referrer_class_tag, jlong size, jlong *tag,
                                  jlong *referrer_tag, jint length, void *data) {
-  (void)size;
-  Walk *walk = data;
-  walk->reference_count++;
-  if (is_late(walk, 1) || walk->graph.full) {
+  Walk *host = data;
+  if (host->in_copy != NULL && !host->is_copy && (host->copy_id != 0 || !fork_walk(host))) {
     return JVMTI_VISIT_ABORT;
   }
-  int32_t type = type_of(walk, class_tag);
-  if (referrer_tag == tag || *tag == START_TAG) {
-    return 0;
+  Walk *walk = host->is_copy ? host->in_copy : host;
+  walk->reference_count++;
+  Object object = {tag, walk->address_word == 0 ? 0 : tag[walk->address_word], size,
+                   type_of(walk, class_tag), 0};
+  walk->misread |= walk->address_word != 0 && (object.address == 0 || tag[-1] != size);
+  jint visit = is_late(walk, 1) || walk->graph.full || walk->misread
+                   ? JVMTI_VISIT_ABORT
+                   : record(walk, kind, info, &object, type_of(walk, referrer_class_tag), referrer_tag);
+  if (visit == JVMTI_VISIT_ABORT && host->is_copy) {
+    copy_finish();
   }
-  jint visit;
-  if (referrer_tag == NULL) {
-    visit = reach(walk, 0, root_label(walk, kind, info), type, tag);
-  } else if (*referrer_tag != START_TAG) {
-    visit = follow(walk, kind, info, type, type_of(walk, referrer_class_tag), tag, referrer_tag);
-  } else if (type_of(walk, *tag) != 0) {
-    visit = walk->types[*tag].kind == KIND_IGNORED ? 0 : push_single(walk, (int32_t)*tag, true);
-  } else {
-    visit = reach(walk, 0, LABEL_THREAD, type, tag);
-  }
-  bool pushes_array = visit == JVMTI_VISIT_OBJECTS && walk->types[type].array;
+  bool pushes_array = visit == JVMTI_VISIT_OBJECTS && walk->types[object.type].array;
   return pushes_array && !admits_array(walk, length) ? 0 : visit;
 }
 
-jvmtiError walk_heap(Walk *walk, jobject starts, int64_t pause_nanos) {
+jvmtiError walk_heap(Walk *walk, jobject starts, int64_t limit_nanos) {
   int64_t now = platform_nanos();
-  walk->deadline_nanos = pause_nanos > INT64_MAX / 2 - now ? INT64_MAX / 2 : now + pause_nanos;
+  walk->deadline_nanos = limit_nanos > INT64_MAX / 2 - now ? INT64_MAX / 2 : now + limit_nanos;
   walk->first_found = walk->graph.nodes.count;
   walk->unclocked_work = CLOCKED_WORK;
   jvmtiHeapCallbacks callbacks = {.heap_reference_callback = on_reference};
   return (*walk->jvmti)->FollowReferences(walk->jvmti, 0, NULL, starts, &callbacks, walk);
+}
+
+static int compare_methods(const void *one, const void *other) {
+  uintptr_t first = *(const uintptr_t *)one, second = *(const uintptr_t *)other;
+  return (first > second) - (first < second);
+}
+
+/* Takes over all but the copy's pointers to its own memory. */
+static void take_over(Walk *walk) {
+  *walk = *walk->in_copy;
+  walk->graph.buckets = NULL;
+  walk->graph.shortcuts = NULL;
+  qsort(walk->host_methods, walk->host_method_count, sizeof(jmethodID), compare_methods);
+  jmethodID *methods = walk->graph.methods.items;
+  for (int32_t i = 0; i < walk->graph.methods.count; i++) {
+    if (!bsearch(&methods[i], walk->host_methods, walk->host_method_count, sizeof(jmethodID),
+                 compare_methods)) {
+      methods[i] = NULL;
+    }
+  }
+}
+
+Ending walk_ending(Walk *walk) {
+  if (walk->in_copy != NULL) {
+    if (walk->copy_id <= 0) {
+      return ENDING_NO_COPY;
+    }
+    copy_state state = copy_poll(walk->copy_id, false);
+    if (state == COPY_RUNS) {
+      return ENDING_UNDER_WAY;
+    }
+    walk->copy_id = 0;
+    /* After the walk, the JVM may wait for a thread before it reads the clock. */
+    const Walk *theirs = walk->in_copy;
+    if (state == COPY_BLOCKED ? theirs->unvisited != 0 || theirs->last_start == 0 : state == COPY_LOST) {
+      return state == COPY_BLOCKED ? ENDING_BLOCKED : theirs->reference_count == 0 ? ENDING_NO_COPY : ENDING_LOST;
+    }
+    take_over(walk);
+  }
+  graph_seal(&walk->graph);
+  return walk->misread                              ? ENDING_MISREAD
+         : walk->graph.full                         ? ENDING_OUT_OF_MEMORY
+         : walk->out_of_time || walk->skipped_array ? ENDING_OUT_OF_TIME
+                                                    : ENDING_COMPLETE;
 }

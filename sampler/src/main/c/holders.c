@@ -1,7 +1,9 @@
 /* The native methods of HeapWalk.java, which documents them. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "copy.h"
 #include "heap_walk.h"
 
 #define NATIVE(type, name) JNIEXPORT type JNICALL Java_dev_statmem_sampler_holders_HeapWalk_##name
@@ -30,18 +32,23 @@ NATIVE(void, dispose)(JNIEnv *jni, jclass self, jlong handle) {
   if (walk->jvmti != NULL) {
     (*walk->jvmti)->DisposeEnvironment(walk->jvmti); /* drops the tags too */
   }
+  if (walk->copy_id > 0) {
+    copy_poll(walk->copy_id, true);
+  }
+  copy_unshare(walk->in_copy, sizeof(Walk));
   graph_free(&walk->graph);
+  free(walk->scratch);
+  free(walk->host_methods);
   free(walk->types);
   free(walk);
 }
 
-NATIVE(jlong, create)(JNIEnv *jni, jclass self, jlong max_bytes) {
+NATIVE(jlong, create)(JNIEnv *jni, jclass self) {
   Walk *walk = calloc(1, sizeof(Walk));
   if (walk == NULL) {
     succeeded(jni, "calloc", JVMTI_ERROR_OUT_OF_MEMORY);
     return 0;
   }
-  walk->graph.max_bytes = max_bytes;
   jlong handle = (jlong)(intptr_t)walk;
   JavaVM *vm;
   jvmtiCapabilities wanted = {.can_tag_objects = 1};
@@ -105,6 +112,75 @@ NATIVE(jint, frameCount)(JNIEnv *jni, jclass self, jlong handle, jthread thread)
   return (*jvmti)->GetFrameCount(jvmti, thread, &count) == JVMTI_ERROR_NONE ? count : 0;
 }
 
+NATIVE(jboolean, limit)(JNIEnv *jni, jclass self, jlong handle, jlong max_bytes, jboolean copies) {
+  (void)self;
+  Walk *walk = walk_of(handle);
+  walk->graph.max_bytes = max_bytes;
+  return !copies || (copy_prepare(jni) && graph_share(&walk->graph) &&
+                     (walk->in_copy = copy_share(sizeof(Walk))) != NULL);
+}
+
+NATIVE(void, pick)
+(JNIEnv *jni, jclass self, jlong handle, jint address_word, jlong interval_bytes, jint most, jlong seed) {
+  (void)jni;
+  (void)self;
+  walk_of(handle)->address_word = address_word;
+  walk_of(handle)->picker = (Picker){(uint64_t)seed, interval_bytes, most};
+}
+
+static void find_class_fields(Walk *walk, jclass class_class) {
+  enum { STATIC = 8 };
+  jvmtiEnv *jvmti = walk->jvmti;
+  jint count = 0, found = 0, modifiers;
+  jfieldID *fields = NULL;
+  char *type;
+  (*jvmti)->GetClassFields(jvmti, class_class, &count, &fields);
+  for (jint i = 0; i < count && found < MAX_CLASS_FIELDS; i++) {
+    if ((*jvmti)->GetFieldModifiers(jvmti, class_class, fields[i], &modifiers) == JVMTI_ERROR_NONE &&
+        (*jvmti)->GetFieldName(jvmti, class_class, fields[i], NULL, &type, NULL) == JVMTI_ERROR_NONE) {
+      if ((modifiers & STATIC) == 0 && (type[0] == 'L' || type[0] == '[')) {
+        walk->class_fields[found++] = fields[i];
+      }
+      release(jvmti, type);
+    }
+  }
+  release(jvmti, fields);
+}
+
+/* Has the JVM give each method an id now. One that it makes in a copy would crash the host. */
+static void note_methods(Walk *walk, jclass type) {
+  jint count = 0;
+  jmethodID *methods = NULL;
+  (*walk->jvmti)->GetClassMethods(walk->jvmti, type, &count, &methods);
+  size_t all = walk->host_method_count + count;
+  jmethodID *room = count == 0 ? NULL : realloc(walk->host_methods, all * sizeof(jmethodID));
+  if (room != NULL) {
+    memcpy(room + walk->host_method_count, methods, count * sizeof(jmethodID));
+    walk->host_methods = room;
+    walk->host_method_count = all;
+  }
+  release(walk->jvmti, methods);
+}
+
+NATIVE(jint, readClass)(JNIEnv *jni, jclass self, jlong handle, jclass type, jobjectArray into) {
+  Walk *walk = walk_of(handle);
+  if (walk->class_fields[0] == NULL) {
+    find_class_fields(walk, (*jni)->GetObjectClass(jni, self));
+  }
+  if (walk->in_copy != NULL) {
+    note_methods(walk, type);
+  }
+  jint count = 0;
+  for (jfieldID *field = walk->class_fields; *field != NULL && !(*jni)->ExceptionCheck(jni); field++) {
+    jobject value = (*jni)->GetObjectField(jni, type, *field);
+    if (value != NULL) {
+      (*jni)->SetObjectArrayElement(jni, into, count++, value);
+      (*jni)->DeleteLocalRef(jni, value);
+    }
+  }
+  return count;
+}
+
 NATIVE(jboolean, reserve)(JNIEnv *jni, jclass self, jlong handle, jint class_count, jint crowd) {
   (void)jni;
   (void)self;
@@ -152,18 +228,30 @@ NATIVE(void, describe)
                                         .discovered = discovered};
 }
 
-NATIVE(jint, follow)
-(JNIEnv *jni, jclass self, jlong handle, jobject starts, jlong pause_nanos, jboolean follow_soft) {
+NATIVE(void, follow)
+(JNIEnv *jni, jclass self, jlong handle, jobject starts, jint last_thread, jboolean from_roots,
+ jlong limit_nanos, jboolean follow_soft) {
   (void)self;
   Walk *walk = walk_of(handle);
   walk->follow_soft = follow_soft;
-  if (starts == NULL ||
-      succeeded(jni, "SetTag", (*walk->jvmti)->SetTag(walk->jvmti, starts, START_TAG))) {
-    succeeded(jni, "FollowReferences", walk_heap(walk, starts, pause_nanos));
+  walk->last_thread = last_thread;
+  jobject global = (*jni)->NewGlobalRef(jni, starts);
+  if (succeeded(jni, "SetTag", (*walk->jvmti)->SetTag(walk->jvmti, global, START_TAG))) {
+    succeeded(jni, "FollowReferences", walk_heap(walk, from_roots ? NULL : global, limit_nanos));
   }
-  return walk->graph.full                           ? ENDING_OUT_OF_MEMORY
-         : walk->out_of_time || walk->skipped_array ? ENDING_OUT_OF_TIME
-                                                    : ENDING_COMPLETE;
+  (*jni)->DeleteGlobalRef(jni, global);
+}
+
+NATIVE(jint, ending)(JNIEnv *jni, jclass self, jlong handle) {
+  (void)jni;
+  (void)self;
+  return walk_ending(walk_of(handle));
+}
+
+NATIVE(jlong, pickIntervalBytes)(JNIEnv *jni, jclass self, jlong handle) {
+  (void)jni;
+  (void)self;
+  return walk_of(handle)->picker.interval_bytes;
 }
 
 NATIVE(jlong, referenceCount)(JNIEnv *jni, jclass self, jlong handle) {
@@ -190,6 +278,19 @@ NATIVE(jobject, nodes)(JNIEnv *jni, jclass self, jlong handle) {
 NATIVE(jobject, edges)(JNIEnv *jni, jclass self, jlong handle) {
   (void)self;
   return view(jni, &walk_of(handle)->graph.edges, sizeof(Edge));
+}
+
+NATIVE(jobject, picks)(JNIEnv *jni, jclass self, jlong handle) {
+  (void)self;
+  const Array *picks = &walk_of(handle)->graph.picks;
+  return picks->items == NULL ? NULL : view(jni, picks, sizeof(Pick));
+}
+
+NATIVE(jobject, scratch)(JNIEnv *jni, jclass self, jlong handle, jlong bytes) {
+  (void)self;
+  Walk *walk = walk_of(handle);
+  walk->scratch = graph_charge(&walk->graph, bytes) ? calloc(1, bytes) : NULL;
+  return walk->scratch == NULL ? NULL : (*jni)->NewDirectByteBuffer(jni, walk->scratch, bytes);
 }
 
 static jmethodID method_at(const Walk *walk, jint index) {

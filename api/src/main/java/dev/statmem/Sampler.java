@@ -90,8 +90,12 @@ public interface Sampler extends AutoCloseable {
   Profile snapshotAfterGc();
 
   /**
-   * As {@link #snapshotAfterGc()}, and finds what keeps the live samples alive. That pauses the
-   * program, within {@link SamplerOptions#withHolderBudget}.
+   * Takes a snapshot of what is reachable, and finds what keeps it alive. It also has rows for the
+   * heap that is older than sampling.
+   *
+   * <p>On Linux a copy of the process does that if there is room, and the program pauses only for the
+   * copying. Otherwise it pauses for a full collection and the search, within {@link
+   * SamplerOptions#withHolderBudget}.
    */
   Profile snapshotWithHolders();
 

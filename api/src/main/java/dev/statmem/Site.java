@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * One row of a profile: a stack, a type, the open regions and, for a virtual size, its kind.
  *
  * <p>Two rows have no stack. Type {@code (other sites)} holds what did not fit the site table, and
- * {@code (lost samples)} what did not fit the queue.
+ * {@code (lost samples)} what did not fit the queue. Nor have those that are {@link
+ * #allocatedBeforeSampling}.
  *
  * @param usage this site's figures
  * @param holders what holds the live samples, largest first, once there has been a search
@@ -58,6 +59,14 @@ public record Site(
     return key.isOverflow();
   }
 
+  /**
+   * Returns whether a holder search found these objects in the heap, and no sample stands for them.
+   * Such a row has a type, live figures and holders. It never counts as allocated or as growth.
+   */
+  public boolean allocatedBeforeSampling() {
+    return key.beforeSampling();
+  }
+
   @Internal
   public Site withHolders(List<Holder> other) {
     return new Site(id, key, usage, liveSamples, other);
@@ -67,7 +76,7 @@ public record Site(
   Site with(Doubt doubt) {
     List<Holder> held = new ArrayList<>();
     for (Holder holder : holders) {
-      held.add(new Holder(holder.path(), holder.softlyHeld(), holder.live(), doubt));
+      held.add(new Holder(holder.path(), holder.softlyHeld(), holder.live(), holder.clearing(), doubt));
     }
     return new Site(id, key, usage.with(doubt), liveSamples, List.copyOf(held));
   }

@@ -99,6 +99,11 @@ public record Usage(
         thinnedBytes);
   }
 
+  @Internal
+  public Usage withLive(Amount other) {
+    return new Usage(allocated, other, survived, shortLived, thinnedBytes);
+  }
+
   /** Returns it without the figures on what outlived its first collection. */
   @Internal
   public Usage withoutFates() {

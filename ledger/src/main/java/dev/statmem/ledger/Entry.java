@@ -49,7 +49,7 @@ public final class Entry {
     return survived;
   }
 
-  LiveSample sample() {
+  public LiveSample sample() {
     return new LiveSample(id, sizeBytes, chance, intervalBytes);
   }
 

@@ -183,7 +183,7 @@ class RecentVerdictTest {
     Holder holder =
         new Holder(List.of("static Shop.CACHE"), soft, data.rows().get(0).usage().live().added());
     Profile searched =
-        new FoundHolders(0, Map.of((long) site, List.of(holder)), List.of()).addTo(data);
+        new FoundHolders(0, Map.of((long) site, List.of(holder)), Map.of(), List.of()).addTo(data);
     String pattern =
         soft ? "STEADY: .* are softly held, which is no leak." : "GROWING: .* will be full .*";
     assertTrue(searched.verdict().toString().matches(pattern), searched.verdict()::toString);

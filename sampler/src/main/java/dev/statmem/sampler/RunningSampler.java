@@ -150,7 +150,7 @@ final class RunningSampler implements SamplerServices {
 
   @Override
   public Profile snapshotWithHolders() {
-    return snapshot(Collect.FULL, Holders.ALWAYS);
+    return snapshot(Collect.NONE, Holders.ALWAYS);
   }
 
   private Profile snapshot(Collect collect, Holders holders) {
@@ -175,8 +175,8 @@ final class RunningSampler implements SamplerServices {
   }
 
   @Override
-  public void forbidUnaskedSearches() {
-    watch.forbidUnaskedSearches();
+  public void setWatchSearches(Holders when) {
+    watch.setSearches(when);
   }
 
   @Override

@@ -1,5 +1,11 @@
 package dev.statmem.sampler;
 
+import java.util.function.LongSupplier;
+
+import dev.statmem.sampler.holders.SearchBudget;
+
+import dev.statmem.sampler.holders.ProcessCopy;
+
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.statmem.Health;
@@ -34,7 +40,7 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
   private static final double COLLECTION_SHARE = 0.6;
   private static final double SEARCH_SHARE = 0.85;
 
-  private final SamplerOptions options;
+  private final Searches searches;
   private final Aggregator aggregator;
   private final Rounds rounds;
   private final FailedProfiles failed;
@@ -42,13 +48,13 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
   private final Counters counters;
 
   Snapshots(
-      SamplerOptions options,
+      Searches searches,
       Aggregator aggregator,
       Rounds rounds,
       FailedProfiles failed,
       Listeners listeners,
       Counters counters) {
-    this.options = options;
+    this.searches = searches;
     this.aggregator = aggregator;
     this.rounds = rounds;
     this.failed = failed;
@@ -73,43 +79,61 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
   }
 
   private Profile take(SnapshotRequest request) {
-    long limitNanos = NANOSECONDS.convert(request.limit());
-    long startNanos = System.nanoTime();
-    Holders holders = request.holders();
-    if (holders == Holders.NEVER) {
+    if (request.holders() == Holders.NEVER) {
       Profile profile = orLast(after(request, Tables::snapshot));
       if (request.collect() == Collect.FULL) {
         listeners.awaitDelivery();
       }
       return profile;
     }
+    long limitNanos = (long) (SEARCH_SHARE * NANOSECONDS.convert(request.limit()));
+    long startNanos = System.nanoTime();
+    LongSupplier leftNanos = () -> limitNanos - (System.nanoTime() - startNanos);
+    boolean always = request.holders() == Holders.ALWAYS;
+    // What a user asks for once says only how things are now. The rest is kept for later.
+    boolean keeps = request.collect() == Collect.LAST || !request.limit().equals(SnapshotRequest.NO_LIMIT);
+    if (!always && request.holders() != Holders.IF_COPIED_OR_BRIEF) {
+      return inProcess(request, leftNanos, keeps, List.of());
+    }
+    try {
+      // Planned twice, since a collection may take long, and is not to be made for nothing.
+      searches.planCopy(leftNanos.getAsLong(), !always);
+      HolderTargets targets =
+          after(request, (tables, scope) -> tables.holderTargets(LiveScope.NOT_YET_COLLECTED));
+      return targets == null || !targets.profile.health().liveTracking()
+          ? orLast(targets == null ? null : targets.profile)
+          : searches.inCopy(targets, searches.planCopy(leftNanos.getAsLong(), !always), keeps);
+    } catch (ProcessCopy.Unavailable e) {
+      String note = "No copy of the process searched for holders, since " + e.getMessage() + ".";
+      return e.fallsBack
+          ? inProcess(always ? request.with(Collect.FULL) : request, leftNanos, keeps, List.of(note))
+          : take(request.withoutHolders());
+    }
+  }
+
+  private Profile inProcess(
+      SnapshotRequest request, LongSupplier leftNanos, boolean keeps, List<String> notes) {
     HolderTargets targets = after(request, Tables::holderTargets);
-    Profile profile = orLast(targets == null ? null : targets.profile());
+    Profile profile = orLast(targets == null ? null : targets.profile);
     if (targets == null
-        || (holders == Holders.OF_A_LEAK && profile.verdict().kind() != Verdict.Kind.GROWING)) {
+        || !profile.health().liveTracking()
+        || (request.holders() == Holders.OF_A_LEAK
+            && profile.verdict().kind() != Verdict.Kind.GROWING)) {
       return profile;
     }
-    long pauseNanos =
-        Math.min(
-            NANOSECONDS.convert(options.holderPause()),
-            (long) (SEARCH_SHARE * limitNanos) - (System.nanoTime() - startNanos));
-    if (holders != Holders.ALWAYS) {
+    long pauseNanos = Math.max(0, Math.min(searches.pauseNanos(), leftNanos.getAsLong()));
+    if (request.holders() != Holders.ALWAYS) {
       pauseNanos = Math.min(pauseNanos, SnapshotRequest.BRIEF.toNanos());
-      if (HolderSearch.expectedNanos(targets.heapObjects()) > pauseNanos) {
+      if (SearchBudget.expectedNanos(targets.heapObjects) > pauseNanos) {
         String note =
             "Holders were not searched for now, since that might pause the program for over "
                 + pauseNanos / 1_000_000
-                + " ms. The agent's holders=true allows a longer pause.";
-        return profile.withNotes(List.of(note));
+                + " ms."
+                + (notes.isEmpty() ? " The agent's holders=true allows it." : "");
+        return profile.withNotes(notes).withNotes(List.of(note));
       }
     }
-    FoundHolders found =
-        targets.search(Duration.ofNanos(Math.max(0, pauseNanos)), options.holderMemoryBytes());
-    // What a user asks for once says only how things are now. The rest is kept for later.
-    boolean keeps =
-        request.collect() != Collect.FULL || !request.limit().equals(SnapshotRequest.NO_LIMIT);
-    FoundHolders merged = aggregator.call(tables -> tables.takeHolders(found, keeps));
-    return (merged != null ? merged : found).addTo(targets.bareProfile());
+    return searches.inProcess(targets, pauseNanos, keeps, notes);
   }
 
   /** Has the aggregator do some work, after the collection that a request allows. */

@@ -141,10 +141,11 @@ public final class Visit {
     probes = new Probes(options, instrumentation, hooks, notes, /* forGood= */ false);
     probes.insert();
     sampler = Statmem.start(options.sampler());
-    if (options.forbidsHolders()) {
-      SamplerServices.of(sampler).forbidUnaskedSearches();
+    // Only the last profile is read, so the watch need not copy the process.
+    if (!options.holders()) {
+      SamplerServices.of(sampler).setWatchSearches(options.watchSearches());
     }
-    notes.add(NEWER_ONLY);
+    notes.add(options.holders() ? NEWER_ONLY : NEWER_ONLY + " --holders explains the rest of the heap.");
     boolean slow = sampler.health().engine() == Engine.BYTECODE;
     folder.send(
         Message.STARTED, slow ? "It runs the bytecode engine, which slows the program." : "");

@@ -111,7 +111,7 @@ public final class AgentOptions {
         new InAttach(
             3,
             "BOOLEAN",
-            "Find what holds the live samples, which pauses the program for seconds.")),
+            "Find what holds the heap, the older part too. That may pause the program for seconds.")),
     HOLDERS_PAUSE(
         Form.SINGLE,
         "30s",
@@ -212,9 +212,11 @@ public final class AgentOptions {
     return given.contains(Option.HTTP);
   }
 
-  /** Returns whether no search may run, not even a brief one for a leak. */
-  public boolean forbidsHolders() {
-    return given.contains(Option.HOLDERS) && !holders;
+  /** Returns when the leak watch is to search for holders. */
+  public Holders watchSearches() {
+    return holders
+        ? Holders.IF_COPIED_OR_BRIEF
+        : given.contains(Option.HOLDERS) ? Holders.NEVER : Holders.IF_BRIEF;
   }
 
   /** Returns the kind of snapshot that ends a run. */
@@ -222,9 +224,8 @@ public final class AgentOptions {
     if (sampler.maxLiveSamples() == 0) {
       return SnapshotRequest.of(Collect.NONE, Holders.NEVER);
     }
-    return holders
-        ? new SnapshotRequest(Collect.FULL, Holders.ALWAYS, limit)
-        : new SnapshotRequest(collect, forbidsHolders() ? Holders.NEVER : Holders.OF_A_LEAK, limit);
+    Holders unasked = given.contains(Option.HOLDERS) ? Holders.NEVER : Holders.OF_A_LEAK;
+    return new SnapshotRequest(collect, holders ? Holders.ALWAYS : unasked, limit);
   }
 
   /** Returns the options that were given and can't change a sampler that is running already. */

@@ -1,5 +1,7 @@
 package dev.statmem.agent.launch;
 
+import dev.statmem.internal.spi.SnapshotRequest.Holders;
+
 import dev.statmem.Profile;
 import dev.statmem.Sampler;
 import dev.statmem.SamplerOptions;
@@ -129,8 +131,8 @@ public final class Launch {
     if (options.markPeriod != null) {
       Ticker.start("statmem-marks", options.markPeriod, this::mark);
     }
-    if (options.forbidsHolders()) {
-      services.forbidUnaskedSearches();
+    if (options.watchSearches() != Holders.IF_BRIEF) {
+      services.setWatchSearches(options.watchSearches());
     }
     if (outFiles.hasAny() && options.sampler.maxLiveSamples() > 0) {
       services.whenVerdictChanges(this::writeNews);

@@ -28,6 +28,8 @@ public enum Counter {
   WATCH_ROUNDS("watchRounds", false),
   /** Of the watch's rounds, its verdicts and its searches. */
   WATCH_CPU_MILLIS("watchCpuMillis", false),
+  /** Holder searches that ran in a copy of the process. */
+  FORKED_SEARCHES("forkedSearches", false),
   ENGINE_EVENTS("engineEvents", false),
   RECOGNISED_SAMPLES("recognisedSamples", false),
   /** Known stacks that the JVM has walked too, with the same result. */

@@ -11,7 +11,8 @@ public record SiteKey(
     boolean truncated,
     String type,
     List<String> regions,
-    @Nullable String resourceKind) {
+    @Nullable String resourceKind,
+    boolean beforeSampling) {
   /** The type of a row that holds what did not fit the site table. */
   public static final String OVERFLOW_TYPE = "(other sites)";
 
@@ -20,6 +21,27 @@ public record SiteKey(
 
   /** Stands for the regions that came after a cap. */
   public static final String OTHER_REGIONS = "(other regions)";
+
+  /** Stands for the stack of what was {@code beforeSampling}. */
+  public static final String BEFORE_SAMPLING = "(allocated before sampling)";
+
+  public SiteKey(
+      List<Frame> stack, boolean truncated, String type, List<String> regions, @Nullable String resourceKind) {
+    this(stack, truncated, type, regions, resourceKind, /* beforeSampling= */ false);
+  }
+
+  public static SiteKey prior(String type) {
+    return new SiteKey(List.of(), false, type, List.of(), null, /* beforeSampling= */ true);
+  }
+
+  public SiteKey withStack(List<Frame> other) {
+    return new SiteKey(other, truncated, type, regions, resourceKind, beforeSampling);
+  }
+
+  /** Returns what stands for the frames that are missing at the stack's root, or null. */
+  public @Nullable String missingRoot() {
+    return beforeSampling ? BEFORE_SAMPLING : truncated ? "(truncated)" : null;
+  }
 
   public static SiteKey overflow(List<String> regions, @Nullable String resourceKind) {
     return new SiteKey(List.of(), false, OVERFLOW_TYPE, regions, resourceKind);
@@ -48,6 +70,7 @@ public record SiteKey(
   public boolean equals(@Nullable Object other) {
     return other instanceof SiteKey key
         && truncated == key.truncated
+        && beforeSampling == key.beforeSampling
         && type.equals(key.type)
         && stack.equals(key.stack)
         && regions.equals(key.regions)

@@ -36,8 +36,8 @@ public interface SamplerServices extends Sampler {
   /** Tells a listener when the verdict has news, for as long as the sampler runs. */
   void whenVerdictChanges(VerdictListener listener);
 
-  /** Keeps the leak watch from searching for holders. */
-  void forbidUnaskedSearches();
+  /** Says when the leak watch searches for a leak's holders. By default that is if it is brief. */
+  void setWatchSearches(SnapshotRequest.Holders when);
 
   /**
    * Returns the figures for a scrape, without a snapshot or a collection.

@@ -38,6 +38,9 @@ public record SnapshotRequest(Collect collect, Holders holders, Duration limit, 
     /** If the verdict is GROWING and the pause is brief. */
     OF_A_LEAK,
     IF_BRIEF,
+    /** In a copy of the process if there can be one, and else if the pause is brief. */
+    IF_COPIED_OR_BRIEF,
+    /** In a copy of the process if there can be one, and else after a full collection. */
     ALWAYS
   }
 
@@ -51,6 +54,10 @@ public record SnapshotRequest(Collect collect, Holders holders, Duration limit, 
 
   public SnapshotRequest withoutHolders() {
     return new SnapshotRequest(collect, Holders.NEVER, limit, endsLog);
+  }
+
+  public SnapshotRequest with(Collect other) {
+    return new SnapshotRequest(other, holders, limit, endsLog);
   }
 
   public SnapshotRequest endingLog() {

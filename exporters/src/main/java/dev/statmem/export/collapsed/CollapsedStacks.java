@@ -53,8 +53,9 @@ public final class CollapsedStacks {
 
   private IntBuffer path(SiteKey key) {
     IntBuffer path = IntBuffer.allocate(key.stack().size() + 2);
-    if (key.truncated()) {
-      path.put(name(Names.TRUNCATED));
+    String root = key.missingRoot();
+    if (root != null) {
+      path.put(name(root));
     }
     int[] innermostFirst = frameNames.of(key.stack());
     for (int i = innermostFirst.length - 1; i >= 0; i--) {

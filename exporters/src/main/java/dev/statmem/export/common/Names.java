@@ -5,9 +5,6 @@ import java.util.Locale;
 
 /** The names that every format gives to frames, and users' text made safe to print. */
 public final class Names {
-  /** The root of a stack whose outer frames were cut, which keeps it apart from whole stacks. */
-  public static final String TRUNCATED = "(truncated)";
-
   private Names() {}
 
   public static String function(Frame frame) {

@@ -1,5 +1,7 @@
 package dev.statmem.export.json;
 
+import dev.statmem.internal.model.Cut;
+
 import dev.statmem.Frame;
 import dev.statmem.Holder;
 import dev.statmem.Profile;
@@ -24,10 +26,9 @@ final class SiteJson {
   /** A site whose stack is still a number, since the tables may come later in the file. */
   record Pending(int stackIndex, Site site) {
     Site with(List<Frame> stack) {
-      SiteKey key = site.key();
       return new Site(
           site.id(),
-          new SiteKey(stack, key.truncated(), key.type(), key.regions(), key.resourceKind()),
+          site.key().withStack(stack),
           site.usage(),
           site.liveSamples(),
           site.holders());
@@ -83,6 +84,9 @@ final class SiteJson {
     if (key.truncated()) {
       out.flag("truncated", true);
     }
+    if (key.beforeSampling()) {
+      out.flag("beforeSampling", true);
+    }
     out.string("type", key.type());
     out.strings("regions", key.regions());
     out.string("resourceKind", key.resourceKind());
@@ -99,6 +103,7 @@ final class SiteJson {
 
   static Pending read(Node site) {
     Node truncated = site.get("truncated");
+    Node prior = site.get("beforeSampling");
     Node kind = site.get("resourceKind");
     SiteKey key =
         new SiteKey(
@@ -106,7 +111,8 @@ final class SiteJson {
             !truncated.isMissing() && truncated.flag(),
             site.get("type").string(),
             site.get("regions").list(Node::name),
-            kind.isMissing() ? null : kind.name());
+            kind.isMissing() ? null : kind.name(),
+            !prior.isMissing() && prior.flag());
     return new Pending(
         site.get("stack").smallCount(),
         new Site(
@@ -149,12 +155,38 @@ final class SiteJson {
     out.flag("softlyHeld", holder.softlyHeld());
     out.briefEstimate("liveBytes", holder.liveBytes());
     UsageJson.writeTally(out, "live", holder.live());
+    Cut cut = holder.clearing();
+    if (cut != null) {
+      out.object(
+          "cut",
+          () -> {
+            out.string("link", cut.link());
+            out.briefEstimate("retainedBytes", cut.freedBytes());
+            out.briefEstimate("sharedBytes", cut.sharedBytes());
+            out.flag("sharesMuch", cut.sharesMuch());
+            out.strings("sharedWith", cut.sharers());
+            UsageJson.writeTally(out, "retained", cut.freed());
+            UsageJson.writeTally(out, "shared", cut.shared());
+            out.number("intervalBytes", cut.intervalBytes());
+          });
+    }
   }
 
   private static Holder readHolder(Node holder) {
+    Node cut = holder.get("cut");
     return new Holder(
-        holder.get("path").list(Node::string),
-        holder.get("softlyHeld").flag(),
-        UsageJson.readTally(holder.get("live")));
+            holder.get("path").list(Node::string),
+            holder.get("softlyHeld").flag(),
+            UsageJson.readTally(holder.get("live")))
+        .with(cut.isMissing() ? null : readCut(cut));
+  }
+
+  private static Cut readCut(Node cut) {
+    return new Cut(
+        cut.get("link").string(),
+        UsageJson.readTally(cut.get("retained")),
+        UsageJson.readTally(cut.get("shared")),
+        cut.get("sharedWith").list(Node::string),
+        cut.get("intervalBytes").amount());
   }
 }

@@ -97,8 +97,9 @@ public final class PprofWriter {
     for (int id : locations.idsOf(key.stack())) {
       part.varint(id);
     }
-    if (key.truncated()) {
-      part.varint(locations.idOf(Names.TRUNCATED));
+    String root = key.missingRoot();
+    if (root != null) {
+      part.varint(locations.idOf(root));
     }
     sample.take(Fields.SAMPLE_LOCATION_ID, part);
 

@@ -201,7 +201,7 @@ public final class Comparison {
     for (Frame frame : key.stack()) {
       stack.add(Frame.of(frame.className(), frame.methodName(), frame.fileName(), 0));
     }
-    return new SiteKey(stack, key.truncated(), key.type(), key.regions(), key.resourceKind());
+    return key.withStack(stack);
   }
 
   private String name(SiteKey key, Function<Frame, String> naming) {

@@ -1,5 +1,13 @@
 package dev.statmem.export.text;
 
+import java.util.HashSet;
+
+import java.util.Set;
+
+import dev.statmem.internal.model.Doubt;
+
+import dev.statmem.internal.model.Cut;
+
 import dev.statmem.Estimate;
 import dev.statmem.Frame;
 import dev.statmem.Holder;
@@ -81,7 +89,8 @@ final class GrowthTable {
           Figures.bytesMargin(pace),
           liveBytes(line),
           line.line() + "  " + line.sites().size() + " sites");
-      addHolders(table, HolderGroup.of(line.sites()), HolderGroup::live, HolderGroup::text);
+      addHolders(
+          table, HolderGroup.of(line.sites()).stream().map(group -> group.asHolder(Doubt.NONE)).toList());
     }
     table.leftOut(lines.size() - top, "");
     table.writeTo(out);
@@ -97,10 +106,14 @@ final class GrowthTable {
     return kind == null || kind.equals(sites.get(0).key().resourceKind());
   }
 
-  private static <T> void addHolders(
-      Table table, List<T> holders, Function<T, Tally> live, Function<T, String> path) {
-    for (T holder : holders.subList(0, Math.min(MAX_HOLDERS, holders.size()))) {
-      table.row("", "", Units.bytes(live.apply(holder).bytes()), "  held by " + path.apply(holder));
+  private static void addHolders(Table table, List<Holder> holders) {
+    Set<Cut> told = new HashSet<>();
+    for (Holder holder : holders.subList(0, Math.min(MAX_HOLDERS, holders.size()))) {
+      table.row("", "", Units.bytes(holder.live().bytes()), "  held by " + holder);
+      Cut cut = holder.clearing();
+      if (cut != null && told.add(cut)) {
+        table.row("", "", "", "    " + HolderTable.describe(cut));
+      }
     }
     if (holders.size() > MAX_HOLDERS) {
       table.row("", "", "", "  and " + (holders.size() - MAX_HOLDERS) + " more holders");
@@ -122,7 +135,7 @@ final class GrowthTable {
           liveBytes(found),
           names.name(site) + "  " + what(site));
       addCallers(table, site.stack());
-      addHolders(table, site.holders(), Holder::live, holder -> holder.toString());
+      addHolders(table, site.holders());
     }
     table.leftOut(sites.size() - top, "");
     table.writeTo(out);

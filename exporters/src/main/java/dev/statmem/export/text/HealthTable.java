@@ -32,7 +32,7 @@ final class HealthTable {
       table.row(
           "live",
           health.liveBackedByCollection()
-              ? "counted after a collection of the whole heap"
+              ? "counted after a collection or a walk of the whole heap"
               : "not yet collected: no collection of the whole heap stands behind the live figures");
       table.row("leak watch", watch(health, watch));
     }

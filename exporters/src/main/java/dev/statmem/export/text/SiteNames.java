@@ -28,7 +28,8 @@ public final class SiteNames {
 
   String name(SiteKey site) {
     Frame frame = frame(site.stack());
-    return Names.printable(frame == null ? site.type() : frame.toString());
+    String stackless = site.beforeSampling() ? SiteKey.BEFORE_SAMPLING : site.type();
+    return Names.printable(frame == null ? stackless : frame.toString());
   }
 
   /** See {@link OwnCode#namingFrame}. */

@@ -48,6 +48,10 @@ public final class TextReport {
 
   private void writeReport(@Nullable String kind) throws IOException {
     out.headline(verdict.toString());
+    String prior = kind == null ? HolderTable.describePriorHeap(profile) : null;
+    if (prior != null) {
+      out.line(prior);
+    }
     new GrowthTable(judgement, verdict, names, top).write(kind, out);
     writeTitle();
     UsageTables usage = new UsageTables(profile, kind);

@@ -1,5 +1,7 @@
 package dev.statmem.jmh.holders;
 
+import dev.statmem.sampler.jvm.SystemFile;
+
 import com.sun.management.HotSpotDiagnosticMXBean;
 import dev.statmem.Holder;
 import dev.statmem.Profile;
@@ -21,12 +23,11 @@ import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds a heap of 10 million objects, and prints what a holder search and a heap dump cost on it.
- * Native memory is the rise of the peak resident size, so it needs Linux, a fixed heap and {@code
- * -XX:+AlwaysPreTouch}, and one JVM for each shape.
+ * Builds a heap of 10 million objects, or of {@code -Dobjects}, and prints what a holder search and a
+ * heap dump cost on it. It needs Linux, a quiet machine and one JVM for each shape.
  */
 public final class HolderCost {
-  private static final int OBJECTS = 10_000_000;
+  private static final int OBJECTS = Integer.getInteger("objects", 10_000_000);
   private static final String ROOT = "static HolderCost.leak";
 
   @SuppressWarnings("UnusedVariable") // The search reads it.
@@ -44,37 +45,47 @@ public final class HolderCost {
           "Name a shape (map, list, chain, array, records, nulls or frames), and perhaps a budget"
               + " such as 100ms 64m.");
     }
-    SamplerOptions options = SamplerOptions.defaults();
+    SamplerOptions options = SamplerOptions.defaults().withLeakWatch(false);
     if (args.length == 3) {
       options = options.withHolderBudget(Quantities.duration(args[1]), Quantities.bytes(args[2]));
     }
     try (Sampler sampler = Statmem.start(options)) {
       leak = build(args[0]);
       sampler.snapshotAfterGc();
-      Stalls stalls = new Stalls();
-      Files.writeString(Path.of("/proc/self/clear_refs"), "5"); // Resets the peak resident size.
-      long residentBytes = statusBytes("VmRSS:");
+      double stallSeconds = search(args[0], sampler);
+      if (args.length == 1) {
+        double dumpSeconds = dumpHeap();
+        System.out.printf(
+            "  heap dump: stall %.2f s; the search's is %.3f of that%n",
+            dumpSeconds, stallSeconds / dumpSeconds);
+      }
+    }
+  }
+
+  /** Returns the longest stall. */
+  private static double search(String shape, Sampler sampler) throws InterruptedException {
+    try (Stalls stalls = new Stalls()) {
+      long startNanos = System.nanoTime();
+      double startSeconds = childSeconds();
       Profile profile = sampler.snapshotWithHolders();
-      Thread.sleep(20);
       System.out.printf(
-          "%s: pause %.3f s after a collection of %.3f s, native memory %d MiB, %.1f%% of live bytes under %s%n",
-          args[0],
-          stalls.otherSeconds(),
-          stalls.collectionSeconds(),
-          (statusBytes("VmHWM:") - residentBytes) >> 20,
+          "%s: longest stall %.0f ms, %.1f s in all, the copy's CPU %.1f s, memory %d MiB, %.1f%% of"
+              + " live bytes under %s%n",
+          shape,
+          1e3 * stalls.longestSeconds(),
+          (System.nanoTime() - startNanos) / 1e9,
+          childSeconds() - startSeconds,
+          stalls.takenBytes() >> 20,
           100 * bytesUnderRoot(profile) / profile.heap().liveBytes().value(),
           ROOT);
       profile.sites().stream()
           .flatMap(site -> site.holders().stream())
-          .map(Holder::toString)
-          .filter(path -> path.startsWith(ROOT))
+          .filter(holder -> holder.path().get(0).equals(ROOT) && holder.cut().isPresent())
+          .map(holder -> holder.cut().get() + " retains " + holder.retainedBytes().orElseThrow())
           .distinct()
-          .forEach(path -> System.out.println("  " + path));
+          .forEach(cut -> System.out.println("  " + cut));
       profile.health().notes().forEach(note -> System.out.println("  " + note));
-    }
-    if (args.length == 1) {
-      System.out.printf("  empty walk: %.1f s%n", EmptyWalk.seconds(Objects.requireNonNull(leak)));
-      dumpHeap();
+      return stalls.longestSeconds();
     }
   }
 
@@ -160,31 +171,21 @@ public final class HolderCost {
     }
   }
 
-  private static double cpuSeconds() {
-    return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis() / 1e3;
+  /** Returns the CPU time of the children that have ended, which Linux counts in hundredths. */
+  private static double childSeconds() {
+    String stat = SystemFile.read("/proc/self/stat").text();
+    String[] fields = stat.substring(stat.lastIndexOf(") ") + 2).split(" ", -1);
+    return (Long.parseLong(fields[13]) + Long.parseLong(fields[14])) / 100.0;
   }
 
-  private static long statusBytes(String key) throws IOException {
-    return Files.readAllLines(Path.of("/proc/self/status")).stream()
-        .filter(line -> line.startsWith(key))
-        .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
-        .findFirst()
-        .orElseThrow();
-  }
-
-  private static void dumpHeap() throws IOException {
+  /** Returns the longest stall. */
+  private static double dumpHeap() throws IOException, InterruptedException {
     Path folder = Files.createTempDirectory("holder-cost");
     Path dump = folder.resolve("heap.hprof");
-    try {
-      long startNanos = System.nanoTime();
-      double startCpuSeconds = cpuSeconds();
+    try (Stalls stalls = new Stalls()) {
       ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
           .dumpHeap(dump.toString(), /* live= */ true);
-      System.out.printf(
-          "  heap dump: %.1f s (CPU %.1f s), %d MiB%n",
-          (System.nanoTime() - startNanos) / 1e9,
-          cpuSeconds() - startCpuSeconds,
-          Files.size(dump) >> 20);
+      return stalls.longestSeconds();
     } finally {
       Files.deleteIfExists(dump);
       Files.delete(folder);

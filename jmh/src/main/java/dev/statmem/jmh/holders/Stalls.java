@@ -1,46 +1,49 @@
 package dev.statmem.jmh.holders;
 
-import java.lang.management.GarbageCollectorMXBean;
-import java.lang.management.ManagementFactory;
-import java.util.List;
+import dev.statmem.sampler.jvm.MemoryRoom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
-/** A thread that wakes each millisecond, and adds up the times when it could not. */
-final class Stalls {
-  /** A shorter delay is taken for the scheduler's. */
-  private static final long LEAST_NANOS = 10_000_000;
-
-  private final List<GarbageCollectorMXBean> collectors =
-      ManagementFactory.getGarbageCollectorMXBeans();
-  private final long startCollectionMillis = collectionMillis();
-  private final AtomicLong stalledNanos = new AtomicLong();
+/** Notes the longest time for which a thread could not wake, and the most memory that was taken. */
+final class Stalls implements AutoCloseable {
+  private final long freeBytes = MemoryRoom.read().freeBytes();
+  private final AtomicLong longestNanos = new AtomicLong();
+  private final AtomicLong takenBytes = new AtomicLong();
+  private volatile boolean closed;
 
   Stalls() {
-    Thread watcher = new Thread(this::watch);
-    watcher.setDaemon(true);
-    watcher.start();
+    new Thread(this::watchTime).start();
+    new Thread(this::watchMemory).start();
   }
 
-  private void watch() {
-    for (long before = System.nanoTime(); ; ) {
+  private void watchTime() {
+    for (long before = System.nanoTime(); !closed; ) {
       LockSupport.parkNanos(1_000_000);
       long now = System.nanoTime();
-      stalledNanos.addAndGet(now - before < LEAST_NANOS ? 0 : now - before);
+      longestNanos.accumulateAndGet(now - before, Math::max);
       before = now;
     }
   }
 
-  double collectionSeconds() {
-    return (collectionMillis() - startCollectionMillis) / 1e3;
+  private void watchMemory() {
+    while (!closed) {
+      LockSupport.parkNanos(50_000_000);
+      takenBytes.accumulateAndGet(freeBytes - MemoryRoom.read().freeBytes(), Math::max);
+    }
   }
 
-  /** Returns the time for which the program stood still, other than for collections. */
-  double otherSeconds() {
-    return Math.max(0, stalledNanos.get() / 1e9 - collectionSeconds());
+  double longestSeconds() throws InterruptedException {
+    Thread.sleep(20);
+    return longestNanos.get() / 1e9;
   }
 
-  private long collectionMillis() {
-    return collectors.stream().mapToLong(GarbageCollectorMXBean::getCollectionTime).sum();
+  /** Counts the whole machine, and so a copy of the process too. */
+  long takenBytes() {
+    return takenBytes.get();
+  }
+
+  @Override
+  public void close() {
+    closed = true;
   }
 }

@@ -26,7 +26,7 @@ public final class Differences {
   /** Returns the change from one profile to the other, as {@code Profile.since} describes it. */
   public static Profile between(Profile earlier, Profile later) {
     if (!earlier.run().id().equals(later.run().id())) {
-      return Sums.difference(earlier, later);
+      return Sums.difference(sampled(earlier), sampled(later));
     }
     if (earlier.run().derived() || later.run().derived()) {
       throw new IllegalArgumentException(
@@ -40,6 +40,14 @@ public final class Differences {
     return withinRun(earlier, later, /* countDeaths= */ false);
   }
 
+  /** Only a search sees what was allocated before sampling, so a change in that says nothing. */
+  private static Profile sampled(Profile profile) {
+    return profile.rows().stream().noneMatch(Site::allocatedBeforeSampling)
+        ? profile
+        : profile.withSites(
+            profile.rows().stream().filter(site -> !site.allocatedBeforeSampling()).toList());
+  }
+
   private static Profile withinRun(Profile earlier, Profile later, boolean countDeaths) {
     Run from = earlier.run();
     Run to = later.run();
@@ -47,7 +55,7 @@ public final class Differences {
       throw new IllegalArgumentException(
           "The profiles are in reversed order: the argument was taken after this one. Call later.since(earlier).");
     }
-    List<Site> sites = changedSites(earlier, later, countDeaths);
+    List<Site> sites = changedSites(sampled(earlier), sampled(later), countDeaths);
     Map<String, Tally> lost = new HashMap<>(later.lost());
     lost.replaceAll((kind, tally) -> tally.minus(earlier.lost().getOrDefault(kind, Tally.ZERO)));
     lost.values().removeIf(tally -> tally.samples() == 0);

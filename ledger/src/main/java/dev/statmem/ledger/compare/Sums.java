@@ -59,7 +59,9 @@ public final class Sums {
     List<Measurement> measurements = new ArrayList<>();
     for (Profile profile : profiles) {
       for (Site site : profile.rows()) {
-        add(sites, site.key(), site.usage(), site.holders());
+        // A cut's bytes are those of one heap, and only the largest holders of each have one.
+        List<Holder> holders = site.holders().stream().map(holder -> holder.with(null)).toList();
+        add(sites, site.key(), site.usage(), holders);
       }
       measurements.addAll(profile.measurements());
     }

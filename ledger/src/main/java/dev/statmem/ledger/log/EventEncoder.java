@@ -108,9 +108,14 @@ final class EventEncoder implements Journal {
     out.begin(LogFormat.SEARCH);
     out.number(found.timeNanos());
     values.texts(found.notes());
+    for (Map.Entry<Long, String> prior : found.priorTypes().entrySet()) {
+      out.begin(LogFormat.PRIOR_TYPE);
+      out.number(prior.getKey());
+      values.name(prior.getValue());
+    }
     for (Map.Entry<Long, List<Holder>> site : found.bySite().entrySet()) {
       for (Holder holder : site.getValue()) {
-        out.begin(LogFormat.HOLDER);
+        out.begin(holder.clearing() == null ? LogFormat.HOLDER : LogFormat.HOLDER_WITH_CUT);
         out.number(site.getKey());
         values.holder(holder);
       }

@@ -1,5 +1,17 @@
 package dev.statmem.ledger.log;
 
+import dev.statmem.internal.model.Tally;
+
+import dev.statmem.internal.model.SiteKey;
+
+import dev.statmem.internal.model.Amount;
+
+import java.util.TreeMap;
+
+import dev.statmem.Usage;
+
+import dev.statmem.Site;
+
 import dev.statmem.Holder;
 import dev.statmem.Profile;
 import dev.statmem.internal.model.Units;
@@ -14,19 +26,36 @@ import org.jspecify.annotations.Nullable;
  * What one holder search found. A log keeps the latest, since a replay has no heap to search.
  *
  * @param bySite by the site's id
+ * @param priorTypes by the id of a row for what was allocated before sampling
  * @param notes what the search added to its profile's health
  */
-public record FoundHolders(long timeNanos, Map<Long, List<Holder>> bySite, List<String> notes) {
-  /** Returns a profile of the same run with these holders, and with the search's notes. */
+public record FoundHolders(long timeNanos, Map<Long, List<Holder>> bySite, Map<Long, String> priorTypes, List<String> notes) {
+  /** No site of a ledger comes near it. */
+  public static final long FIRST_PRIOR_ID = LogFormat.MAX_SITE_ID / 2;
+
+  /** Returns a profile of the same run with these holders and rows, and with the search's notes. */
   public Profile addTo(Profile profile) {
-    return profile
-        .withSites(
-            profile.rows().stream()
-                .map(
-                    site ->
-                        site.withHolders(List.copyOf(bySite.getOrDefault(site.id(), List.of()))))
-                .toList())
-        .withHealth(profile.health().withNotes(notes));
+    List<Site> rows = new ArrayList<>();
+    profile.rows().forEach(site -> rows.add(site.withHolders(holdersOf(site.id()))));
+    new TreeMap<>(priorTypes)
+        .forEach(
+            (id, type) -> {
+              Tally live = holdersOf(id).stream().map(Holder::live).reduce(Tally.ZERO, Tally::plus);
+              Usage usage = Usage.ZERO.withLive(Amount.of(live));
+              rows.add(new Site(id, SiteKey.prior(type), usage, List.of(), holdersOf(id)));
+            });
+    return profile.withSites(rows).withHealth(profile.health().withNotes(notes));
+  }
+
+  private List<Holder> holdersOf(long site) {
+    return List.copyOf(bySite.getOrDefault(site, List.of()));
+  }
+
+  /** Nothing follows those objects, so only the search's own profile can count them. */
+  public FoundHolders withoutPriorHeap() {
+    Map<Long, List<Holder>> sampled = new HashMap<>(bySite);
+    sampled.keySet().removeAll(priorTypes.keySet());
+    return new FoundHolders(timeNanos, sampled, Map.of(), notes);
   }
 
   /** Returns these, with the earlier holders of each site that has since lost most of its bytes. */
@@ -42,14 +71,14 @@ public record FoundHolders(long timeNanos, Map<Long, List<Holder>> bySite, List<
     if (!merged.equals(bySite)) {
       all.add("Sites whose objects have since been let go have the holders of an earlier search.");
     }
-    return new FoundHolders(timeNanos, merged, all);
+    return new FoundHolders(timeNanos, merged, priorTypes, all);
   }
 
   /** Returns those of the sites that are softly held, or null if there is none. */
   public @Nullable FoundHolders onlySoft() {
     Map<Long, List<Holder>> soft = new HashMap<>(bySite);
     soft.values().removeIf(holders -> !HolderGroup.areMostlySoft(holders));
-    return soft.isEmpty() ? null : new FoundHolders(timeNanos, soft, List.of());
+    return soft.isEmpty() ? null : new FoundHolders(timeNanos, soft, Map.of(), List.of());
   }
 
   private static double bytes(List<Holder> holders) {

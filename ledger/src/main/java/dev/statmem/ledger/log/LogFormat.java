@@ -52,6 +52,8 @@ public final class LogFormat {
   public static final int ENTRIES = 23;
   public static final int HEAP_COUNT = 24;
   public static final int FACTS = 25;
+  public static final int HOLDER_WITH_CUT = 26;
+  public static final int PRIOR_TYPE = 27;
 
   // The tags of a checkpoint's parts.
   public static final int CHECKPOINT = 32;

@@ -1,5 +1,7 @@
 package dev.statmem.ledger.log;
 
+import dev.statmem.Holder;
+
 import dev.statmem.Engine;
 import dev.statmem.Health;
 import dev.statmem.Profile;
@@ -93,8 +95,8 @@ final class Replay {
       case LogFormat.FACTS -> health = values.withFacts(health);
       case LogFormat.RESIDENT -> values.readResident();
       case LogFormat.SEARCH ->
-          holders = new FoundHolders(in.size(), new HashMap<>(), values.texts());
-      case LogFormat.HOLDER -> holder();
+          holders = new FoundHolders(in.size(), new HashMap<>(), new HashMap<>(), values.texts());
+      case LogFormat.HOLDER, LogFormat.HOLDER_WITH_CUT, LogFormat.PRIOR_TYPE -> found(tag);
       case LogFormat.CHECKPOINT -> {
         if (!blank) {
           throw new DamagedLogException("a checkpoint follows other events");
@@ -146,11 +148,19 @@ final class Replay {
   }
 
   /** Its site may have been evicted since the search. */
-  private void holder() throws DamagedLogException {
+  private void found(int tag) throws DamagedLogException {
     if (holders == null) {
       throw new DamagedLogException("a holder belongs to no search");
     }
-    holders.bySite().computeIfAbsent(in.size(), id -> new ArrayList<>()).add(values.holder());
+    long site = in.size();
+    if (tag != LogFormat.PRIOR_TYPE) {
+      Holder holder = values.holder(tag == LogFormat.HOLDER_WITH_CUT);
+      holders.bySite().computeIfAbsent(site, id -> new ArrayList<>()).add(holder);
+    } else if (site < FoundHolders.FIRST_PRIOR_ID || site > LogFormat.MAX_SITE_ID) {
+      throw new DamagedLogException("a type from before sampling has the id " + site);
+    } else {
+      holders.priorTypes().put(site, values.name());
+    }
   }
 
   private void evict() throws DamagedLogException {

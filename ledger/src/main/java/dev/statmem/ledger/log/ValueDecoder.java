@@ -1,5 +1,7 @@
 package dev.statmem.ledger.log;
 
+import dev.statmem.internal.model.Cut;
+
 import dev.statmem.Engine;
 import dev.statmem.Frame;
 import dev.statmem.Health;
@@ -164,12 +166,13 @@ final class ValueDecoder {
     return resident;
   }
 
-  Holder holder() throws DamagedLogException {
+  Holder holder(boolean hasCut) throws DamagedLogException {
     List<String> path = new ArrayList<>();
     for (int left = in.count(); left > 0; left--) {
       path.add(name());
     }
-    return new Holder(List.copyOf(path), in.flag(), tally());
+    Holder holder = new Holder(List.copyOf(path), in.flag(), tally());
+    return hasCut ? holder.with(new Cut(name(), tally(), tally(), texts(), in.real())) : holder;
   }
 
   private Engine engine() throws DamagedLogException {

@@ -1,5 +1,7 @@
 package dev.statmem.ledger.log;
 
+import dev.statmem.internal.model.Cut;
+
 import dev.statmem.Frame;
 import dev.statmem.Health;
 import dev.statmem.Holder;
@@ -126,6 +128,14 @@ final class ValueEncoder {
     }
     out.flag(holder.softlyHeld());
     tally(holder.live());
+    Cut cut = holder.clearing();
+    if (cut != null) {
+      name(cut.link());
+      tally(cut.freed());
+      tally(cut.shared());
+      texts(cut.sharers());
+      out.real(cut.intervalBytes());
+    }
   }
 
   void tally(Tally tally) {

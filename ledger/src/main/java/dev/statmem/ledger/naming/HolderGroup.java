@@ -1,5 +1,11 @@
 package dev.statmem.ledger.naming;
 
+import org.jspecify.annotations.Nullable;
+
+import java.util.HashMap;
+
+import dev.statmem.internal.model.Cut;
+
 import dev.statmem.Holder;
 import dev.statmem.Site;
 import dev.statmem.internal.model.Doubt;
@@ -26,11 +32,14 @@ public record HolderGroup(List<String> path, boolean soft, Tally live, List<Part
   /** The link that stands for the way from a root to one of Spring's beans. */
   public static final String BEANS_LINK = "(Spring beans)";
 
+  /** The whole path of a site's holders beyond the largest. */
+  public static final String OTHERS_LINK = "(other holders)";
+
   private static final Comparator<HolderGroup> LARGEST_FIRST =
       Comparator.comparingDouble(group -> -group.bytes());
 
   /**
-   * Groups the holders that lead through the same collection, and puts the largest first. Where
+   * Groups the holders that lead through the same collection, and puts those first that hold most by themselves. Where
    * most of a group lies in one collection further on, as in a registry of registries, that is a
    * group of its own.
    */
@@ -55,7 +64,7 @@ public record HolderGroup(List<String> path, boolean soft, Tally live, List<Part
       }
       groups.add(group);
     }
-    groups.sort(LARGEST_FIRST);
+    groups.sort(Comparator.comparingDouble(group -> -group.ownBytes()));
     return groups;
   }
 
@@ -111,7 +120,30 @@ public record HolderGroup(List<String> path, boolean soft, Tally live, List<Part
   }
 
   public Holder asHolder(Doubt doubt) {
-    return new Holder(path, soft, live, doubt);
+    return new Holder(path, soft, live, cut(), doubt);
+  }
+
+  /** Returns the cut of most of its bytes. A view may join holders that the search did not. */
+  public @Nullable Cut cut() {
+    Map<Cut, Double> byCut = new HashMap<>();
+    for (Part part : parts) {
+      Cut cut = part.holder.clearing();
+      if (cut != null && 2 * byCut.merge(cut, part.holder.live().bytes(), Double::sum) > bytes()) {
+        return cut;
+      }
+    }
+    return null;
+  }
+
+  /** Leaves out what others hold too, and what its cut would free of other holders'. */
+  private double ownBytes() {
+    Cut cut = cut();
+    return cut == null ? bytes() : Math.min(bytes(), cut.freed().bytes());
+  }
+
+  /** Returns the resource kind, or null for the heap. */
+  public @Nullable String kind() {
+    return parts.get(0).site.resourceKind();
   }
 
   public double bytes() {

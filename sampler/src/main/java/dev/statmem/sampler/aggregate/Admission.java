@@ -1,5 +1,7 @@
 package dev.statmem.sampler.aggregate;
 
+import dev.statmem.ledger.naming.ClassNames;
+
 import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Resident;
@@ -58,8 +60,7 @@ public final class Admission {
    * holding the lock of a class or of a jar.
    */
   static void rehearse() {
-    FrameNames.stable("Hidden$$Lambda/0x1");
-    FrameNames.stable("jdk.proxy1.$Proxy1");
+    ClassNames.stable("Hidden$$Lambda/0x1");
     Ledger ledger = new Ledger("", 0);
     SiteTable sites = new SiteTable(ledger, 2);
     // The third site evicts one of two that both have to be weighed.

@@ -1,5 +1,7 @@
 package dev.statmem.sampler.aggregate;
 
+import dev.statmem.sampler.jvm.Jvm;
+
 import dev.statmem.sampler.engine.AllocationEngine;
 import dev.statmem.sampler.intake.HeapIntake;
 import dev.statmem.sampler.jvm.AllocationCounters;
@@ -15,6 +17,7 @@ public final class Coverage {
   // Replaced by whoever pauses or resumes, whose calls don't overlap; read by anyone.
   private volatile Spells spells = new Spells(0, false, 0);
   private volatile boolean unknown;
+  private volatile long heapBytesAtResume;
 
   public Coverage(AllocationEngine engine, HeapIntake heap) {
     this.engine = engine;
@@ -25,9 +28,15 @@ public final class Coverage {
   public void setCounting(boolean on) {
     Spells before = spells;
     if (on != before.running) {
+      heapBytesAtResume = Jvm.heapBytesInUse();
       long nowBytes = programBytes();
       spells = new Spells(before.endedBytes + (on ? 0 : nowBytes - before.fromBytes), on, nowBytes);
     }
+  }
+
+  /** Returns how much of the heap may have been allocated while nothing was sampled. */
+  double mostUnsampledBytes() {
+    return spells.running ? (double) heapBytesAtResume : Double.POSITIVE_INFINITY;
   }
 
   double estimatedBytes() {

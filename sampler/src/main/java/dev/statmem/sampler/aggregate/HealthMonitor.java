@@ -57,6 +57,10 @@ public final class HealthMonitor {
     watch = state;
   }
 
+  double mostUnsampledBytes() {
+    return coverage.mostUnsampledBytes();
+  }
+
   Map<String, Long> regionEntries() {
     return regions.entries();
   }

@@ -1,5 +1,7 @@
 package dev.statmem.sampler.aggregate;
 
+import dev.statmem.ledger.naming.ClassNames;
+
 import dev.statmem.Frame;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.ledger.naming.OffHeap;
@@ -31,7 +33,7 @@ final class SiteKeys {
     return new SiteKey(
         OffHeap.BYTEBUF.equals(resourceKind) ? fromCallerOfAllocator(frames) : frames,
         DEPTH_LIMIT > 0 && elements.length >= DEPTH_LIMIT,
-        type != null ? FrameNames.stable(type.getTypeName()) : String.valueOf(resourceKind),
+        type != null ? ClassNames.stable(type.getTypeName()) : String.valueOf(resourceKind),
         regions,
         resourceKind);
   }
@@ -53,12 +55,13 @@ final class SiteKeys {
     List<Frame> named = new ArrayList<>(elements.length);
     for (StackTraceElement element : elements) {
       String className = element.getClassName();
+      String file = element.getFileName();
       if (!(named.isEmpty() ? FrameNames.isCapture(className) : FrameNames.isHook(className))) {
         named.add(
             Frame.of(
-                FrameNames.stable(className),
+                ClassNames.stable(className),
                 element.getMethodName(),
-                element.getFileName(),
+                file == null ? null : ClassNames.stable(file),
                 element.getLineNumber()));
       }
     }

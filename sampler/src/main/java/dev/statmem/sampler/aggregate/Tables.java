@@ -1,5 +1,9 @@
 package dev.statmem.sampler.aggregate;
 
+import java.util.function.LongPredicate;
+
+import dev.statmem.sampler.holders.Target;
+
 import dev.statmem.Health;
 import dev.statmem.Measurement;
 import dev.statmem.Profile;
@@ -211,7 +215,11 @@ public final class Tables {
   public HolderTargets holderTargets(LiveScope scope) {
     Profile bare = bareSnapshot(scope);
     return new HolderTargets(
-        withKeptHolders(bare), bare, live.samples(scope), (long) outlook().objects());
+        withKeptHolders(bare), bare, live, (long) outlook().objects(), monitor.mostUnsampledBytes());
+  }
+
+  List<Target> targets(LongPredicate wantedId) {
+    return HolderTargets.of(live, wantedId);
   }
 
   public Outlook outlook() {
@@ -226,7 +234,7 @@ public final class Tables {
    */
   public FoundHolders takeHolders(FoundHolders found, boolean keeps) {
     FoundHolders merged = keeps && kept != null ? found.orEarlier(kept) : found;
-    kept = keeps ? merged : kept;
+    kept = keeps ? merged.withoutPriorHeap() : kept;
     if (log != null) {
       log.keep(merged);
     }

@@ -20,7 +20,8 @@ final class HeapGraph {
   static final int CLASS = -6;
   static final int LOADER = -7;
   static final int KEY = -8;
-  static final int FIRST_LOCAL = -9;
+  static final int CLEANER = -9;
+  static final int FIRST_LOCAL = -10;
 
   private static final int NODE_BYTES = 28;
   private static final int TYPE = 0;
@@ -29,6 +30,7 @@ final class HeapGraph {
   private static final int PARENT_LABEL = 12;
   private static final int NEXT_NODE = 16;
   private static final int PATH = 20;
+  private static final int RANK = 24;
   private static final int GROUP = 25;
 
   private static final int EDGE_BYTES = 12;
@@ -36,15 +38,36 @@ final class HeapGraph {
   private static final int LABEL = 4;
   private static final int NEXT_EDGE = 8;
 
+  private static final int PICK_BYTES = 16;
+  private static final int PICKED_NODE = 8;
+
   private static final int UNREACHED = 0;
   private static final int UNNAMED = -1;
 
   private final ByteBuffer nodes;
   private final ByteBuffer edges;
+  private final ByteBuffer picks;
 
-  HeapGraph(ByteBuffer nodes, ByteBuffer edges) {
+  HeapGraph(ByteBuffer nodes, ByteBuffer edges, ByteBuffer picks) {
+    this.picks = picks.order(ByteOrder.nativeOrder());
     this.nodes = nodes.order(ByteOrder.nativeOrder());
     this.edges = edges.order(ByteOrder.nativeOrder());
+  }
+
+  int nodeCount() {
+    return nodes.capacity() / NODE_BYTES;
+  }
+
+  int pickCount() {
+    return picks.capacity() / PICK_BYTES;
+  }
+
+  int pickedNode(int pick) {
+    return picks.getInt(pick * PICK_BYTES + PICKED_NODE);
+  }
+
+  long pickedBytes(int pick) {
+    return picks.getLong(pick * PICK_BYTES);
   }
 
   int type(int node) {
@@ -85,7 +108,13 @@ final class HeapGraph {
     return get(node, PATH) != UNREACHED;
   }
 
-  void reach(int node, int parent, int label) {
+  /** Of a node that is reached, returns how weak its path is. */
+  int rank(int node) {
+    return nodes.get(node * NODE_BYTES + RANK);
+  }
+
+  void reach(int node, int parent, int label, int rank) {
+    nodes.put(node * NODE_BYTES + RANK, (byte) rank);
     set(node, PARENT, parent);
     set(node, PARENT_LABEL, label);
     set(node, PATH, UNNAMED);

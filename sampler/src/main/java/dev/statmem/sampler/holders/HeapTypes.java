@@ -22,13 +22,15 @@ final class HeapTypes {
     PLAIN,
     /** Refers to nothing. */
     LEAF,
-    /** Part of the sampler, so never a holder. */
+    /** Part of the sampler, so never a holder; or a class that was not listed. */
     IGNORED,
     /** A weak, phantom or final reference. */
     WEAK,
     SOFT,
     /** A thread's entry for one {@code ThreadLocal}. */
-    KEYED
+    KEYED,
+    /** One of the references by which the JDK cleans up after an object. */
+    CLEANER
   }
 
   record Field(Class<?> declarer, String name) {}
@@ -51,11 +53,19 @@ final class HeapTypes {
           "com.sun.tools.javac.launcher.MemoryClassLoader",
           "com.sun.tools.javac.launcher.Main$MemoryClassLoader");
 
+  private static final Set<String> CLEANERS =
+      Set.of("jdk.internal.ref.PhantomCleanable", "jdk.internal.ref.Cleaner", "java.lang.ref.Finalizer");
+
+  private static final Set<Class<?>> BOXES =
+      Set.of(Long.class, Integer.class, Short.class, Double.class, Float.class, Character.class);
+
   private final List<ClassLoader> lastingLoaders = new ArrayList<>();
   private final Class<?>[] classes;
   private final Function<Class<?>, List<String>> fieldNames;
   private final Map<Class<?>, List<String>> knownFields = new HashMap<>();
   private final int[] softReferents;
+  private final Kind[] kinds;
+  private final boolean[] unloadable;
 
   HeapTypes(Class<?>[] classes, Function<Class<?>, List<String>> fieldNames) {
     this.classes = classes;
@@ -69,6 +79,13 @@ final class HeapTypes {
             type > 0 && SoftReference.class.isAssignableFrom(classOf(type))
                 ? referenceField(type, "referent")
                 : Integer.MAX_VALUE);
+    kinds = new Kind[classes.length + 1];
+    kinds[0] = Kind.IGNORED;
+    unloadable = new boolean[classes.length + 1];
+    for (int type = 1; type <= classes.length; type++) {
+      kinds[type] = kindOf(classOf(type));
+      unloadable[type] = !lasts(classOf(type).getClassLoader());
+    }
   }
 
   private void addLasting(@Nullable ClassLoader loader) {
@@ -78,15 +95,33 @@ final class HeapTypes {
   }
 
   /** Returns whether the class lives only as long as something holds its loader. */
-  @SuppressWarnings("ReferenceEquality") // A loader's equals is the program's code.
   boolean isUnloadable(int type) {
-    ClassLoader loader = classOf(type).getClassLoader();
+    return unloadable[type];
+  }
+
+  @SuppressWarnings("ReferenceEquality") // A loader's equals is the program's code.
+  private boolean lasts(@Nullable ClassLoader loader) {
     for (ClassLoader lasting : lastingLoaders) {
       if (lasting == loader) {
-        return false;
+        return true;
       }
     }
-    return loader != null && !LAUNCHERS.contains(loader.getClass().getName());
+    return loader == null || LAUNCHERS.contains(loader.getClass().getName());
+  }
+
+  @SuppressWarnings("ReferenceEquality") // A loader's equals is the program's code.
+  boolean haveOneLoader(int node, int other) {
+    return isClass(node) && isClass(other) && classOf(node).getClassLoader() == classOf(other).getClassLoader();
+  }
+
+  /** Returns whether paths begin at a node: the JVM's roots, or a class that lasts. */
+  boolean isStart(int node) {
+    return node <= count() && !unloadable[node];
+  }
+
+  /** As that, without Statmem's own classes. */
+  boolean isRoot(int node) {
+    return isStart(node) && (node == HeapGraph.ROOTS || !isOwn(classOf(node)));
   }
 
   /** Returns whether a node of the graph is a class. */
@@ -106,7 +141,7 @@ final class HeapTypes {
     return loader == null || loader == ClassLoader.getPlatformClassLoader();
   }
 
-  static boolean isThreadLocalEntry(Class<?> type) {
+  private static boolean isThreadLocalEntry(Class<?> type) {
     return type.getName().equals("java.lang.ThreadLocal$ThreadLocalMap$Entry");
   }
 
@@ -119,17 +154,23 @@ final class HeapTypes {
   }
 
   Kind kind(int type) {
-    Class<?> loaded = classOf(type);
-    if (loaded.isArray() && loaded.getComponentType().isPrimitive()) {
+    return kinds[type];
+  }
+
+  private static Kind kindOf(Class<?> loaded) {
+    if (loaded.isArray() ? loaded.getComponentType().isPrimitive() : BOXES.contains(loaded)) {
       return Kind.LEAF;
     }
-    if (isOwn(loaded) && loaded.getName().startsWith(SAMPLER)) {
+    if (loaded == Class.class || (isOwn(loaded) && loaded.getName().startsWith(SAMPLER))) {
       return Kind.IGNORED;
     }
     if (isThreadLocalEntry(loaded)) {
       return Kind.KEYED;
     }
     if (Reference.class.isAssignableFrom(loaded)) {
+      if (lineage(loaded).stream().anyMatch(type -> CLEANERS.contains(type.getName()))) {
+        return Kind.CLEANER;
+      }
       return SoftReference.class.isAssignableFrom(loaded) ? Kind.SOFT : Kind.WEAK;
     }
     return Kind.PLAIN;

@@ -1,5 +1,19 @@
 package dev.statmem.sampler.holders;
 
+import java.util.stream.Stream;
+
+import java.util.Objects;
+
+import java.util.Arrays;
+
+import java.util.ArrayList;
+
+import java.nio.IntBuffer;
+
+import java.nio.ByteOrder;
+
+import dev.statmem.sampler.jvm.Jvm;
+
 import dev.statmem.sampler.shim.Shim;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -7,21 +21,53 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One walk of the heap by the shim, in a JVMTI environment of its own. One thread owns it, and
- * calls {@link #start}, {@link #nodeOf}, {@link #run} and {@link #graph} in that order.
+ * calls {@link #limit}, {@link #start}, {@link #nodeOf}, {@link #run}, {@link #ending} and {@link #graph} in that order.
  */
 final class HeapWalk implements AutoCloseable {
   /** Why a walk ended. The shim knows the ordinals. */
   enum Ending {
     COMPLETE,
     OUT_OF_TIME,
-    OUT_OF_MEMORY
+    OUT_OF_MEMORY,
+    /** What it took for addresses were none. */
+    MISREAD,
+    // The rest are of a copy.
+    UNDER_WAY,
+    /** It would have waited for a thread that it lacks. */
+    BLOCKED,
+    LOST,
+    NO_COPY
   }
+
+  /** The instances of a class that get a node each, in a heap too large for all to have one. */
+  private static final int CROWD = 1_024;
+
+  private static final int MAX_CLASS_FIELDS = 32;
+
+  /** The first interval of the picks is for this many times too many, since garbage counts in it. */
+  private static final int FIRST_PICKS = 4;
+
+  /** Where HotSpot keeps an object's address, in words from its tag. Searches take turns. */
+  private static int addressWord = Integer.getInteger("statmem.test.addressWord", -2);
 
   private final long handle;
 
-  HeapWalk(long maxNativeBytes) {
+  HeapWalk() {
     Shim.load();
-    handle = create(maxNativeBytes);
+    handle = create();
+  }
+
+  static boolean knowsAddresses() {
+    return addressWord != 0;
+  }
+
+  static void forgetAddresses() {
+    addressWord = 0;
+  }
+
+  /** Returns false if it is to run in a copy of the process, and can't. */
+  boolean limit(long maxNativeBytes, boolean copies) {
+    return limit(handle, maxNativeBytes, copies);
   }
 
   Class<?>[] loadedClasses() {
@@ -42,14 +88,12 @@ final class HeapWalk implements AutoCloseable {
     return frames;
   }
 
-  /**
-   * Gives each class its node, and returns false if the budget is too small for that.
-   *
-   * @param crowd how many instances of a class get a node each, before the rest are merged
-   */
+  /** Gives each class its node, and returns false if the budget is too small for that. */
   @SuppressWarnings("EnumOrdinal")
-  boolean start(HeapTypes types, int crowd) {
-    if (!reserve(handle, types.count(), crowd)) {
+  boolean start(HeapTypes types, SearchBudget budget) {
+    long intervalBytes = Math.max(64, Jvm.heapBytesInUse() / FIRST_PICKS / budget.picks());
+    pick(handle, addressWord, intervalBytes, budget.picks(), System.nanoTime());
+    if (!reserve(handle, types.count(), budget.fitsEveryObject() ? Integer.MAX_VALUE : CROWD)) {
       return false;
     }
     for (int type = 1; type <= types.count(); type++) {
@@ -74,13 +118,54 @@ final class HeapWalk implements AutoCloseable {
   }
 
   /**
-   * Stops the world and records the graph.
-   *
-   * @param starts threads and classes, of which the last is walked first; or null for the JVM's
-   *     roots
+   * Returns the threads, and the classes with the values of their own fields. The most telling come
+   * last, so that they are the first to claim a shared group.
    */
-  Ending run(Object @Nullable [] starts, long pauseNanos, boolean followSoft) {
-    return Ending.values()[follow(handle, starts, pauseNanos, followSoft)];
+  Object[] starts(HeapTypes types, Thread[] threads) {
+    List<Object> unloadable = new ArrayList<>();
+    List<Object> jdk = new ArrayList<>();
+    List<Object> program = new ArrayList<>();
+    Object[] values = new Object[MAX_CLASS_FIELDS];
+    for (int type = 1; type <= types.count(); type++) {
+      Class<?> loaded = types.classOf(type);
+      List<Object> starts =
+          types.isUnloadable(type) ? unloadable : HeapTypes.isJdk(loaded) ? jdk : program;
+      starts.add(loaded);
+      for (int i = readClass(handle, loaded, values) - 1; i >= 0; i--) {
+        // The JVM reports the loader itself, and a class would begin the next class's values.
+        if (!(values[i] instanceof Class<?> || values[i] instanceof ClassLoader)) {
+          starts.add(values[i]);
+        }
+      }
+    }
+    return Stream.of(unloadable, Arrays.asList(threads), jdk, program)
+        .flatMap(List::stream)
+        .toArray();
+  }
+
+  /**
+   * Stops the world and records the graph, or starts the copy that does.
+   *
+   * @param lastThread the highest node of a thread or a class
+   * @param fromRoots whether to walk the JVM's roots too, and so local variables
+   */
+  void run(Object[] starts, int lastThread, boolean fromRoots, long limitNanos, boolean followSoft) {
+    follow(handle, starts, lastThread, fromRoots, limitNanos, followSoft);
+  }
+
+  /** It may be called again only after {@code UNDER_WAY}. */
+  Ending ending() {
+    return Ending.values()[ending(handle)];
+  }
+
+  long pickIntervalBytes() {
+    return pickIntervalBytes(handle);
+  }
+
+  /** Returns zeroed native memory, once, or null if the budget is spent. */
+  @Nullable IntBuffer scratch(long ints) {
+    ByteBuffer memory = scratch(handle, ints * Integer.BYTES);
+    return memory == null ? null : memory.order(ByteOrder.nativeOrder()).asIntBuffer();
   }
 
   long referenceCount() {
@@ -94,7 +179,8 @@ final class HeapWalk implements AutoCloseable {
 
   /** Returns a view of native memory, which must not be used after {@link #close}. */
   HeapGraph graph() {
-    return new HeapGraph(nodes(handle), edges(handle));
+    return new HeapGraph(
+        nodes(handle), edges(handle), Objects.requireNonNullElse(picks(handle), ByteBuffer.allocate(0)));
   }
 
   /** Returns the class whose method has a local root, or null if the JVM no longer knows it. */
@@ -120,7 +206,13 @@ final class HeapWalk implements AutoCloseable {
     dispose(handle);
   }
 
-  private static native long create(long maxBytes);
+  private static native long create();
+
+  private static native boolean limit(long handle, long maxBytes, boolean copies);
+
+  private static native void pick(long handle, int addressWord, long intervalBytes, int most, long seed);
+
+  private static native int readClass(long handle, Class<?> type, Object[] into);
 
   private static native Class<?>[] loadedClasses(long handle);
 
@@ -141,8 +233,16 @@ final class HeapWalk implements AutoCloseable {
       int referent,
       int discovered);
 
-  private static native int follow(
-      long handle, Object @Nullable [] starts, long pauseNanos, boolean followSoft);
+  private static native void follow(
+      long handle, Object[] starts, int lastThread, boolean fromRoots, long limitNanos, boolean followSoft);
+
+  private static native int ending(long handle);
+
+  private static native long pickIntervalBytes(long handle);
+
+  private static native @Nullable ByteBuffer picks(long handle);
+
+  private static native @Nullable ByteBuffer scratch(long handle, long bytes);
 
   private static native long referenceCount(long handle);
 

@@ -1,228 +1,295 @@
 package dev.statmem.sampler.holders;
 
+import dev.statmem.internal.model.Cut;
+import dev.statmem.ledger.naming.HolderGroup;
 import dev.statmem.sampler.holders.HeapWalk.Ending;
-import dev.statmem.sampler.jvm.Jvm;
+import dev.statmem.sampler.holders.ProcessCopy.Unavailable;
 import dev.statmem.sampler.jvm.Stops;
 import java.lang.ref.Reference;
-import java.time.Duration;
+import java.nio.IntBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.Objects;
+import java.util.concurrent.locks.ReentrantLock;
+import org.agrona.collections.IntArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds short paths from GC roots to objects. The first walk starts from the classes and threads.
- * Only the JVM's own roots show local variables, and a walk from those is dear, so it comes second
- * and only if it is needed.
+ * Finds short paths from GC roots to objects, what else is in the heap, and what cuts would free.
+ * One thread owns it until it is closed. Searches take turns, so that the budget of memory holds
+ * for the process.
  */
-public final class HolderSearch {
-  /**
-   * The links from a root to an object, as {@code Holder.path()} shows them.
-   *
-   * @param rooted false if it starts at a class loader whose own holder is unknown
-   */
-  public record RootPath(List<String> links, boolean soft, boolean rooted) {}
+public final class HolderSearch implements AutoCloseable {
+  /** What the sampler knows. */
+  public interface Samples {
+    /** Returns the targets that have come since the last call. */
+    List<Target> next();
 
-  /**
-   * What a search found.
-   *
-   * @param paths by the target's index; a target that was not reached has none
-   * @param notes sentences for the profile's health, such as why the search stopped early
-   * @param whyMissing a clause that says why a target may have no path
-   */
-  public record Result(Map<Integer, RootPath> paths, List<String> notes, String whyMissing) {}
+    long intervalBytes();
 
-  /** A further walk is made for this share of the targets, or if it is short. */
+    /** Returns how much of the heap may be older than sampling. */
+    double mostPriorBytes();
+  }
+
+  private static final ReentrantLock TURN = new ReentrantLock();
+
+  /** A walk without soft references is made for this share of the targets, or if it is short. */
   private static final double WORTHWHILE_SHARE = 0.02;
 
   private static final long SHORT_WALK_REFERENCES = 2_000_000;
-  private static final long REFERENCES_PER_FRAME = 400;
 
-  // The more objects have a node of their own, the shorter the paths and the slower the walk.
-  private static final long SMALL_HEAP_OBJECTS = 1_000_000;
-  private static final int SMALL_HEAP_CROWD = 32_768;
-  private static final int LARGE_HEAP_CROWD = 1_024;
+  /** A copy may lack the thread that held one of the JVM's locks. The next is unlikely to. */
+  private static final int MAX_COPIES = 4;
 
-  private static final long NANOS_PER_OBJECT = 400;
-  private static final long FROM_CLASSES = -1;
-
-  // One thread owns a search.
-  private final List<? extends Reference<?>> targets;
+  private final Samples samples;
   private final SearchBudget budget;
-  private final int crowd;
-  private final Map<Integer, RootPath> paths = new HashMap<>();
-  private String whyMissing =
-      "they died during the search, or only the JVM's own fields of a Class or an object that"
-          + " awaits finalization holds them";
-  private long references;
-  private boolean grouped;
+  private final @Nullable ProcessCopy copy;
+  private final List<Target> targets = new ArrayList<>();
+  private final Map<Long, RootPath> paths = new HashMap<>();
+  private final List<String> notes = new ArrayList<>();
+  private List<PriorHeap.Part> prior = List.of();
+  private @Nullable HeapWalk walk;
+  private @Nullable Survey survey;
+  private long frames;
+  private boolean sawRoots;
+  private boolean complete;
+  private boolean exact;
 
-  private HolderSearch(List<? extends Reference<?>> targets, SearchBudget budget, int crowd) {
-    this.targets = targets;
+  private HolderSearch(Samples samples, SearchBudget budget, @Nullable ProcessCopy copy) {
+    this.samples = samples;
     this.budget = budget;
-    this.crowd = crowd;
+    this.copy = copy;
   }
 
   /**
-   * Searches for the referents of weak references, on the calling thread. It never throws. Searches
-   * take turns, so that the budget of memory holds for the process.
+   * Searches, on the calling thread. A failure in the process itself becomes a note.
    *
-   * @param heapObjects about how many objects the heap holds
+   * @param copy null to pause the program for the whole walk
    */
-  public static synchronized Result find(
-      List<? extends Reference<?>> targets,
-      long heapObjects,
-      Duration pause,
-      long nativeMemoryBytes) {
-    HolderSearch search =
-        new HolderSearch(
-            targets,
-            new SearchBudget(pause, nativeMemoryBytes, Jvm.heapBytesInUse(), heapObjects),
-            heapObjects < SMALL_HEAP_OBJECTS ? SMALL_HEAP_CROWD : LARGE_HEAP_CROWD);
+  public static HolderSearch run(Samples samples, SearchBudget budget, @Nullable ProcessCopy copy)
+      throws Unavailable {
+    HolderSearch search = new HolderSearch(samples, budget, copy);
+    HolderSearch unfinished = search;
+    TURN.lock();
     try {
-      Ending ending = targets.isEmpty() ? Ending.COMPLETE : search.run();
-      if (ending == Ending.COMPLETE) {
-        return new Result(search.paths, List.of(), search.whyMissing);
+      try {
+        search.search();
+      } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+        search.fail(e);
       }
-      return search.cutShort(
+      unfinished = null;
+      return search;
+    } finally {
+      if (unfinished != null) {
+        unfinished.close();
+      }
+    }
+  }
+
+  private void fail(Throwable e) {
+    exact = false;
+    closeWalk();
+    notes.add("The holder search failed: " + (e.getMessage() == null ? e : e.getMessage()));
+  }
+
+  private void search() throws Unavailable {
+    try (HeapWalk counter = new HeapWalk()) {
+      frames = counter.frameCount();
+    }
+    sawRoots = budget.fits(frames);
+    Ending ending = walkUntilItEnds(/* followSoft= */ true);
+    complete = ending == Ending.COMPLETE;
+    if (complete) {
+      HeapWalk first = Objects.requireNonNull(walk);
+      boolean grouped = first.grouped();
+      prior =
+          PriorHeap.of(
+              Objects.requireNonNull(survey), samples.intervalBytes(), samples.mostPriorBytes());
+      exact = !grouped && sawRoots && HeapWalk.knowsAddresses();
+      long soft = paths.values().stream().filter(RootPath::soft).count();
+      // A group that was first reached softly hides its members' strong holders.
+      if (grouped
+          && soft > 0
+          && (soft >= WORTHWHILE_SHARE * paths.size()
+              || first.referenceCount() < SHORT_WALK_REFERENCES)) {
+        ending = walkUntilItEnds(/* followSoft= */ false);
+      }
+    }
+    if (ending != Ending.COMPLETE) {
+      notes.add(
           "The holder search stopped early, at its budget of "
-              + (ending == Ending.OUT_OF_TIME
-                  ? pause.toMillis() + " ms of pause"
-                  : nativeMemoryBytes + " bytes of native memory")
+              + budget.describe(ending)
               + ", with holders for "
-              + search.paths.size()
+              + paths.size()
               + " of "
               + targets.size()
-              + " live samples; those marked soft may be strongly held too."
+              + " samples; those marked soft may be strongly held too."
               + " SamplerOptions.withHolderBudget raises the budget, as do the agent's"
               + " holders-pause= and holders-memory=.");
-    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
-      return search.cutShort(
-          "The holder search failed: " + (e.getMessage() == null ? e : e.getMessage()));
     }
   }
 
-  /** Returns about how long a search pauses a heap of so many objects. */
-  public static long expectedNanos(long heapObjects) {
-    return heapObjects * NANOS_PER_OBJECT;
-  }
-
-  private Result cutShort(String note) {
-    return new Result(paths, List.of(note), "the search ended before it came to them");
-  }
-
-  private Ending run() {
-    Ending ending = walk(select(path -> true), FROM_CLASSES, /* followSoft= */ true);
-    int unexplained = select(path -> path == null || !path.rooted()).length;
-    if (ending != Ending.COMPLETE || unexplained + soft().length == 0) {
-      return ending;
+  private Ending walkUntilItEnds(boolean followSoft) throws Unavailable {
+    Ending ending = walk(followSoft);
+    for (int copies = 1; ending == Ending.BLOCKED; copies++) {
+      if (copies == MAX_COPIES) {
+        throw new Unavailable("each of " + copies + " copies would have waited for a lock");
+      }
+      ending = walk(followSoft);
     }
-    long frames;
-    try (HeapWalk walk = new HeapWalk(0)) {
-      frames = walk.frameCount();
-    }
-    boolean sawLocals = unexplained > 0 && isWorthwhile(unexplained, frames) && budget.fits(frames);
-    if (sawLocals) {
-      int[] open = select(path -> path == null || !path.rooted() || path.soft());
-      ending = walk(open, frames, /* followSoft= */ true);
-    } else {
-      whyMissing =
-          "no static field or thread leads to them. Local variables and native code were not searched"
-              + (budget.fits(frames)
-                  ? ", since so little is not worth a second pause"
-                  : ", since the threads' " + frames + " frames would not fit the budget");
-    }
-    // A group that was first reached softly hides its members' strong holders.
-    if (ending == Ending.COMPLETE
-        && (grouped || (!sawLocals && budget.fits(frames)))
-        && isWorthwhile(soft().length, frames)) {
-      return walk(soft(), budget.fits(frames) ? frames : FROM_CLASSES, /* followSoft= */ false);
+    if (ending == Ending.MISREAD && HeapWalk.knowsAddresses()) {
+      HeapWalk.forgetAddresses();
+      return walkUntilItEnds(followSoft);
+    } else if (ending == Ending.MISREAD) {
+      throw new IllegalStateException("this JVM walks its heap in an unknown order");
     }
     return ending;
   }
 
-  private boolean isWorthwhile(int samples, long frames) {
-    return samples > 0
-        && (samples >= WORTHWHILE_SHARE * targets.size()
-            || references + frames * REFERENCES_PER_FRAME < SHORT_WALK_REFERENCES);
-  }
-
-  private int[] soft() {
-    return select(path -> path != null && path.soft());
-  }
-
-  /** Returns the indexes of the targets that are still there, and whose path so far passes. */
-  private int[] select(Predicate<@Nullable RootPath> test) {
-    return IntStream.range(0, targets.size())
-        .filter(index -> !targets.get(index).refersTo(null) && test.test(paths.get(index)))
-        .toArray();
-  }
-
-  /** Walks from the JVM's roots, given how many frames there are, or {@link #FROM_CLASSES}. */
-  private Ending walk(int[] indexes, long frames, boolean followSoft) {
-    long pauseNanos = budget.walkNanos(Math.max(0, frames));
-    if (pauseNanos <= 0) {
+  private Ending walk(boolean followSoft) throws Unavailable {
+    closeWalk();
+    boolean fromRoots = followSoft ? sawRoots : budget.fits(frames);
+    long walkedFrames = fromRoots ? frames : 0;
+    if (budget.walkNanos(walkedFrames) <= 0) {
       return Ending.OUT_OF_TIME;
     }
-    try (HeapWalk walk = new HeapWalk(budget.walkBytes(Math.max(0, frames)))) {
-      HeapTypes types = new HeapTypes(walk.loadedClasses(), walk::fieldNames);
-      if (!walk.start(types, crowd)) {
-        return Ending.OUT_OF_MEMORY;
-      }
-      Thread[] threads = walk.threads();
-      Map<Integer, String> threadNames = new HashMap<>();
-      for (Thread thread : threads) {
-        threadNames.put(walk.nodeOf(thread), thread.getName());
-      }
-      int[] nodes = IntStream.of(indexes).map(index -> nodeOf(walk, index)).toArray();
-      Object[] starts = frames == FROM_CLASSES ? starts(types, threads) : null;
-      long startNanos = System.nanoTime();
-      Ending ending;
-      Stops.begin();
-      try {
-        ending = walk.run(starts, pauseNanos, followSoft);
-      } finally {
-        Stops.end();
-      }
-      budget.spend(System.nanoTime() - startNanos);
-      grouped = walk.grouped();
-      references = walk.referenceCount();
+    HeapWalk current = walk = new HeapWalk();
+    if (!current.limit(budget.walkBytes(walkedFrames), copy != null)) {
+      throw new Unavailable("the system refused memory to share with a copy");
+    }
+    HeapTypes types = new HeapTypes(current.loadedClasses(), current::fieldNames);
+    if (!current.start(types, budget)) {
+      return Ending.OUT_OF_MEMORY;
+    }
+    Thread[] threads = current.threads();
+    Map<Integer, String> threadNames = new HashMap<>();
+    for (Thread thread : threads) {
+      threadNames.put(current.nodeOf(thread), thread.getName());
+    }
+    int lastThread = threadNames.keySet().stream().reduce(types.count(), Math::max);
+    Object[] starts = current.starts(types, threads);
+    int[] nodes = tagTargets(current);
+    long limitNanos = copy != null ? copy.walkNanos() : budget.walkNanos(walkedFrames);
+    long startNanos = System.nanoTime();
+    Stops.begin();
+    try {
+      current.run(starts, lastThread, fromRoots, limitNanos, followSoft);
+    } finally {
+      Stops.end();
+      // As a local of ours it waits under the starts, so a copy never takes a lull for the end.
+      Reference.reachabilityFence(threads);
+    }
+    budget.spend(System.nanoTime() - startNanos);
+    Ending ending = copy != null ? copy.await(current, TURN::hasQueuedThreads) : current.ending();
+    if (ending != Ending.BLOCKED && ending != Ending.MISREAD) {
+      survey = new Survey(current, types, new LinkNames(current, types, threadNames), targets, nodes);
+      readPaths(survey, followSoft);
+    }
+    return ending;
+  }
 
-      HeapGraph graph = walk.graph();
-      LinkNames names = new LinkNames(walk, types, threadNames);
-      ShortestPaths.search(graph, types, names::isProgramsLocal);
-      PathReader reader = new PathReader(graph, types, names);
-      for (int i = 0; i < nodes.length; i++) {
-        RootPath path = nodes[i] == 0 ? null : reader.pathTo(nodes[i]);
-        if (path != null && (path.rooted() || !paths.containsKey(indexes[i]))) {
-          paths.put(indexes[i], path);
-        }
+  /** Asks twice, so that next to nothing is allocated between the last sample and the walk. */
+  private int[] tagTargets(HeapWalk current) {
+    IntArrayList nodes = new IntArrayList();
+    for (int round = 0; round < 2; round++) {
+      targets.addAll(samples.next());
+      for (Target target : targets.subList(nodes.size(), targets.size())) {
+        nodes.addInt(nodeOf(current, target));
       }
-      return ending;
+    }
+    return nodes.toIntArray();
+  }
+
+  /** A method of its own, so that no local of ours holds the last target during the walk. */
+  private static int nodeOf(HeapWalk current, Target target) {
+    Object referent = target.referent().get();
+    return referent == null ? 0 : current.nodeOf(referent);
+  }
+
+  private void readPaths(Survey walked, boolean first) {
+    for (int i = 0; i < targets.size(); i++) {
+      long id = targets.get(i).sample().id();
+      RootPath known = paths.get(id);
+      RootPath path = first || (known != null && known.soft()) ? walked.pathOfTarget(i) : null;
+      if (path != null && (first || path.rooted())) {
+        paths.put(id, path);
+      }
     }
   }
 
-  /** Puts the most telling roots last, so that they are the first to claim a shared group. */
-  private static Object[] starts(HeapTypes types, Thread[] threads) {
-    List<Object> unloadable = new ArrayList<>();
-    List<Object> jdk = new ArrayList<>();
-    List<Object> program = new ArrayList<>();
-    for (int type = 1; type <= types.count(); type++) {
-      Class<?> loaded = types.classOf(type);
-      (types.isUnloadable(type) ? unloadable : HeapTypes.isJdk(loaded) ? jdk : program).add(loaded);
-    }
-    return Stream.of(unloadable, Arrays.asList(threads), jdk, program)
-        .flatMap(List::stream)
-        .toArray();
+  public @Nullable RootPath pathOf(long sampleId) {
+    return paths.get(sampleId);
   }
 
-  private int nodeOf(HeapWalk walk, int index) {
-    Object target = targets.get(index).get();
-    return target == null ? 0 : walk.nodeOf(target);
+  public List<PriorHeap.Part> priorHeap() {
+    return prior;
+  }
+
+  /** Returns whether it has seen all that the JVM's roots reach. */
+  public boolean showsReachability() {
+    return complete && sawRoots;
+  }
+
+  /** Returns sentences for the profile's health, such as why the search stopped early. */
+  public List<String> notes() {
+    return notes;
+  }
+
+  /** Returns a clause that says why a live target may have no path. */
+  public String whyMissing() {
+    if (!complete) {
+      return "the search ended before it came to them";
+    }
+    return sawRoots
+        ? "they have died since the last collection, await finalization, or only the JVM's own"
+            + " tables hold them"
+        : "no static field or thread leads to them. Local variables and native code were not"
+            + " searched, since the threads' "
+            + frames
+            + " frames would not fit the budget";
+  }
+
+  /** Returns the cuts of the first holders, or none and adds a note. It may be called once. */
+  public Map<HolderGroup, Cut> cuts(List<HolderGroup> holders) {
+    try {
+      IntBuffer words =
+          exact && walk != null && survey != null
+              ? walk.scratch(Retention.WORDS * (long) survey.graph.nodeCount())
+              : null;
+      if (words != null) {
+        return Cuts.of(Objects.requireNonNull(survey), words, holders);
+      }
+    } catch (RuntimeException | VirtualMachineError e) {
+      fail(e);
+    }
+    if (!holders.isEmpty() && survey != null) {
+      notes.add(
+          "What clearing a holder would free is left out, since "
+              + (HeapWalk.knowsAddresses()
+                  ? "that needs every reference in the heap, and they did not fit the search's"
+                      + " budget."
+                  : "this JVM gives a walk no addresses."));
+    }
+    return Map.of();
+  }
+
+  private void closeWalk() {
+    HeapWalk open = walk;
+    walk = null;
+    survey = null;
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      closeWalk();
+    } finally {
+      TURN.unlock();
+    }
   }
 }

@@ -39,6 +39,15 @@ record Link(Role role, String owner, String field) {
     return new Link(Role.PROGRAM, text, "");
   }
 
+  /** Returns whether, as a field, it stands in a path by itself. */
+  boolean isShownField() {
+    // Nobody clears the characters of a string.
+    if (owner.equals("String") && role == Role.JDK) {
+      return false;
+    }
+    return role == Role.PROGRAM || role == Role.FRAMEWORK || role == Role.JDK || role == Role.THREAD_LOCAL;
+  }
+
   String text() {
     return field.isEmpty() || role == Role.COLLECTION ? owner : owner + "." + field;
   }

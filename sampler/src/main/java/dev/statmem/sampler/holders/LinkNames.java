@@ -1,5 +1,7 @@
 package dev.statmem.sampler.holders;
 
+import dev.statmem.ledger.naming.ClassNames;
+
 import dev.statmem.sampler.holders.HeapTypes.Field;
 import dev.statmem.sampler.holders.Link.Role;
 import java.util.Collection;
@@ -13,10 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the numbers on a graph's edges into links. */
 final class LinkNames {
-  /** The counter and the address in a hidden class's name, which differ from run to run. */
-  private static final Pattern PER_RUN =
-      Pattern.compile("(?<=\\$\\$Lambda)\\$\\d+|/0x\\p{XDigit}+");
-
   private static final Pattern OUTER_CLASSES = Pattern.compile("^[^$]+(\\$[^$]+)*\\$(?=\\p{L})");
   private static final String THREAD_LOCAL_MAP = "java.lang.ThreadLocal$ThreadLocalMap";
 
@@ -41,6 +39,7 @@ final class LinkNames {
           "DisposableBeanAdapter.bean",
           "HandlerMethod.bean");
 
+  /** The type of a class's own link is negative. */
   private record Key(int type, int label, boolean chain) {}
 
   private final HeapWalk walk;
@@ -77,7 +76,7 @@ final class LinkNames {
   /** Returns a class's name without its package and, unless it is the JDK's, its outer classes. */
   static String shortName(Class<?> type) {
     // getSimpleName would load the outer class.
-    String name = PER_RUN.matcher(type.getTypeName()).replaceAll("");
+    String name = ClassNames.stable(type.getTypeName());
     name = name.substring(name.lastIndexOf('.') + 1);
     return HeapTypes.isJdk(type) ? name : OUTER_CLASSES.matcher(name).replaceFirst("");
   }
@@ -96,6 +95,7 @@ final class LinkNames {
           case HeapGraph.THREAD -> thread(node);
           case HeapGraph.JNI_GLOBAL -> "JNI global";
           case HeapGraph.JVM -> "JVM";
+          case HeapGraph.CLEANER -> "cleaner";
           default -> {
             Class<?> owner = walk.methodOwner(label);
             String method = owner == null ? null : walk.methodName(label);
@@ -122,6 +122,10 @@ final class LinkNames {
   }
 
   Link ofClass(int type, int label) {
+    return known.computeIfAbsent(new Key(-type, label, false), key -> nameInClass(type, label));
+  }
+
+  private Link nameInClass(int type, int label) {
     if (label == HeapGraph.LOADER) {
       return ofLoaderOf(type);
     }
@@ -146,7 +150,13 @@ final class LinkNames {
       return new Link(Role.PART, shortName(owner), "");
     }
     if (key.label() == HeapGraph.CLASS) {
-      return ofClass(key.type(), HeapGraph.CLASS_PART);
+      return nameInClass(key.type(), HeapGraph.CLASS_PART);
+    }
+    if (key.label() == HeapGraph.LOADER) {
+      return loader(owner);
+    }
+    if (key.label() == HeapGraph.CLEANER) {
+      return new Link(Role.JDK, "(its cleaner)", "");
     }
     Field field = types.field(key.type(), key.label());
     if (field.declarer() == ClassLoader.class && field.name().equals("classes")) {

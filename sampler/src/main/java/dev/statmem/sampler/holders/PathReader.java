@@ -2,7 +2,6 @@ package dev.statmem.sampler.holders;
 
 import static dev.statmem.sampler.holders.HeapGraph.ROOTS;
 
-import dev.statmem.sampler.holders.HolderSearch.RootPath;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 final class PathReader {
   /** Past this many distinct steps, paths end in a gap. It bounds what we take of the heap. */
   private static final int MAX_STEPS = 50_000;
+
+  private static final long HEAP_BYTES_PER_SPARE_STEP = 16 << 10;
 
   private record Step(int path, Link link) {}
 
@@ -25,6 +26,7 @@ final class PathReader {
   private final Map<FoldedPath, Integer> ids = new HashMap<>();
   private final Map<Step, Integer> steps = new HashMap<>();
   private final Map<Integer, RootPath> results = new HashMap<>();
+  private int maxSteps = MAX_STEPS;
 
   PathReader(HeapGraph graph, HeapTypes types, LinkNames names) {
     this.graph = graph;
@@ -32,26 +34,47 @@ final class PathReader {
     this.names = names;
   }
 
+  /** Leaves later paths fewer steps in a small heap, which may be nearly full. */
+  void spareTheHeap() {
+    long spare = Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_SPARE_STEP;
+    maxSteps = (int) Math.min(maxSteps, steps.size() + spare);
+  }
+
   /** Returns the path to a node, or null if no root reaches it. */
   @Nullable RootPath pathTo(int target) {
-    if (isStart(target)) {
+    if (types.isStart(target)) {
       return new RootPath(List.of(names.ofClass(target, HeapGraph.CLASS_PART).text()), false, true);
     }
     if (!graph.isReached(target)) {
       return null;
     }
+    fold(target);
+    return result(graph.path(target));
+  }
+
+  /** Returns the path that ends with an edge from a node that is reached. */
+  RootPath pathBy(int from, int edge) {
+    fold(from);
+    return result(arrival(from, graph.label(edge), graph.to(edge)));
+  }
+
+  private void fold(int target) {
     // Climb to a node whose path is known, listing the way back. Chains are too long to recurse.
     int below = 0;
-    for (int node = target; !isStart(node) && !graph.hasPath(node); ) {
+    for (int node = target; !types.isStart(node) && !graph.hasPath(node); ) {
       graph.setNext(node, below);
       below = node;
       node = graph.parent(node);
     }
     for (int node = below; node != 0; node = graph.next(node)) {
-      graph.setPath(node, withOwnLinks(node, arrival(node)));
+      int arrival = arrival(graph.parent(node), graph.parentLabel(node), node);
+      graph.setPath(node, withOwnLinks(node, arrival));
     }
+  }
+
+  private RootPath result(int path) {
     return results.computeIfAbsent(
-        graph.path(target),
+        path,
         id ->
             new RootPath(
                 path(id).texts(),
@@ -59,31 +82,35 @@ final class PathReader {
                 path(id).links().get(0).role() != Link.Role.LOADER));
   }
 
-  private boolean isStart(int node) {
-    return node == ROOTS || (types.isClass(node) && !types.isUnloadable(node));
-  }
-
-  private int arrival(int node) {
-    int parent = graph.parent(node);
-    if (isStart(parent)) {
-      return idOf(FoldedPath.EMPTY.then(linkTo(node)));
+  private int arrival(int parent, int label, int node) {
+    Link link = link(parent, label, node);
+    if (types.isStart(parent)) {
+      return idOf(FoldedPath.EMPTY.then(link));
     }
     int from = graph.path(parent);
-    if (types.isClass(parent)) {
-      return step(step(from, names.ofLoaderOf(parent)), linkTo(node));
-    }
-    if (HeapTypes.isThreadLocalEntry(types.classOf(graph.type(parent)))) {
-      int key = graph.find(parent, HeapGraph.KEY);
-      boolean known = key != 0 && graph.isReached(key);
-      return step(from, LinkNames.ofThreadLocal(known ? linkTo(key) : null));
-    }
-    return step(from, linkTo(node));
+    return step(types.isClass(parent) ? step(from, names.ofLoaderOf(parent)) : from, link);
   }
 
   /** Names the last reference on the path to a node. */
-  private Link linkTo(int node) {
-    int parent = graph.parent(node);
-    int label = graph.parentLabel(node);
+  Link linkTo(int node) {
+    return link(graph.parent(node), graph.parentLabel(node), node);
+  }
+
+  boolean isThreadLocalEntry(int node) {
+    return types.kind(graph.type(node)) == HeapTypes.Kind.KEYED;
+  }
+
+  private Link link(int parent, int label, int node) {
+    if (!isThreadLocalEntry(parent)) {
+      return plainLink(parent, label, node);
+    }
+    int key = graph.find(parent, HeapGraph.KEY);
+    boolean known = key != 0 && graph.isReached(key);
+    return LinkNames.ofThreadLocal(
+        known ? plainLink(graph.parent(key), graph.parentLabel(key), key) : null);
+  }
+
+  private Link plainLink(int parent, int label, int node) {
     if (parent == ROOTS) {
       return names.ofRoot(node, label);
     }
@@ -110,7 +137,7 @@ final class PathReader {
     Step step = new Step(from, link);
     Integer to = steps.get(step);
     if (to == null) {
-      if (steps.size() >= MAX_STEPS && link.role() != Link.Role.SOFT) {
+      if (steps.size() >= maxSteps && link.role() != Link.Role.SOFT) {
         return idOf(path(from).then(FoldedPath.GAP));
       }
       to = idOf(path(from).then(link));

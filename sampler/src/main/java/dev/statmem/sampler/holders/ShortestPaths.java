@@ -1,5 +1,9 @@
 package dev.statmem.sampler.holders;
 
+import dev.statmem.sampler.holders.HeapTypes.Kind;
+
+import static dev.statmem.sampler.holders.HeapGraph.CLEANER;
+
 import static dev.statmem.sampler.holders.HeapGraph.CLASS_PART;
 import static dev.statmem.sampler.holders.HeapGraph.FIRST_LOCAL;
 import static dev.statmem.sampler.holders.HeapGraph.JNI_GLOBAL;
@@ -16,8 +20,16 @@ import java.util.function.IntPredicate;
  * reaches it: a breadth-first search for each kind in turn.
  */
 final class ShortestPaths {
+  // How weak a way is. The JDK's lists of cleaners hold each only until its object has gone.
+  private static final int STRONG = 0;
+  private static final int LISTED = 1;
+  private static final int SOFT = 2;
+  private static final int UNROOTED = 3;
+  private static final int NONE = 4;
+
   private final HeapGraph graph;
   private final HeapTypes types;
+  private int rank;
 
   // The nodes reached so far, in order, as a list through the graph. Its head is ROOTS.
   private int last = ROOTS;
@@ -32,70 +44,73 @@ final class ShortestPaths {
     new ShortestPaths(graph, types).search(isProgramsLocal);
   }
 
+  /** Returns how weak an edge is. */
+  static int rank(HeapGraph graph, HeapTypes types, int from, int label, int to) {
+    // Of two classes of one loader, the path through the loader tells more.
+    if (label == KEY || (label == CLASS_PART && types.haveOneLoader(from, to))) {
+      return NONE;
+    } else if (types.isSoft(graph.type(from), label)) {
+      return SOFT;
+    }
+    return label != CLEANER && types.kind(graph.type(to)) == Kind.CLEANER ? LISTED : STRONG;
+  }
+
   private void search(IntPredicate isProgramsLocal) {
     // A running thread is a root, whoever else refers to it. Mark these, to be searched later.
     for (int edge = graph.firstEdge(ROOTS); edge != 0; edge = graph.nextEdge(edge)) {
       if (graph.label(edge) == THREAD) {
-        graph.reach(graph.to(edge), ROOTS, THREAD);
+        graph.reach(graph.to(edge), ROOTS, THREAD, STRONG);
       }
     }
-    followClasses(/* jdk= */ false, label -> label != CLASS_PART);
-    followClasses(/* jdk= */ true, label -> label != CLASS_PART);
-    expand(/* soft= */ false);
-
-    for (int edge = graph.firstEdge(ROOTS); edge != 0; edge = graph.nextEdge(edge)) {
-      if (graph.label(edge) == THREAD) {
-        followStrong(graph.to(edge));
-      }
+    for (rank = STRONG; rank < UNROOTED; rank++) {
+      // Go through all of them again: only the weaker edges can lead anywhere new.
+      lastExpanded = ROOTS;
+      searchFromRoots(isProgramsLocal);
     }
-    expand(/* soft= */ false);
-
-    follow(ROOTS, label -> label <= FIRST_LOCAL && isProgramsLocal.test(label));
-    expand(/* soft= */ false);
-
-    followClasses(/* jdk= */ false, label -> label == CLASS_PART);
-    followClasses(/* jdk= */ true, label -> label == CLASS_PART);
-    follow(ROOTS, label -> label == JNI_GLOBAL || label == JVM);
-    expand(/* soft= */ false);
-
-    // Go through all of them again: only soft edges can lead anywhere new.
-    lastExpanded = ROOTS;
-    expand(/* soft= */ true);
-
     // Whatever holds these loaders has not been seen. What their classes hold can still be told.
     for (int type = 1; type <= types.count(); type++) {
       if (types.isUnloadable(type) && !HeapTypes.isOwn(types.classOf(type))) {
         reach(type, ROOTS, LOADER);
       }
     }
-    expand(/* soft= */ true);
+    expand();
   }
 
-  private void followClasses(boolean jdk, IntPredicate labels) {
-    for (int type = 1; type <= types.count(); type++) {
-      Class<?> loaded = types.classOf(type);
-      if (HeapTypes.isJdk(loaded) == jdk && !HeapTypes.isOwn(loaded) && !types.isUnloadable(type)) {
-        follow(type, labels);
+  private void searchFromRoots(IntPredicate isProgramsLocal) {
+    followClasses(label -> label != CLASS_PART);
+    expand();
+
+    for (int edge = graph.firstEdge(ROOTS); edge != 0; edge = graph.nextEdge(edge)) {
+      if (graph.label(edge) == THREAD) {
+        follow(graph.to(edge), label -> true);
+      }
+    }
+    expand();
+
+    follow(ROOTS, label -> label <= FIRST_LOCAL && isProgramsLocal.test(label));
+    expand();
+
+    followClasses(label -> label == CLASS_PART);
+    follow(ROOTS, label -> label == JNI_GLOBAL || label == JVM);
+    expand();
+  }
+
+  /** The program's come before the JDK's. */
+  private void followClasses(IntPredicate labels) {
+    for (boolean jdk : new boolean[] {false, true}) {
+      for (int type = 1; type <= types.count(); type++) {
+        if (HeapTypes.isJdk(types.classOf(type)) == jdk && types.isRoot(type)) {
+          follow(type, labels);
+        }
       }
     }
   }
 
-  private void expand(boolean soft) {
+  private void expand() {
     while (lastExpanded != last) {
       lastExpanded = graph.next(lastExpanded);
-      if (soft) {
-        follow(lastExpanded, label -> true);
-      } else {
-        followStrong(lastExpanded);
-      }
-    }
-  }
-
-  private void followStrong(int node) {
-    int type = graph.type(node);
-    for (int edge = graph.firstEdge(node); edge != 0; edge = graph.nextEdge(edge)) {
-      if (!types.isSoft(type, graph.label(edge))) {
-        reach(graph.to(edge), node, graph.label(edge));
+      for (int edge = graph.firstEdge(lastExpanded); edge != 0; edge = graph.nextEdge(edge)) {
+        reach(graph.to(edge), lastExpanded, graph.label(edge));
       }
     }
   }
@@ -109,8 +124,11 @@ final class ShortestPaths {
   }
 
   private void reach(int node, int parent, int label) {
-    if (!graph.isReached(node) && label != KEY) {
-      graph.reach(node, parent, label);
+    int edgeRank = graph.isReached(node) ? NONE : rank(graph, types, parent, label, node);
+    if (edgeRank <= rank) {
+      // A cleaner's neighbour in the list has nothing to do with it.
+      boolean listed = edgeRank == LISTED;
+      graph.reach(node, listed ? ROOTS : parent, listed ? CLEANER : label, rank);
       graph.setNext(last, node);
       last = node;
     }

@@ -1,5 +1,7 @@
 package dev.statmem.sampler.host;
 
+import dev.statmem.sampler.jvm.SystemFile;
+
 import dev.statmem.internal.model.Resident;
 import java.io.File;
 import java.io.FileInputStream;
@@ -13,9 +15,6 @@ import java.nio.charset.StandardCharsets;
 
 /** Reads the process's resident size. The housekeeper does that, since opening a file locks. */
 public final class ResidentGauge {
-  /** Tests name another file, to stand in for other systems. */
-  private final String statusFile = System.getProperty("statmem.test.status", "/proc/self/status");
-
   // Written by the housekeeper; read by anyone.
   private volatile Resident latest = Resident.NONE;
 
@@ -24,7 +23,7 @@ public final class ResidentGauge {
   }
 
   void read() {
-    String status = status();
+    SystemFile status = SystemFile.read("/proc/self/status");
     long committedBytes = 0;
     long peakBytes = 0;
     long codeBytes = 0;
@@ -41,31 +40,7 @@ public final class ResidentGauge {
     }
     // A page stays resident once it is touched, until the collector gives it back. ZGC's heap is
     // shared memory, which the system counts for us.
-    long heapBytes = heapIsShared ? bytes(status, "RssShmem") : Math.min(committedBytes, peakBytes);
-    latest = new Resident(bytes(status, "VmRSS"), bytes(status, "RssFile"), heapBytes, codeBytes);
-  }
-
-  /** Returns nothing where there is no such file, or no permission to read it. */
-  private String status() {
-    try {
-      // Asked first, since the exception would show in the program's own monitoring.
-      if (File.separatorChar != '/' || !new File(statusFile).exists()) {
-        return "";
-      }
-      try (InputStream in = new FileInputStream(statusFile)) {
-        return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
-      }
-    } catch (IOException | SecurityException e) {
-      return "";
-    }
-  }
-
-  /** Reads a line such as {@code VmRSS: 1234 kB}, or returns 0. */
-  private static long bytes(String status, String key) {
-    int start = status.indexOf('\n' + key + ':');
-    int end = start < 0 ? -1 : status.indexOf("kB", start);
-    return end < 0
-        ? 0
-        : 1024 * Long.parseLong(status.substring(start + key.length() + 2, end).strip());
+    long heapBytes = heapIsShared ? status.bytes("RssShmem:") : Math.min(committedBytes, peakBytes);
+    latest = new Resident(status.bytes("VmRSS:"), status.bytes("RssFile:"), heapBytes, codeBytes);
   }
 }

@@ -54,10 +54,7 @@ public final class LeakWatch implements Runnable, AutoCloseable {
 
   private volatile Latest latest = new Latest(Verdict.Kind.INCONCLUSIVE, Double.NaN);
   private volatile boolean scraped;
-  private volatile boolean searchesUnasked = true;
-
-  // Written under the lock of this.
-  private volatile boolean closed;
+  private volatile Holders searches = Holders.IF_BRIEF;
 
   // These belong to the thread.
   private long alarmsHeard;
@@ -83,7 +80,7 @@ public final class LeakWatch implements Runnable, AutoCloseable {
 
   /** Starts the thread, unless it runs or has been closed. */
   public synchronized void start() {
-    if (!closed && thread.getState() == Thread.State.NEW) {
+    if (!thread.isClosed() && thread.getState() == Thread.State.NEW) {
       alarmsHeard = room.outlook().alarms();
       room.setWatcher(thread);
       thread.start();
@@ -93,7 +90,7 @@ public final class LeakWatch implements Runnable, AutoCloseable {
   public synchronized Subscription whenHeapIsNearlyFull(
       boolean findHolders, FullHeapListener listener) {
     Objects.requireNonNull(listener, "listener is null; pass what should save the profile");
-    Subscription added = closed ? null : fullHeapListeners.add(findHolders, listener);
+    Subscription added = thread.isClosed() ? null : fullHeapListeners.add(findHolders, listener);
     if (added == null) {
       throw new IllegalStateException(
           "Can't watch the heap: the sampler is closed, or has "
@@ -110,13 +107,13 @@ public final class LeakWatch implements Runnable, AutoCloseable {
     start();
   }
 
-  public void forbidUnaskedSearches() {
-    searchesUnasked = false;
+  public void setSearches(Holders when) {
+    searches = when;
   }
 
   /** Returns whether a leak's holders may be searched for though nobody has asked. */
   public boolean searchesUnasked() {
-    return searchesUnasked && rounds.state() != WatchState.OFF;
+    return searches != Holders.NEVER && rounds.state() != WatchState.OFF;
   }
 
   /** Returns the latest verdict, and has it renewed for the next call if asked to. */
@@ -132,11 +129,11 @@ public final class LeakWatch implements Runnable, AutoCloseable {
   public void run() {
     Schedule schedule = new Schedule(Runtime.getRuntime().availableProcessors());
     News news = new News();
-    while (!closed) {
+    while (!thread.isClosed()) {
       try {
         OwnThread.rest(TICK_NANOS);
         BorrowedFlag.returnOverdue();
-        if (!closed) {
+        if (!thread.isClosed()) {
           tick(schedule, news);
         }
       } catch (Throwable failure) {
@@ -184,24 +181,41 @@ public final class LeakWatch implements Runnable, AutoCloseable {
     try {
       Profile profile = judged(Holders.NEVER, news);
       if (searchesUnasked() && news.takeSearch()) {
+        // A copy takes seconds, in which the program may die.
+        boolean told = searches != Holders.IF_BRIEF && tell(profile, news, news.isUntold());
         long outsideNanos = CpuTimes.outsideJavaNanos();
-        profile = judged(Holders.IF_BRIEF, news);
-        rounds.charge(Math.max(0, CpuTimes.outsideJavaNanos() - outsideNanos));
-      }
-      if (!closed && !profile.health().failed() && news.isUntold()) {
-        boolean nearlyFull = room.outlook().use().is(HeapUse.Fullness.NEARLY_FULL);
-        boolean saved = true;
-        for (VerdictListener listener : verdictListeners) {
-          saved &= listener.onNews(profile, news.isConfirmed(), nearlyFull);
+        long searchNanos = CpuTimes.currentThreadNanos();
+        profile = judged(searches, news);
+        if (searches == Holders.IF_BRIEF) {
+          rounds.charge(Math.max(0, CpuTimes.outsideJavaNanos() - outsideNanos));
+        } else {
+          // The user has asked for it, so it is not taken from the rounds.
+          cpuNanos += CpuTimes.currentThreadNanos() - searchNanos;
         }
-        if (saved) {
-          news.told();
-        }
+        tell(profile, news, told || news.isUntold());
+      } else {
+        tell(profile, news, news.isUntold());
       }
     } finally {
       // As much again for the snapshot, and for what the listeners have others do.
       rounds.charge(2 * (CpuTimes.currentThreadNanos() - cpuNanos));
     }
+  }
+
+  /** Returns whether the listeners were told. */
+  private boolean tell(Profile profile, News news, boolean due) {
+    if (!due || thread.isClosed() || profile.health().failed()) {
+      return false;
+    }
+    boolean nearlyFull = room.outlook().use().is(HeapUse.Fullness.NEARLY_FULL);
+    boolean saved = true;
+    for (VerdictListener listener : verdictListeners) {
+      saved &= listener.onNews(profile, news.isConfirmed(), nearlyFull);
+    }
+    if (saved) {
+      news.told();
+    }
+    return true;
   }
 
   private Profile judged(Holders holders, News news) {
@@ -230,17 +244,16 @@ public final class LeakWatch implements Runnable, AutoCloseable {
         () -> {
           judged(Holders.NEVER, news);
           boolean leaks = news.isGrowing() && news.hasLasted(clock.timeNanos());
-          return judged(leaks ? Holders.ALWAYS : Holders.IF_BRIEF, news);
+          return judged(leaks ? Holders.ALWAYS : Holders.IF_COPIED_OR_BRIEF, news);
         });
   }
 
   @Override
   public void close() {
     synchronized (this) {
-      closed = true;
+      thread.close(0);
     }
     rounds.close();
-    LockSupport.unpark(thread);
-    thread.awaitEnd(CLOSE_MILLIS);
+    thread.close(CLOSE_MILLIS);
   }
 }

@@ -58,4 +58,22 @@ public final class Tools {
     String reason = "This test needs " + what;
     return "true".equals(System.getenv("CI")) ? fail(reason) : abort(reason);
   }
+
+  /** Compiles a C file that lies among a test's resources, and returns the library. */
+  public static Path library(Class<?> test, String source, Path folder) {
+    Path library = folder.resolve("lib" + source.replace(".c", ".so"));
+    Path resources = root().resolve("tests/src/test/resources");
+    Command.run(
+            program("cc"),
+            "-shared",
+            "-fPIC",
+            "-pthread",
+            "-I" + Path.of(System.getProperty("java.home"), "include"),
+            "-I" + root().resolve("sampler/src/main/c/include"),
+            "-o",
+            library,
+            resources.resolve(test.getPackageName().replace('.', '/')).resolve(source))
+        .ok();
+    return library;
+  }
 }

@@ -3,7 +3,7 @@ package dev.statmem.tests.holders;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.statmem.sampler.holders.HolderSearch.Result;
+import dev.statmem.tests.holders.Targets.Result;
 import dev.statmem.tests.holders.PathScenarios.Box;
 import dev.statmem.tests.holders.PathScenarios.Edit;
 import dev.statmem.tests.holders.PathScenarios.Ping;

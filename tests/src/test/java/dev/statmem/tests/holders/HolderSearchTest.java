@@ -15,6 +15,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 class HolderSearchTest {
+  /** Whether to check each path in a copy of the process too. */
+  private static final boolean COPIES =
+      Boolean.getBoolean("statmem.matrix") && System.getProperty("os.name").equals("Linux");
+
   /** The fixed heap is roomy, so that no soft reference is cleared. */
   private static ChildJvm child(Jdk jdk) {
     Tools.requireShim();
@@ -41,6 +45,7 @@ class HolderSearchTest {
   private static ScenarioRun paths(Jdk jdk, String collector) {
     return child(jdk)
         .flags("-XX:+Use" + collector + "GC", "-Xcheck:jni")
+        .flags("-Dcopies=" + (COPIES && !collector.equals("Z")))
         .allScenarios(PathScenarios.class, OwnerScenarios.class)
         .and(
             "no warning from JNI",
@@ -51,7 +56,7 @@ class HolderSearchTest {
   @TestFactory
   Stream<DynamicNode> findsTruePathsThroughCrowds() {
     return Jdk.selected()
-        .map(jdk -> child(jdk).flags("-XX:+UseG1GC").scenarios(CrowdScenarios.class).tests());
+        .map(jdk -> child(jdk).flags("-XX:+UseG1GC", "-Dcopies=" + COPIES).scenarios(CrowdScenarios.class).tests());
   }
 
   @TestFactory
@@ -64,6 +69,21 @@ class HolderSearchTest {
                     .flags("-XX:+UseG1GC")
                     .scenarios(SnapshotScenarios.class)
                     .tests());
+  }
+
+  @TestFactory
+  Stream<DynamicNode> cutsAndTheOlderHeapAreWeighed() {
+    return Jdk.selected()
+        .map(jdk -> child(jdk).flags("-XX:+UseG1GC").scenarios(RetainedScenarios.class).tests());
+  }
+
+  @MatrixOnly
+  @TestFactory
+  DynamicNode soTheyAreInTheProcessItself() {
+    return child(Jdk.JDK21)
+        .flags("-XX:+UseG1GC", "-Dstatmem.fork=false")
+        .scenarios(RetainedScenarios.class)
+        .tests();
   }
 
   @MatrixOnly

@@ -1,9 +1,11 @@
 package dev.statmem.tests.holders;
 
+import java.lang.ref.Cleaner;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.statmem.sampler.holders.HolderSearch.Result;
+import dev.statmem.tests.holders.Targets.Result;
 import dev.statmem.tests.holders.PathScenarios.Box;
 import dev.statmem.tests.holders.PathScenarios.Roots;
 import java.io.IOException;
@@ -100,6 +102,59 @@ public final class OwnerScenarios {
         deploy(targets.at("local in OwnerScenarios.aLoaderIsHeldByAFieldOrALocal" + rest));
     targets.check();
     Reference.reachabilityFence(local);
+  }
+
+  private static final ClassValue<List<Object>> NOTES =
+      new ClassValue<>() {
+        @Override
+        protected List<Object> computeValue(Class<?> type) {
+          return new ArrayList<>();
+        }
+      };
+
+  /** The JVM's walk doesn't report the field of a {@code Class} that holds these. */
+  public static void aClassHoldsItsClassValues() throws Exception {
+    Targets targets = new Targets();
+    String rest = " -> ClassValue$ClassValueMap.cacheArray -> ClassValue$Entry[]"
+ + " -> ClassValue$Entry.value -> ArrayList";
+    PluginLoader loader = deploy("");
+    NOTES.get(loader.loadClass(Plugin.class.getName())).add(
+        targets.at("static Roots.first -> loader PluginLoader -> class Plugin" + rest));
+    NOTES.get(Service.class).add(targets.at("class Service" + rest));
+    Roots.first = loader;
+    loader = null;
+    targets.check();
+  }
+
+  record Closer(Object handle) implements Runnable {
+    @Override
+    public void run() {}
+  }
+
+  private static final Cleaner CLEANER = Cleaner.create();
+
+  /** The JDK's list is nearer to a root, but only an action that holds its object stays for good. */
+  public static void whatACleanerHoldsBelongsToItsObject() {
+    Targets targets = new Targets();
+    List<Object> owners = new ArrayList<>();
+    String action = "CleanerImpl$PhantomCleanableRef.action -> Closer.handle";
+    for (int i = 0; i < 50; i++) {
+      owners.add(new Box(null));
+      String path = "local in OwnerScenarios.whatACleanerHoldsBelongsToItsObject -> ArrayList";
+      CLEANER.register(owners.get(i), new Closer(targets.at(path + " -> (its cleaner) -> " + action)));
+    }
+    targets.check();
+    Reference.reachabilityFence(owners);
+
+    Targets stuck = new Targets();
+    registerForGood(stuck);
+    String path = Targets.text(stuck.search(Targets.NO_HURRY, Targets.DEFAULT_BYTES).paths().get(0));
+    assertEquals("cleaner -> " + action, path);
+  }
+
+  private static void registerForGood(Targets targets) {
+    Object self = targets.at("");
+    CLEANER.register(self, new Closer(self));
   }
 
   static final class Service {

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.statmem.Statmem;
 import dev.statmem.sampler.engine.OwnThread;
-import dev.statmem.sampler.holders.HolderSearch.Result;
+import dev.statmem.tests.holders.Targets.Result;
 import java.io.Serializable;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;

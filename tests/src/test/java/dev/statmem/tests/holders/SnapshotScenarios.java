@@ -1,5 +1,11 @@
 package dev.statmem.tests.holders;
 
+import java.lang.ref.Reference;
+
+import java.time.Duration;
+
+import dev.statmem.SamplerOptions;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -60,26 +66,25 @@ public final class SnapshotScenarios {
     }
   }
 
-  /** The JVM's walk doesn't report the field of a {@code Class} that holds this. */
-  private static final ClassValue<byte[]> HIDDEN =
-      new ClassValue<>() {
-        @Override
-        protected byte[] computeValue(Class<?> type) {
-          return new byte[16 << 20];
-        }
-      };
-
+  /** Too many frames for the budget leave local variables unseen. */
   public static void bytesWithoutAPathAreStatedWithTheReason() throws IOException {
-    try (Sampler sampler = Statmem.start(Scenarios.options())) {
+    SamplerOptions options = Scenarios.options().withHolderBudget(Duration.ofMinutes(1), 32 << 20);
+    try (Sampler sampler = Statmem.start(options)) {
       Roots.first = block();
-      assertEquals(16 << 20, HIDDEN.get(Roots.class).length);
+      byte[] local = block();
+      sampler.snapshotAfterGc();
       ByteArrayOutputStream text = new ByteArrayOutputStream();
-      Profiles.write(sampler.snapshotWithHolders(), Format.TEXT, text);
+      Profiles.write(searchBelow(3_000, sampler), Format.TEXT, text);
       String report = text.toString(UTF_8);
       assertTrue(report.matches("(?s).*1[67]\\.\\d MiB +with no path.*"), report);
-      assertTrue(report.matches("(?s).*No path was found to 1[67].* fields of a Class.*"), report);
-      HIDDEN.remove(Roots.class);
+      assertTrue(report.matches("(?s).*No path was found to 1[67].* frames would not.*"), report);
+      assertTrue(report.contains("What clearing a holder would free is left out"), report);
+      Reference.reachabilityFence(local);
     }
+  }
+
+  private static Profile searchBelow(int frames, Sampler sampler) {
+    return frames == 0 ? sampler.snapshotWithHolders() : searchBelow(frames - 1, sampler);
   }
 
   /** A method of its own, since the bytecode engine doesn't see one that is already running. */

@@ -1,10 +1,19 @@
 package dev.statmem.tests.holders;
 
+import dev.statmem.sampler.holders.SearchBudget;
+
+import dev.statmem.sampler.holders.ProcessCopy;
+
+import dev.statmem.sampler.holders.Target;
+
+import dev.statmem.internal.model.LiveSample;
+
+import java.util.concurrent.TimeUnit;
+
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.statmem.sampler.holders.HolderSearch;
-import dev.statmem.sampler.holders.HolderSearch.Result;
-import dev.statmem.sampler.holders.HolderSearch.RootPath;
+import dev.statmem.sampler.holders.RootPath;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,8 +54,58 @@ final class Targets {
     return at(path, new byte[8]);
   }
 
+  /** Paths go by the target's index. */
+  record Result(Map<Integer, RootPath> paths, List<String> notes, String whyMissing) {}
+
   Result search(Duration pause, long nativeMemoryBytes) {
-    return HolderSearch.find(references, heapObjects, pause, nativeMemoryBytes);
+    long pauseNanos = TimeUnit.NANOSECONDS.convert(pause);
+    return search(new SearchBudget(pauseNanos, nativeMemoryBytes, heapObjects), null);
+  }
+
+  private Result search(SearchBudget budget, ProcessCopy copy) {
+    List<Target> waiting = new ArrayList<>();
+    for (int i = 0; i < references.size(); i++) {
+      waiting.add(new Target(references.get(i), new LiveSample(i, 8, 1, 0), null));
+    }
+    HolderSearch.Samples samples =
+        new HolderSearch.Samples() {
+          @Override
+          public List<Target> next() {
+            List<Target> next = List.copyOf(waiting);
+            waiting.clear();
+            return next;
+          }
+
+          @Override
+          public long intervalBytes() {
+            return 0;
+          }
+
+          @Override
+          public double mostPriorBytes() {
+            return 0;
+          }
+        };
+    try (HolderSearch search = HolderSearch.run(samples, budget, copy)) {
+      Map<Integer, RootPath> paths = new TreeMap<>();
+      for (int i = 0; i < references.size(); i++) {
+        if (search.pathOf(i) != null) {
+          paths.put(i, search.pathOf(i));
+        }
+      }
+      return new Result(paths, search.notes(), search.whyMissing());
+    } catch (ProcessCopy.Unavailable e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  private Result searchACopy(long nativeMemoryBytes) {
+    try {
+      ProcessCopy copy = ProcessCopy.plan(NO_HURRY.toNanos(), nativeMemoryBytes, false);
+      return search(new SearchBudget(NO_HURRY.toNanos(), copy, heapObjects), copy);
+    } catch (ProcessCopy.Unavailable e) {
+      throw new AssertionError(e);
+    }
   }
 
   void check() {
@@ -54,7 +113,13 @@ final class Targets {
   }
 
   void check(long nativeMemoryBytes) {
-    Result result = search(NO_HURRY, nativeMemoryBytes);
+    assertPaths(search(NO_HURRY, nativeMemoryBytes));
+    if (Boolean.getBoolean("copies")) {
+      assertPaths(searchACopy(nativeMemoryBytes));
+    }
+  }
+
+  private void assertPaths(Result result) {
     assertEquals(List.of(), result.notes());
     Map<String, Set<String>> wrong = new TreeMap<>();
     for (int i = 0; i < names.size(); i++) {

@@ -141,8 +141,9 @@ class OffHeapVerdictTest {
 
   @Test
   void anotherSystemSaysThatItDoesNotKnow() throws Exception {
+    Files.createFile(Files.createDirectories(folder.resolve("proc/self")).resolve("status"));
     Agents.jvm(Jdk.AT_HAND, folder)
-        .flags("-Dstatmem.test.status=" + folder.resolve("missing"), Agents.flag("out=a.json"))
+        .flags("-Dstatmem.test.root=" + folder, Agents.flag("out=a.json"))
         .run(Waits.class.getName())
         .ok();
     Profile profile = Profiles.read(folder.resolve("a.json"));

@@ -39,17 +39,7 @@ class StacksTest {
   @BeforeAll
   static void buildLibrary() {
     Tools.requireShim();
-    Command.run(
-            Tools.program("cc"),
-            "-shared",
-            "-fPIC",
-            "-pthread",
-            "-I" + Path.of(System.getProperty("java.home"), "include"),
-            "-I" + Tools.root().resolve("sampler/src/main/c/include"),
-            "-o",
-            folder.resolve("libcalls.so"),
-            Tools.root().resolve("tests/src/test/resources/dev/statmem/tests/stacks/calls.c"))
-        .ok();
+    Tools.library(StacksTest.class, "calls.c", folder);
   }
 
   private static ChildJvm comparing(Jdk jdk, String flags) {

@@ -1,5 +1,9 @@
 package dev.statmem.sampler.host.jmx;
 
+import org.jspecify.annotations.Nullable;
+
+import dev.statmem.internal.model.Cut;
+
 import dev.statmem.Profile;
 import dev.statmem.SamplerMXBean;
 import dev.statmem.internal.model.Units;
@@ -105,8 +109,12 @@ final class SamplerBean implements SamplerMXBean {
     List<String> lines = new ArrayList<>(List.of(profile.verdict().toString()));
     HolderGroup.of(profile.sitesOf(null)).stream()
         .limit(MAX_HOLDERS)
-        .forEach(group -> lines.add(Units.bytes(group.bytes()) + " held by " + group.text()));
+        .forEach(group -> lines.add(Units.bytes(group.bytes()) + " held by " + group.text() + frees(group.cut())));
     lines.addAll(profile.health().notes());
     return lines;
+  }
+
+  private static String frees(@Nullable Cut cut) {
+    return cut == null ? "" : "; clearing " + cut.link() + " frees " + Units.bytes(cut.freed().bytes());
   }
 }
