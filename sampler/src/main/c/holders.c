@@ -108,8 +108,16 @@ NATIVE(jint, frameCount)(JNIEnv *jni, jclass self, jlong handle, jthread thread)
   (void)jni;
   (void)self;
   jvmtiEnv *jvmti = walk_of(handle)->jvmti;
-  jint count;
-  return (*jvmti)->GetFrameCount(jvmti, thread, &count) == JVMTI_ERROR_NONE ? count : 0;
+  /* Not GetFrameCount, which corrupts JDK 17's memory if the thread is ending. */
+  enum { BATCH = 1024 };
+  jvmtiFrameInfo *frames = malloc(BATCH * sizeof *frames);
+  jint total = 0, count = BATCH;
+  while (frames != NULL && count == BATCH &&
+         (*jvmti)->GetStackTrace(jvmti, thread, total, BATCH, frames, &count) == JVMTI_ERROR_NONE) {
+    total += count;
+  }
+  free(frames);
+  return total;
 }
 
 NATIVE(jboolean, limit)(JNIEnv *jni, jclass self, jlong handle, jlong max_bytes, jboolean copies) {

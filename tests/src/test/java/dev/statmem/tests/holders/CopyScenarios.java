@@ -1,5 +1,7 @@
 package dev.statmem.tests.holders;
 
+import java.util.concurrent.locks.LockSupport;
+
 import static dev.statmem.tests.contract.Kit.KIB;
 import static dev.statmem.tests.contract.Kit.MIB;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
@@ -275,7 +277,11 @@ public final class CopyScenarios {
           () -> {
             Kit.churn(MIB, 256);
             new Deflater().end();
-            java.util.concurrent.locks.LockSupport.parkNanos(1_000_000);
+            // Threads that end meanwhile.
+            for (int i = 0; i < 5; i++) {
+              new Thread(() -> LockSupport.parkNanos(20_000_000)).start();
+            }
+            LockSupport.parkNanos(1_000_000);
           });
       Thread.sleep(100);
       long descriptors = count("/proc/self/fd");
