@@ -119,7 +119,7 @@ function showLive() {
   const pauseSeconds = Math.ceil(SEARCH_SECONDS_PER_OBJECT * report.totals.heap.liveObjects.value);
   const isWhole = !report.filter && report.run.fromNanos === 0;
   byId('holders-cost').textContent = findsHolders
-    ? 'Pauses for a collection, and about 0.5 s more per million live objects' +
+    ? 'Pauses briefly on Linux, if there is room. Else for a collection, and about 0.5 s more per million live objects' +
       (isWhole && pauseSeconds > 1 ? `: ${formatSeconds(pauseSeconds)} here` : '')
     : 'Off, because it pauses the program';
   if (seconds >= AUTO_REFRESH_SECONDS && inputById('auto-refresh').checked && !document.hidden) {

@@ -29,6 +29,7 @@ static struct {
 } redirects[MAX_REDIRECTS];
 static int redirect_count;
 static bool finds_clock;
+static struct dl_phdr_info jvm;
 static _Atomic bool *ready;
 static bool (*done)(void);
 
@@ -72,6 +73,9 @@ static void note_import(const import *found, void *in_jvm) {
 static int note_library(struct dl_phdr_info *library, size_t size, void *in_jvm) {
   (void)size;
   bool is_jvm = imports_library_has(library, in_jvm);
+  if (is_jvm) {
+    jvm = *library;
+  }
   if (is_jvm || imports_library_has(library, (void *)note_library)) {
     imports_each(library, note_import, is_jvm ? in_jvm : NULL);
   }
@@ -83,6 +87,18 @@ bool copy_prepare(JNIEnv *jni) {
     dl_iterate_phdr(note_library, (void *)(*jni)->GetVersion);
   }
   return finds_clock;
+}
+
+void *copy_find_in_jvm(const void *pointer) {
+  for (const Elf64_Phdr *part = jvm.dlpi_phdr; part < jvm.dlpi_phdr + jvm.dlpi_phnum; part++) {
+    void **words = (void **)((jvm.dlpi_addr + part->p_vaddr) & -sizeof(void *));
+    for (size_t i = 0; part->p_type == PT_LOAD && (part->p_flags & PF_W) && i < part->p_memsz / sizeof *words; i++) {
+      if (words[i] == pointer) {
+        return &words[i];
+      }
+    }
+  }
+  return NULL;
 }
 
 static bool close_descriptors(void) {
@@ -220,6 +236,8 @@ int copy_fork(int64_t limit_nanos, size_t memory_bytes, bool (*is_done)(void)) {
 }
 
 void copy_finish(void) {}
+
+void *copy_find_in_jvm(const void *pointer) { return (void)pointer, NULL; }
 
 copy_state copy_poll(int id, bool ends) { return (void)id, (void)ends, COPY_LOST; }
 

@@ -34,6 +34,9 @@ int copy_fork(int64_t limit_nanos, size_t memory_bytes, bool (*is_done)(void));
 
 void copy_finish(void);
 
+/* Returns the first of the JVM's static variables that holds a pointer, or NULL. */
+void *copy_find_in_jvm(const void *pointer);
+
 /* Reaps the copy if it has ended, and with `ends` kills it first. */
 copy_state copy_poll(int id, bool ends);
 

@@ -10,7 +10,8 @@ _Static_assert(sizeof(Node) == 28 && sizeof(Edge) == 12, "HeapGraph.java knows t
 #define ARRAYS(graph) {&(graph)->nodes, &(graph)->edges, &(graph)->methods, &(graph)->picks, NULL}
 
 bool graph_share(Graph *graph) {
-  graph->shared_bytes = graph->max_bytes < INT32_MAX ? graph->max_bytes : INT32_MAX;
+  int64_t most_bytes = (int64_t)MAX_ITEMS * sizeof(Node);
+  graph->shared_bytes = graph->max_bytes < most_bytes ? graph->max_bytes : most_bytes;
   for (Array **array = (Array *[])ARRAYS(graph); *array != NULL; array++) {
     if (((*array)->items = copy_share(graph->shared_bytes)) == NULL) {
       return false;
@@ -32,8 +33,7 @@ void *graph_append(Graph *graph, Array *array, size_t item_bytes) {
   if (array->count == array->capacity) {
     int32_t more = array->capacity / 8 + 1024;
     size_t bytes = ((size_t)array->capacity + more) * item_bytes;
-    /* A ByteBuffer spans at most INT32_MAX bytes. */
-    bool fits = bytes <= INT32_MAX && graph_charge(graph, more * item_bytes);
+    bool fits = array->capacity + more <= MAX_ITEMS && graph_charge(graph, more * item_bytes);
     void *items = !fits ? NULL : graph->shared_bytes > 0 ? array->items : realloc(array->items, bytes);
     if (items == NULL) {
       graph->full = true;

@@ -51,6 +51,9 @@ typedef struct {
   int32_t from, label, key, to;
 } Shortcut;
 
+/* Java's scratch memory for so many nodes still fits one ByteBuffer. */
+enum { MAX_ITEMS = 178000000 };
+
 typedef struct {
   void *items;
   int32_t count, capacity;

@@ -26,7 +26,6 @@
 
 enum {
   TIGHT_CROWD = 256,      /* a class is crowded from here once the budget is tight */
-  TIGHT_EDGES = 60000000, /* near the most that fit an array, if each leads to a node */
   KEYED_CROWD = 65536,    /* a ThreadLocal's entry or a cleaner needs a node, to be tied to its key */
   OPENING_MEMBERS = 1024, /* so that a small group does not take the place of a large one */
   MAX_CROWDED_RUN = 4,
@@ -182,7 +181,7 @@ static jint join_group(Walk *walk, int32_t from, int32_t label, int32_t type, jl
 static bool is_tight(const Walk *walk) {
   const Graph *graph = &walk->graph;
   return graph->used_bytes > graph->max_bytes / (walk->crowd == INT32_MAX ? 2 : 4) ||
-         graph->edges.count > TIGHT_EDGES;
+         graph->edges.count > MAX_ITEMS / 3 * 2;
 }
 
 /* Returns the object's new node, or 0. */
@@ -433,13 +432,38 @@ static bool copy_has_ended(void) {
   return copied->unvisited == 0 || copied->grouped || copied->skipped_array;
 }
 
+static jint JNICALL on_reference(jvmtiHeapReferenceKind, const jvmtiHeapReferenceInfo *, jlong, jlong,
+                                 jlong, jlong *, jlong *, jint, void *);
+
+static const jvmtiHeapCallbacks CALLBACKS = {.heap_reference_callback = on_reference};
+
+/*
+ * A walk that is only for tagged objects leaves compiled frames alone. It begins at a thread, which
+ * has a tag, and the copy then has the JVM report everything after all.
+ */
+static void lift_filter(void) {
+  struct {
+    jint valid, filter;
+    const void *type, *callbacks;
+  } *context = (void *)((uintptr_t)copy_find_in_jvm(&CALLBACKS) - 2 * sizeof(void *));
+  /* If this is wrong, only the copy crashes. */
+  if (context->filter != JVMTI_HEAP_FILTER_UNTAGGED || context->type != NULL) {
+    __builtin_trap();
+  }
+  context->filter = 0;
+}
+
 /* Returns whether this is the copy. */
 static bool fork_walk(Walk *walk) {
   /* Beside the graph, the JVM needs a bit for each word of the heap. */
   size_t memory_bytes = 4 * (size_t)walk->graph.max_bytes + ((size_t)4 << 30);
   *(copied = walk->in_copy) = *walk;
   walk->copy_id = copy_fork(walk->deadline_nanos - platform_nanos(), memory_bytes, copy_has_ended);
-  return walk->is_copy = walk->copy_id == 0;
+  walk->is_copy = walk->copy_id == 0;
+  if (walk->is_copy && walk->spares_frames) {
+    lift_filter();
+  }
+  return walk->is_copy;
 }
 
 static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
@@ -469,8 +493,8 @@ jvmtiError walk_heap(Walk *walk, jobject starts, int64_t limit_nanos) {
   walk->deadline_nanos = limit_nanos > INT64_MAX / 2 - now ? INT64_MAX / 2 : now + limit_nanos;
   walk->first_found = walk->graph.nodes.count;
   walk->unclocked_work = CLOCKED_WORK;
-  jvmtiHeapCallbacks callbacks = {.heap_reference_callback = on_reference};
-  return (*walk->jvmti)->FollowReferences(walk->jvmti, 0, NULL, starts, &callbacks, walk);
+  jint filter = walk->spares_frames ? JVMTI_HEAP_FILTER_UNTAGGED : 0;
+  return (*walk->jvmti)->FollowReferences(walk->jvmti, filter, NULL, starts, &CALLBACKS, walk);
 }
 
 static int compare_methods(const void *one, const void *other) {

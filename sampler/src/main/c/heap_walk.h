@@ -60,6 +60,7 @@ typedef struct Walk {
   struct Walk *in_copy; /* shared memory in which a copy of the process goes on, or NULL */
   int copy_id;          /* until it is reaped; -1 if there could be none */
   bool is_copy;
+  bool spares_frames; /* only a copy can: the JVM then does not undo escape analysis */
   jmethodID *host_methods; /* those that had an id before the copy was made */
   size_t host_method_count;
   Type *types; /* by class node; entry 0 serves classes that were loaded too late */

@@ -120,10 +120,12 @@ NATIVE(jint, frameCount)(JNIEnv *jni, jclass self, jlong handle, jthread thread)
   return total;
 }
 
-NATIVE(jboolean, limit)(JNIEnv *jni, jclass self, jlong handle, jlong max_bytes, jboolean copies) {
+NATIVE(jboolean, limit)(JNIEnv *jni, jclass self, jlong handle, jlong max_bytes, jboolean copies,
+                       jboolean spares_frames) {
   (void)self;
   Walk *walk = walk_of(handle);
   walk->graph.max_bytes = max_bytes;
+  walk->spares_frames = spares_frames;
   return !copies || (copy_prepare(jni) && graph_share(&walk->graph) &&
                      (walk->in_copy = copy_share(sizeof(Walk))) != NULL);
 }
@@ -274,24 +276,16 @@ NATIVE(jboolean, grouped)(JNIEnv *jni, jclass self, jlong handle) {
   return walk_of(handle)->grouped;
 }
 
-static jobject view(JNIEnv *jni, const Array *array, size_t item_bytes) {
-  return (*jni)->NewDirectByteBuffer(jni, array->items, array->count * item_bytes);
-}
-
-NATIVE(jobject, nodes)(JNIEnv *jni, jclass self, jlong handle) {
+/* Returns NULL past the end. */
+NATIVE(jobject, view)(JNIEnv *jni, jclass self, jlong handle, jint which, jint first, jint most) {
   (void)self;
-  return view(jni, &walk_of(handle)->graph.nodes, sizeof(Node));
-}
-
-NATIVE(jobject, edges)(JNIEnv *jni, jclass self, jlong handle) {
-  (void)self;
-  return view(jni, &walk_of(handle)->graph.edges, sizeof(Edge));
-}
-
-NATIVE(jobject, picks)(JNIEnv *jni, jclass self, jlong handle) {
-  (void)self;
-  const Array *picks = &walk_of(handle)->graph.picks;
-  return picks->items == NULL ? NULL : view(jni, picks, sizeof(Pick));
+  Graph *graph = &walk_of(handle)->graph;
+  const Array *array = (const Array *[]){&graph->nodes, &graph->edges, &graph->picks}[which];
+  size_t item_bytes = (size_t[]){sizeof(Node), sizeof(Edge), sizeof(Pick)}[which];
+  jint count = array->count - first < most ? array->count - first : most;
+  return count <= 0 ? NULL
+                    : (*jni)->NewDirectByteBuffer(jni, (char *)array->items + first * item_bytes,
+                                                  count * item_bytes);
 }
 
 NATIVE(jobject, scratch)(JNIEnv *jni, jclass self, jlong handle, jlong bytes) {

@@ -1,17 +1,14 @@
 package dev.statmem;
 
-import dev.statmem.internal.model.Cut;
-
-import org.jspecify.annotations.Nullable;
-
-import java.util.Optional;
-
 import dev.statmem.internal.model.Amount;
+import dev.statmem.internal.model.Cut;
 import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.Internal;
 import dev.statmem.internal.model.Intervals;
 import dev.statmem.internal.model.Tally;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A short path from a GC root to some of a site's live samples. Others may hold them too.
@@ -19,7 +16,8 @@ import java.util.List;
  * @param path the links, root first, such as {@code static Editor.history}. Repeats are folded.
  * @param softlyHeld whether the path crosses a soft reference, and no strong one was found
  */
-public record Holder(List<String> path, boolean softlyHeld, Tally live, @Nullable Cut clearing, Doubt doubt) {
+public record Holder(
+    List<String> path, boolean softlyHeld, Tally live, @Nullable Cut clearing, Doubt doubt) {
   @Internal
   public Holder(List<String> path, boolean softlyHeld, Tally live) {
     this(path, softlyHeld, live, null, Doubt.NONE);

@@ -93,8 +93,8 @@ public interface Sampler extends AutoCloseable {
    * Takes a snapshot of what is reachable, and finds what keeps it alive. It also has rows for the
    * heap that is older than sampling.
    *
-   * <p>On Linux a copy of the process does that if there is room, and the program pauses only for the
-   * copying. Otherwise it pauses for a full collection and the search, within {@link
+   * <p>On Linux a copy of the process does that if there is room, and the program pauses only for
+   * the copying. Otherwise it pauses for a full collection and the search, within {@link
    * SamplerOptions#withHolderBudget}.
    */
   Profile snapshotWithHolders();

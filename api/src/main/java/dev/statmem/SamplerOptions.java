@@ -178,7 +178,8 @@ public final class SamplerOptions {
 
   /**
    * Caps the pause and native memory of {@link Sampler#snapshotWithHolders()}. The default is 30
-   * seconds and 512 MiB. A copy of the process may take what is free, unless this names less than that.
+   * seconds and 512 MiB. A copy of the process may take what is free, unless this names less than
+   * that.
    *
    * @throws NullPointerException if the pause is null
    * @throws IllegalArgumentException if the pause is under a millisecond or the memory under a byte

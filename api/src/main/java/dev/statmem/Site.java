@@ -76,7 +76,8 @@ public record Site(
   Site with(Doubt doubt) {
     List<Holder> held = new ArrayList<>();
     for (Holder holder : holders) {
-      held.add(new Holder(holder.path(), holder.softlyHeld(), holder.live(), holder.clearing(), doubt));
+      held.add(
+          new Holder(holder.path(), holder.softlyHeld(), holder.live(), holder.clearing(), doubt));
     }
     return new Site(id, key, usage.with(doubt), liveSamples, List.copyOf(held));
   }

@@ -29,8 +29,8 @@ import picocli.CommandLine.Spec;
     name = "attach",
     description = {
       "Profiles a running JVM of this user, or without PID lists them.",
-      "It sees only objects made after the attach, and watches them for a leak. Ctrl-C ends it"
-          + " early. A sampler that is running there already is read, and goes on."
+      "It samples objects made after the attach, and watches them for a leak. --holders explains"
+          + " the older heap too. Ctrl-C ends it early. A sampler that is running there already is read, and goes on."
     },
     footer = {
       "  statmem attach 4711 --duration 30s --out app.html",
@@ -115,7 +115,7 @@ final class Attach implements Callable<Integer> {
       tell(
           ("Attached to process "
                   + pid
-                  + ". Only objects made from now on are seen. Ctrl-C ends early. "
+                  + ". Only objects made from now on are sampled. Ctrl-C ends early. "
                   + folder.receive(first))
               .strip());
       sample(target, folder, given == null ? DEFAULT_DURATION : given);

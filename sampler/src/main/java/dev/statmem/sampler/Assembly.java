@@ -147,7 +147,14 @@ final class Assembly {
     Rounds rounds =
         new Rounds(watches, aggregator, room, collections, fullCollections, monitor, counters);
     monitor.setWatch(rounds.state());
-    Snapshots snapshots = new Snapshots(new Searches(options, aggregator, counters), aggregator, rounds, failed, listeners, counters);
+    Snapshots snapshots =
+        new Snapshots(
+            new Searches(options, aggregator, counters),
+            aggregator,
+            rounds,
+            failed,
+            listeners,
+            counters);
     Measurements measurements = new Measurements(snapshots, aggregator, regions, control, cells);
     Lifecycle lifecycle =
         new Lifecycle(engine, control, coverage, aggregator, listeners, cells, counters);

@@ -1,34 +1,27 @@
 package dev.statmem.sampler;
 
-import java.util.function.LongSupplier;
-
-import dev.statmem.sampler.holders.SearchBudget;
-
-import dev.statmem.sampler.holders.ProcessCopy;
-
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.statmem.Health;
 import dev.statmem.Profile;
-import dev.statmem.SamplerOptions;
 import dev.statmem.Verdict;
 import dev.statmem.internal.spi.SnapshotRequest;
 import dev.statmem.internal.spi.SnapshotRequest.Collect;
 import dev.statmem.internal.spi.SnapshotRequest.Holders;
-import dev.statmem.ledger.log.FoundHolders;
 import dev.statmem.sampler.aggregate.Aggregator;
 import dev.statmem.sampler.aggregate.HolderTargets;
 import dev.statmem.sampler.aggregate.LiveScope;
 import dev.statmem.sampler.aggregate.Outlook;
 import dev.statmem.sampler.aggregate.Tables;
 import dev.statmem.sampler.engine.Counters;
-import dev.statmem.sampler.holders.HolderSearch;
+import dev.statmem.sampler.holders.ProcessCopy;
+import dev.statmem.sampler.holders.SearchBudget;
 import dev.statmem.sampler.host.listen.Listeners;
 import dev.statmem.sampler.watch.Rounds;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,7 +84,8 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
     LongSupplier leftNanos = () -> limitNanos - (System.nanoTime() - startNanos);
     boolean always = request.holders() == Holders.ALWAYS;
     // What a user asks for once says only how things are now. The rest is kept for later.
-    boolean keeps = request.collect() == Collect.LAST || !request.limit().equals(SnapshotRequest.NO_LIMIT);
+    boolean keeps =
+        request.collect() == Collect.LAST || !request.limit().equals(SnapshotRequest.NO_LIMIT);
     if (!always && request.holders() != Holders.IF_COPIED_OR_BRIEF) {
       return inProcess(request, leftNanos, keeps, List.of());
     }
@@ -105,8 +99,11 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
           : searches.inCopy(targets, searches.planCopy(leftNanos.getAsLong(), !always), keeps);
     } catch (ProcessCopy.Unavailable e) {
       String note = "No copy of the process searched for holders, since " + e.getMessage() + ".";
+      // A heap that is nearly full gets no collection from us.
+      boolean collects = request.collect() != Collect.LAST;
       return e.fallsBack
-          ? inProcess(always ? request.with(Collect.FULL) : request, leftNanos, keeps, List.of(note))
+          ? inProcess(
+              collects ? request.with(Collect.FULL) : request, leftNanos, keeps, List.of(note))
           : take(request.withoutHolders());
     }
   }

@@ -35,7 +35,7 @@ public final class Visit {
   private static final Duration COLLECTION_LIMIT = Duration.ofSeconds(5);
   private static final long EXIT_LIMIT_NANOS = 5_000_000_000L;
   private static final String NEWER_ONLY =
-      "Statmem was attached to a running program, and saw only what was allocated after that.";
+      "Statmem was attached to a running program, and sampled only what was allocated after that.";
 
   private final VisitFolder folder;
   private final Instrumentation instrumentation;
@@ -145,7 +145,8 @@ public final class Visit {
     if (!options.holders()) {
       SamplerServices.of(sampler).setWatchSearches(options.watchSearches());
     }
-    notes.add(options.holders() ? NEWER_ONLY : NEWER_ONLY + " --holders explains the rest of the heap.");
+    notes.add(
+        options.holders() ? NEWER_ONLY : NEWER_ONLY + " --holders explains the rest of the heap.");
     boolean slow = sampler.health().engine() == Engine.BYTECODE;
     folder.send(
         Message.STARTED, slow ? "It runs the bytecode engine, which slows the program." : "");

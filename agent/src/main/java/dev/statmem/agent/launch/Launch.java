@@ -1,7 +1,5 @@
 package dev.statmem.agent.launch;
 
-import dev.statmem.internal.spi.SnapshotRequest.Holders;
-
 import dev.statmem.Profile;
 import dev.statmem.Sampler;
 import dev.statmem.SamplerOptions;
@@ -14,6 +12,7 @@ import dev.statmem.internal.spi.Backends;
 import dev.statmem.internal.spi.SamplerServices;
 import dev.statmem.internal.spi.SnapshotRequest;
 import dev.statmem.internal.spi.SnapshotRequest.Collect;
+import dev.statmem.internal.spi.SnapshotRequest.Holders;
 import dev.statmem.sampler.spi.AgentSupport;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;

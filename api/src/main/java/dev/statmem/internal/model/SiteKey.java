@@ -26,7 +26,11 @@ public record SiteKey(
   public static final String BEFORE_SAMPLING = "(allocated before sampling)";
 
   public SiteKey(
-      List<Frame> stack, boolean truncated, String type, List<String> regions, @Nullable String resourceKind) {
+      List<Frame> stack,
+      boolean truncated,
+      String type,
+      List<String> regions,
+      @Nullable String resourceKind) {
     this(stack, truncated, type, regions, resourceKind, /* beforeSampling= */ false);
   }
 

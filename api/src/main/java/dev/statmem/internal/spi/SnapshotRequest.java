@@ -40,7 +40,10 @@ public record SnapshotRequest(Collect collect, Holders holders, Duration limit, 
     IF_BRIEF,
     /** In a copy of the process if there can be one, and else if the pause is brief. */
     IF_COPIED_OR_BRIEF,
-    /** In a copy of the process if there can be one, and else after a full collection. */
+    /**
+     * In a copy of the process if there can be one, and else after a full collection, unless the
+     * last will do.
+     */
     ALWAYS
   }
 

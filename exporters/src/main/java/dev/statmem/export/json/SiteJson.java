@@ -1,19 +1,18 @@
 package dev.statmem.export.json;
 
-import dev.statmem.internal.model.Cut;
-
 import dev.statmem.Frame;
 import dev.statmem.Holder;
 import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.export.common.FrameNumbers;
 import dev.statmem.export.common.Index;
+import dev.statmem.internal.model.Cut;
 import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.LiveSample;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.ledger.naming.HolderGroup;
-import dev.statmem.ledger.naming.Remarks;
 import dev.statmem.ledger.naming.OwnCode;
+import dev.statmem.ledger.naming.Remarks;
 import java.io.IOException;
 import java.nio.IntBuffer;
 import java.util.List;
@@ -27,11 +26,7 @@ final class SiteJson {
   record Pending(int stackIndex, Site site) {
     Site with(List<Frame> stack) {
       return new Site(
-          site.id(),
-          site.key().withStack(stack),
-          site.usage(),
-          site.liveSamples(),
-          site.holders());
+          site.id(), site.key().withStack(stack), site.usage(), site.liveSamples(), site.holders());
     }
   }
 
@@ -55,7 +50,8 @@ final class SiteJson {
     out.objects(
         "sites",
         profile.rows(),
-        site -> write(out, profile, site, stacks.of(IntBuffer.wrap(numbers.of(site.key().stack())))));
+        site ->
+            write(out, profile, site, stacks.of(IntBuffer.wrap(numbers.of(site.key().stack())))));
     out.array("stacks", stacks.values(), out::integers);
     out.objects(
         "frames",
@@ -77,7 +73,8 @@ final class SiteJson {
         frame.get("lineNumber").smallCount());
   }
 
-  private static void write(Output out, Profile profile, Site site, int stackIndex) throws IOException {
+  private static void write(Output out, Profile profile, Site site, int stackIndex)
+      throws IOException {
     SiteKey key = site.key();
     out.integer("id", site.id());
     out.integer("stack", stackIndex);

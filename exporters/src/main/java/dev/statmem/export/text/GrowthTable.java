@@ -1,20 +1,13 @@
 package dev.statmem.export.text;
 
-import java.util.HashSet;
-
-import java.util.Set;
-
-import dev.statmem.internal.model.Doubt;
-
-import dev.statmem.internal.model.Cut;
-
 import dev.statmem.Estimate;
 import dev.statmem.Frame;
 import dev.statmem.Holder;
 import dev.statmem.Site;
 import dev.statmem.Usage;
 import dev.statmem.Verdict;
-import dev.statmem.internal.model.Tally;
+import dev.statmem.internal.model.Cut;
+import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.Units;
 import dev.statmem.ledger.naming.HolderGroup;
 import dev.statmem.ledger.naming.OffHeap;
@@ -22,9 +15,11 @@ import dev.statmem.ledger.verdict.Finding;
 import dev.statmem.ledger.verdict.Growth;
 import dev.statmem.ledger.verdict.Judgement;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -90,7 +85,8 @@ final class GrowthTable {
           liveBytes(line),
           line.line() + "  " + line.sites().size() + " sites");
       addHolders(
-          table, HolderGroup.of(line.sites()).stream().map(group -> group.asHolder(Doubt.NONE)).toList());
+          table,
+          HolderGroup.of(line.sites()).stream().map(group -> group.asHolder(Doubt.NONE)).toList());
     }
     table.leftOut(lines.size() - top, "");
     table.writeTo(out);

@@ -1,15 +1,11 @@
 package dev.statmem.export.text;
 
-import dev.statmem.export.common.Names;
-
-import java.util.Objects;
-
-import dev.statmem.internal.model.Cut;
-
 import dev.statmem.Estimate;
 import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.Usage;
+import dev.statmem.export.common.Names;
+import dev.statmem.internal.model.Cut;
 import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.Units;
 import dev.statmem.ledger.naming.HolderGroup;
@@ -18,6 +14,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What holds the live bytes, largest first, each with the lines that allocated them. */
@@ -35,7 +32,8 @@ final class HolderTable {
       return;
     }
     Doubt doubt = profile.doubt(kind, List.of());
-    Table table = new Table("Holders of live bytes (one path each; others may hold them too)", "rll");
+    Table table =
+        new Table("Holders of live bytes (one path each; others may hold them too)", "rll");
     int shown = Math.min(top, groups.size());
     for (HolderGroup group : groups.subList(0, shown)) {
       Estimate bytes = group.asHolder(doubt).liveBytes();
@@ -73,7 +71,8 @@ final class HolderTable {
     if (groups.isEmpty() || 2 * bytes < profile.heap().live().bytes()) {
       return null;
     }
-    HolderGroup largest = groups.stream().max(Comparator.comparingDouble(HolderGroup::bytes)).orElseThrow();
+    HolderGroup largest =
+        groups.stream().max(Comparator.comparingDouble(HolderGroup::bytes)).orElseThrow();
     return Units.bytes(bytes)
         + " were in the heap before sampling began, and the verdict does not cover them. "
         + Units.bytes(largest.bytes())
@@ -118,8 +117,7 @@ final class HolderTable {
       List<String> path = part.holder().path();
       List<String> rest = path.subList(group.path().size(), path.size());
       String through = rest.isEmpty() ? "" : ", through " + String.join(" -> ", rest);
-      parts.merge(
-          name(part.site(), names) + through, part.holder().live().bytes(), Double::sum);
+      parts.merge(name(part.site(), names) + through, part.holder().live().bytes(), Double::sum);
     }
     parts.entrySet().stream()
         .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))

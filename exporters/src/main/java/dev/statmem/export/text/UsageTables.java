@@ -1,13 +1,12 @@
 package dev.statmem.export.text;
 
-import dev.statmem.ledger.naming.Remarks;
-
 import dev.statmem.Estimate;
 import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.Usage;
 import dev.statmem.internal.model.Units;
 import dev.statmem.ledger.naming.OffHeap;
+import dev.statmem.ledger.naming.Remarks;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;

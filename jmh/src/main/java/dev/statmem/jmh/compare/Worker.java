@@ -1,7 +1,5 @@
 package dev.statmem.jmh.compare;
 
-import java.io.IOException;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.statmem.jmh.common.Figure;
@@ -9,6 +7,7 @@ import dev.statmem.jmh.common.MeasuredJvm;
 import dev.statmem.jmh.common.Meters;
 import dev.statmem.jmh.common.SiteTotals;
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStreamReader;
 import java.util.Arrays;
 import java.util.stream.DoubleStream;

@@ -1,14 +1,12 @@
 package dev.statmem.jmh.holders;
 
-import dev.statmem.sampler.jvm.SystemFile;
-
 import com.sun.management.HotSpotDiagnosticMXBean;
-import dev.statmem.Holder;
 import dev.statmem.Profile;
 import dev.statmem.Sampler;
 import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
 import dev.statmem.internal.spi.Quantities;
+import dev.statmem.sampler.jvm.SystemFile;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -18,13 +16,12 @@ import java.util.HashMap;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds a heap of 10 million objects, or of {@code -Dobjects}, and prints what a holder search and a
- * heap dump cost on it. It needs Linux, a quiet machine and one JVM for each shape.
+ * Builds a heap of 10 million objects, or of {@code -Dobjects}, and prints what a holder search and
+ * a heap dump cost on it. It needs Linux, a quiet machine and one JVM for each shape.
  */
 public final class HolderCost {
   private static final int OBJECTS = Integer.getInteger("objects", 10_000_000);

@@ -1,25 +1,19 @@
 package dev.statmem.ledger.log;
 
-import dev.statmem.internal.model.Tally;
-
-import dev.statmem.internal.model.SiteKey;
-
-import dev.statmem.internal.model.Amount;
-
-import java.util.TreeMap;
-
-import dev.statmem.Usage;
-
-import dev.statmem.Site;
-
 import dev.statmem.Holder;
 import dev.statmem.Profile;
+import dev.statmem.Site;
+import dev.statmem.Usage;
+import dev.statmem.internal.model.Amount;
+import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.Units;
 import dev.statmem.ledger.naming.HolderGroup;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +23,11 @@ import org.jspecify.annotations.Nullable;
  * @param priorTypes by the id of a row for what was allocated before sampling
  * @param notes what the search added to its profile's health
  */
-public record FoundHolders(long timeNanos, Map<Long, List<Holder>> bySite, Map<Long, String> priorTypes, List<String> notes) {
+public record FoundHolders(
+    long timeNanos,
+    Map<Long, List<Holder>> bySite,
+    Map<Long, String> priorTypes,
+    List<String> notes) {
   /** No site of a ledger comes near it. */
   public static final long FIRST_PRIOR_ID = LogFormat.MAX_SITE_ID / 2;
 

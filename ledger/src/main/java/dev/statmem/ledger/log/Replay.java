@@ -1,9 +1,8 @@
 package dev.statmem.ledger.log;
 
-import dev.statmem.Holder;
-
 import dev.statmem.Engine;
 import dev.statmem.Health;
+import dev.statmem.Holder;
 import dev.statmem.Profile;
 import dev.statmem.internal.model.LiveSample;
 import dev.statmem.ledger.Entry;

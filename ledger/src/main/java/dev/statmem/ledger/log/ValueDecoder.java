@@ -1,7 +1,5 @@
 package dev.statmem.ledger.log;
 
-import dev.statmem.internal.model.Cut;
-
 import dev.statmem.Engine;
 import dev.statmem.Frame;
 import dev.statmem.Health;
@@ -9,6 +7,7 @@ import dev.statmem.Holder;
 import dev.statmem.Measurement;
 import dev.statmem.Usage;
 import dev.statmem.internal.model.Amount;
+import dev.statmem.internal.model.Cut;
 import dev.statmem.internal.model.ForgottenBuffers;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.LiveSample;

@@ -1,13 +1,12 @@
 package dev.statmem.ledger.log;
 
-import dev.statmem.internal.model.Cut;
-
 import dev.statmem.Frame;
 import dev.statmem.Health;
 import dev.statmem.Holder;
 import dev.statmem.Measurement;
 import dev.statmem.Usage;
 import dev.statmem.internal.model.Amount;
+import dev.statmem.internal.model.Cut;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;

@@ -1,8 +1,7 @@
 package dev.statmem.ledger.naming;
 
-import org.jspecify.annotations.Nullable;
-
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Gives generated classes names that are the same for each of a kind, and in every run. */
 public final class ClassNames {

@@ -1,21 +1,18 @@
 package dev.statmem.ledger.naming;
 
-import org.jspecify.annotations.Nullable;
-
-import java.util.HashMap;
-
-import dev.statmem.internal.model.Cut;
-
 import dev.statmem.Holder;
 import dev.statmem.Site;
+import dev.statmem.internal.model.Cut;
 import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TallyBuilder;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one structure holds, whichever sites allocated it.
@@ -39,9 +36,9 @@ public record HolderGroup(List<String> path, boolean soft, Tally live, List<Part
       Comparator.comparingDouble(group -> -group.bytes());
 
   /**
-   * Groups the holders that lead through the same collection, and puts those first that hold most by themselves. Where
-   * most of a group lies in one collection further on, as in a registry of registries, that is a
-   * group of its own.
+   * Groups the holders that lead through the same collection, and puts those first that hold most
+   * by themselves. Where most of a group lies in one collection further on, as in a registry of
+   * registries, that is a group of its own.
    */
   public static List<HolderGroup> of(List<Site> sites) {
     List<Part> parts = new ArrayList<>();

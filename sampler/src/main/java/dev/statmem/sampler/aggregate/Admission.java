@@ -1,7 +1,5 @@
 package dev.statmem.sampler.aggregate;
 
-import dev.statmem.ledger.naming.ClassNames;
-
 import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Resident;
@@ -9,6 +7,7 @@ import dev.statmem.internal.model.SiteKey;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteRow;
 import dev.statmem.ledger.SiteTable;
+import dev.statmem.ledger.naming.ClassNames;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.host.listen.Birth;
 import dev.statmem.sampler.host.listen.Listeners;

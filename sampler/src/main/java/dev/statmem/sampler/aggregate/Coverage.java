@@ -1,10 +1,9 @@
 package dev.statmem.sampler.aggregate;
 
-import dev.statmem.sampler.jvm.Jvm;
-
 import dev.statmem.sampler.engine.AllocationEngine;
 import dev.statmem.sampler.intake.HeapIntake;
 import dev.statmem.sampler.jvm.AllocationCounters;
+import dev.statmem.sampler.jvm.Jvm;
 
 /** The JVM's own count of what the program allocated while it was sampled. */
 public final class Coverage {

@@ -1,7 +1,5 @@
 package dev.statmem.sampler.aggregate;
 
-import java.util.regex.Pattern;
-
 /** Knows our own frames. */
 final class FrameNames {
   private static final String HOOK_PREFIX = "java.lang.Statmem";

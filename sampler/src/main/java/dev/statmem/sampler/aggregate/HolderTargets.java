@@ -11,7 +11,9 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.LongPredicate;
 
-/** A snapshot, and the references of the followed samples for a search off the aggregator's thread. */
+/**
+ * A snapshot, and the references of the followed samples for a search off the aggregator's thread.
+ */
 public final class HolderTargets {
   /** The snapshot, with the holders of an earlier search if any were kept. */
   public final Profile profile;

@@ -1,7 +1,5 @@
 package dev.statmem.sampler.aggregate;
 
-import dev.statmem.ledger.naming.ClassNames;
-
 import dev.statmem.Holder;
 import dev.statmem.Profile;
 import dev.statmem.Site;
@@ -14,6 +12,7 @@ import dev.statmem.internal.model.TallyBuilder;
 import dev.statmem.internal.model.Units;
 import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.ledger.log.FoundHolders;
+import dev.statmem.ledger.naming.ClassNames;
 import dev.statmem.ledger.naming.HolderGroup;
 import dev.statmem.sampler.holders.HolderSearch;
 import dev.statmem.sampler.holders.PriorHeap;
@@ -147,7 +146,8 @@ public final class SearchResult {
 
   private static List<Holder> largest(Map<RootPath, TallyBuilder> byPath) {
     List<Holder> holders = new ArrayList<>();
-    byPath.forEach((path, live) -> holders.add(new Holder(path.links(), path.soft(), live.build())));
+    byPath.forEach(
+        (path, live) -> holders.add(new Holder(path.links(), path.soft(), live.build())));
     holders.sort(Comparator.comparingDouble(holder -> -holder.live().bytes()));
     if (holders.size() > MAX_HOLDERS_PER_SITE) {
       List<Holder> rest = holders.subList(MAX_HOLDERS_PER_SITE, holders.size());
@@ -168,7 +168,8 @@ public final class SearchResult {
         (group, cut) -> {
           for (HolderGroup.Part part : group.parts()) {
             int index = part.site().holders().indexOf(part.holder());
-            Objects.requireNonNull(bySite.get(part.site().id())).set(index, part.holder().with(cut));
+            Objects.requireNonNull(bySite.get(part.site().id()))
+                .set(index, part.holder().with(cut));
           }
         });
   }

@@ -1,9 +1,8 @@
 package dev.statmem.sampler.aggregate;
 
-import dev.statmem.ledger.naming.ClassNames;
-
 import dev.statmem.Frame;
 import dev.statmem.internal.model.SiteKey;
+import dev.statmem.ledger.naming.ClassNames;
 import dev.statmem.ledger.naming.OffHeap;
 import dev.statmem.sampler.intake.RawStack;
 import dev.statmem.sampler.jvm.Jvm;

@@ -1,9 +1,5 @@
 package dev.statmem.sampler.aggregate;
 
-import java.util.function.LongPredicate;
-
-import dev.statmem.sampler.holders.Target;
-
 import dev.statmem.Health;
 import dev.statmem.Measurement;
 import dev.statmem.Profile;
@@ -18,12 +14,14 @@ import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.ledger.log.EventLog;
 import dev.statmem.ledger.log.FoundHolders;
 import dev.statmem.sampler.aggregate.Horizons.Horizon;
+import dev.statmem.sampler.holders.Target;
 import dev.statmem.sampler.host.gc.Forced;
 import dev.statmem.sampler.jvm.Jvm;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that the aggregator knows. Only its thread may call these methods. */
@@ -215,7 +213,11 @@ public final class Tables {
   public HolderTargets holderTargets(LiveScope scope) {
     Profile bare = bareSnapshot(scope);
     return new HolderTargets(
-        withKeptHolders(bare), bare, live, (long) outlook().objects(), monitor.mostUnsampledBytes());
+        withKeptHolders(bare),
+        bare,
+        live,
+        (long) outlook().objects(),
+        monitor.mostUnsampledBytes());
   }
 
   List<Target> targets(LongPredicate wantedId) {

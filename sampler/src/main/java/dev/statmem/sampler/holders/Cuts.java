@@ -134,7 +134,8 @@ final class Cuts {
       }
     }
     for (int i = 0; i < entries.size(); i++) {
-      entries.setInt(i, fieldAbove(entries.size() == 1 ? common : outermostPart(entries.getInt(i))));
+      entries.setInt(
+          i, fieldAbove(entries.size() == 1 ? common : outermostPart(entries.getInt(i))));
     }
     return entries;
   }
@@ -206,7 +207,9 @@ final class Cuts {
           .get(cut)
           .sharers
           .merge(
-              String.join(" -> ", other.links()), sample.sizeBytes() / sample.chance(), Double::sum);
+              String.join(" -> ", other.links()),
+              sample.sizeBytes() / sample.chance(),
+              Double::sum);
     }
   }
 

@@ -1,7 +1,6 @@
 package dev.statmem.sampler.holders;
 
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 
 /**
  * The graph that the shim recorded, as {@code heap_graph.h} lays it out. The search keeps its state
@@ -44,30 +43,33 @@ final class HeapGraph {
   private static final int UNREACHED = 0;
   private static final int UNNAMED = -1;
 
-  private final ByteBuffer nodes;
-  private final ByteBuffer edges;
-  private final ByteBuffer picks;
+  /** The items in one buffer, which spans at most 2 GiB. */
+  static final int CHUNK = 1 << 25;
 
-  HeapGraph(ByteBuffer nodes, ByteBuffer edges, ByteBuffer picks) {
-    this.picks = picks.order(ByteOrder.nativeOrder());
-    this.nodes = nodes.order(ByteOrder.nativeOrder());
-    this.edges = edges.order(ByteOrder.nativeOrder());
+  private final ByteBuffer[] nodes;
+  private final ByteBuffer[] edges;
+  private final ByteBuffer[] picks;
+
+  HeapGraph(ByteBuffer[] nodes, ByteBuffer[] edges, ByteBuffer[] picks) {
+    this.nodes = nodes;
+    this.edges = edges;
+    this.picks = picks;
   }
 
   int nodeCount() {
-    return nodes.capacity() / NODE_BYTES;
+    return (nodes.length - 1) * CHUNK + nodes[nodes.length - 1].capacity() / NODE_BYTES;
   }
 
   int pickCount() {
-    return picks.capacity() / PICK_BYTES;
+    return picks.length == 0 ? 0 : picks[0].capacity() / PICK_BYTES;
   }
 
   int pickedNode(int pick) {
-    return picks.getInt(pick * PICK_BYTES + PICKED_NODE);
+    return picks[0].getInt(pick * PICK_BYTES + PICKED_NODE);
   }
 
   long pickedBytes(int pick) {
-    return picks.getLong(pick * PICK_BYTES);
+    return picks[0].getLong(pick * PICK_BYTES);
   }
 
   int type(int node) {
@@ -75,7 +77,7 @@ final class HeapGraph {
   }
 
   boolean isGroup(int node) {
-    return nodes.get(node * NODE_BYTES + GROUP) != 0;
+    return nodes[node / CHUNK].get(node % CHUNK * NODE_BYTES + GROUP) != 0;
   }
 
   int firstEdge(int node) {
@@ -83,15 +85,15 @@ final class HeapGraph {
   }
 
   int nextEdge(int edge) {
-    return edges.getInt(edge * EDGE_BYTES + NEXT_EDGE);
+    return edges[edge / CHUNK].getInt(edge % CHUNK * EDGE_BYTES + NEXT_EDGE);
   }
 
   int to(int edge) {
-    return edges.getInt(edge * EDGE_BYTES + TO);
+    return edges[edge / CHUNK].getInt(edge % CHUNK * EDGE_BYTES + TO);
   }
 
   int label(int edge) {
-    return edges.getInt(edge * EDGE_BYTES + LABEL);
+    return edges[edge / CHUNK].getInt(edge % CHUNK * EDGE_BYTES + LABEL);
   }
 
   /** Returns where the node's edge with this label leads, or 0. */
@@ -110,11 +112,11 @@ final class HeapGraph {
 
   /** Of a node that is reached, returns how weak its path is. */
   int rank(int node) {
-    return nodes.get(node * NODE_BYTES + RANK);
+    return nodes[node / CHUNK].get(node % CHUNK * NODE_BYTES + RANK);
   }
 
   void reach(int node, int parent, int label, int rank) {
-    nodes.put(node * NODE_BYTES + RANK, (byte) rank);
+    nodes[node / CHUNK].put(node % CHUNK * NODE_BYTES + RANK, (byte) rank);
     set(node, PARENT, parent);
     set(node, PARENT_LABEL, label);
     set(node, PATH, UNNAMED);
@@ -150,10 +152,10 @@ final class HeapGraph {
   }
 
   private int get(int node, int offset) {
-    return nodes.getInt(node * NODE_BYTES + offset);
+    return nodes[node / CHUNK].getInt(node % CHUNK * NODE_BYTES + offset);
   }
 
   private void set(int node, int offset, int value) {
-    nodes.putInt(node * NODE_BYTES + offset, value);
+    nodes[node / CHUNK].putInt(node % CHUNK * NODE_BYTES + offset, value);
   }
 }

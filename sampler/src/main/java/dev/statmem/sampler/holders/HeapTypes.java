@@ -54,7 +54,10 @@ final class HeapTypes {
           "com.sun.tools.javac.launcher.Main$MemoryClassLoader");
 
   private static final Set<String> CLEANERS =
-      Set.of("jdk.internal.ref.PhantomCleanable", "jdk.internal.ref.Cleaner", "java.lang.ref.Finalizer");
+      Set.of(
+          "jdk.internal.ref.PhantomCleanable",
+          "jdk.internal.ref.Cleaner",
+          "java.lang.ref.Finalizer");
 
   private static final Set<Class<?>> BOXES =
       Set.of(Long.class, Integer.class, Short.class, Double.class, Float.class, Character.class);
@@ -111,7 +114,9 @@ final class HeapTypes {
 
   @SuppressWarnings("ReferenceEquality") // A loader's equals is the program's code.
   boolean haveOneLoader(int node, int other) {
-    return isClass(node) && isClass(other) && classOf(node).getClassLoader() == classOf(other).getClassLoader();
+    return isClass(node)
+        && isClass(other)
+        && classOf(node).getClassLoader() == classOf(other).getClassLoader();
   }
 
   /** Returns whether paths begin at a node: the JVM's roots, or a class that lasts. */

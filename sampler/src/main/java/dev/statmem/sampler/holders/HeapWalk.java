@@ -1,27 +1,20 @@
 package dev.statmem.sampler.holders;
 
-import java.util.stream.Stream;
-
-import java.util.Objects;
-
-import java.util.Arrays;
-
-import java.util.ArrayList;
-
-import java.nio.IntBuffer;
-
-import java.nio.ByteOrder;
-
 import dev.statmem.sampler.jvm.Jvm;
-
 import dev.statmem.sampler.shim.Shim;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One walk of the heap by the shim, in a JVMTI environment of its own. One thread owns it, and
- * calls {@link #limit}, {@link #start}, {@link #nodeOf}, {@link #run}, {@link #ending} and {@link #graph} in that order.
+ * calls {@link #limit}, {@link #start}, {@link #nodeOf}, {@link #run}, {@link #ending} and {@link
+ * #graph} in that order.
  */
 final class HeapWalk implements AutoCloseable {
   /** Why a walk ended. The shim knows the ordinals. */
@@ -44,7 +37,9 @@ final class HeapWalk implements AutoCloseable {
 
   private static final int MAX_CLASS_FIELDS = 32;
 
-  /** The first interval of the picks is for this many times too many, since garbage counts in it. */
+  /**
+   * The first interval of the picks is for this many times too many, since garbage counts in it.
+   */
   private static final int FIRST_PICKS = 4;
 
   /** Where HotSpot keeps an object's address, in words from its tag. Searches take turns. */
@@ -66,8 +61,8 @@ final class HeapWalk implements AutoCloseable {
   }
 
   /** Returns false if it is to run in a copy of the process, and can't. */
-  boolean limit(long maxNativeBytes, boolean copies) {
-    return limit(handle, maxNativeBytes, copies);
+  boolean limit(long maxNativeBytes, boolean copies, boolean sparesFrames) {
+    return limit(handle, maxNativeBytes, copies, sparesFrames);
   }
 
   Class<?>[] loadedClasses() {
@@ -149,7 +144,8 @@ final class HeapWalk implements AutoCloseable {
    * @param lastThread the highest node of a thread or a class
    * @param fromRoots whether to walk the JVM's roots too, and so local variables
    */
-  void run(Object[] starts, int lastThread, boolean fromRoots, long limitNanos, boolean followSoft) {
+  void run(
+      Object[] starts, int lastThread, boolean fromRoots, long limitNanos, boolean followSoft) {
     follow(handle, starts, lastThread, fromRoots, limitNanos, followSoft);
   }
 
@@ -179,8 +175,17 @@ final class HeapWalk implements AutoCloseable {
 
   /** Returns a view of native memory, which must not be used after {@link #close}. */
   HeapGraph graph() {
-    return new HeapGraph(
-        nodes(handle), edges(handle), Objects.requireNonNullElse(picks(handle), ByteBuffer.allocate(0)));
+    return new HeapGraph(views(0), views(1), views(2));
+  }
+
+  /** Takes the index of the nodes, the edges or the picks. */
+  private ByteBuffer[] views(int which) {
+    List<ByteBuffer> views = new ArrayList<>();
+    for (ByteBuffer next;
+        (next = view(handle, which, views.size() * HeapGraph.CHUNK, HeapGraph.CHUNK)) != null; ) {
+      views.add(next.order(ByteOrder.nativeOrder()));
+    }
+    return views.toArray(new ByteBuffer[0]);
   }
 
   /** Returns the class whose method has a local root, or null if the JVM no longer knows it. */
@@ -208,9 +213,11 @@ final class HeapWalk implements AutoCloseable {
 
   private static native long create();
 
-  private static native boolean limit(long handle, long maxBytes, boolean copies);
+  private static native boolean limit(
+      long handle, long maxBytes, boolean copies, boolean sparesFrames);
 
-  private static native void pick(long handle, int addressWord, long intervalBytes, int most, long seed);
+  private static native void pick(
+      long handle, int addressWord, long intervalBytes, int most, long seed);
 
   private static native int readClass(long handle, Class<?> type, Object[] into);
 
@@ -234,13 +241,16 @@ final class HeapWalk implements AutoCloseable {
       int discovered);
 
   private static native void follow(
-      long handle, Object[] starts, int lastThread, boolean fromRoots, long limitNanos, boolean followSoft);
+      long handle,
+      Object[] starts,
+      int lastThread,
+      boolean fromRoots,
+      long limitNanos,
+      boolean followSoft);
 
   private static native int ending(long handle);
 
   private static native long pickIntervalBytes(long handle);
-
-  private static native @Nullable ByteBuffer picks(long handle);
 
   private static native @Nullable ByteBuffer scratch(long handle, long bytes);
 
@@ -248,9 +258,7 @@ final class HeapWalk implements AutoCloseable {
 
   private static native boolean grouped(long handle);
 
-  private static native ByteBuffer nodes(long handle);
-
-  private static native ByteBuffer edges(long handle);
+  private static native @Nullable ByteBuffer view(long handle, int which, int first, int most);
 
   private static native @Nullable Class<?> methodOwner(long handle, int index);
 

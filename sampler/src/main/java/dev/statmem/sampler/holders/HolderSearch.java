@@ -98,7 +98,7 @@ public final class HolderSearch implements AutoCloseable {
     try (HeapWalk counter = new HeapWalk()) {
       frames = counter.frameCount();
     }
-    sawRoots = budget.fits(frames);
+    sawRoots = copy != null || budget.fits(frames);
     Ending ending = walkUntilItEnds(/* followSoft= */ true);
     complete = ending == Ending.COMPLETE;
     if (complete) {
@@ -150,13 +150,15 @@ public final class HolderSearch implements AutoCloseable {
 
   private Ending walk(boolean followSoft) throws Unavailable {
     closeWalk();
-    boolean fromRoots = followSoft ? sawRoots : budget.fits(frames);
-    long walkedFrames = fromRoots ? frames : 0;
+    boolean fromRoots = copy != null || budget.fits(frames);
+    boolean sparesFrames = budget.sparesFrames(frames);
+    long walkedFrames = fromRoots && !sparesFrames ? frames : 0;
     if (budget.walkNanos(walkedFrames) <= 0) {
       return Ending.OUT_OF_TIME;
     }
-    HeapWalk current = walk = new HeapWalk();
-    if (!current.limit(budget.walkBytes(walkedFrames), copy != null)) {
+    HeapWalk current = new HeapWalk();
+    walk = current;
+    if (!current.limit(budget.walkBytes(walkedFrames), copy != null, sparesFrames)) {
       throw new Unavailable("the system refused memory to share with a copy");
     }
     HeapTypes types = new HeapTypes(current.loadedClasses(), current::fieldNames);
@@ -184,7 +186,8 @@ public final class HolderSearch implements AutoCloseable {
     budget.spend(System.nanoTime() - startNanos);
     Ending ending = copy != null ? copy.await(current, TURN::hasQueuedThreads) : current.ending();
     if (ending != Ending.BLOCKED && ending != Ending.MISREAD) {
-      survey = new Survey(current, types, new LinkNames(current, types, threadNames), targets, nodes);
+      survey =
+          new Survey(current, types, new LinkNames(current, types, threadNames), targets, nodes);
       readPaths(survey, followSoft);
     }
     return ending;

@@ -45,7 +45,10 @@ record Link(Role role, String owner, String field) {
     if (owner.equals("String") && role == Role.JDK) {
       return false;
     }
-    return role == Role.PROGRAM || role == Role.FRAMEWORK || role == Role.JDK || role == Role.THREAD_LOCAL;
+    return role == Role.PROGRAM
+        || role == Role.FRAMEWORK
+        || role == Role.JDK
+        || role == Role.THREAD_LOCAL;
   }
 
   String text() {

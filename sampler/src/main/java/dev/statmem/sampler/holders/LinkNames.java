@@ -1,7 +1,6 @@
 package dev.statmem.sampler.holders;
 
 import dev.statmem.ledger.naming.ClassNames;
-
 import dev.statmem.sampler.holders.HeapTypes.Field;
 import dev.statmem.sampler.holders.Link.Role;
 import java.util.Collection;

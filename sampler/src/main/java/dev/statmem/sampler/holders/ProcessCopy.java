@@ -36,7 +36,8 @@ public final class ProcessCopy {
   private static final long LEAST_GRAPH_BYTES = 64 << 20;
 
   /** No heap takes longer. Tests shorten it. */
-  private static final long MAX_NANOS = Long.getLong("statmem.test.copyMillis", 600_000) * 1_000_000;
+  private static final long MAX_NANOS =
+      Long.getLong("statmem.test.copyMillis", 600_000) * 1_000_000;
 
   /** A walk that ends by itself gives what it has, so it does that well before it is killed. */
   private static final double WALK_SHARE = 0.8;

@@ -26,6 +26,7 @@ public final class SearchBudget {
   // Before a walk from its own roots, the JVM undoes escape analysis, at worst in every frame.
   private static final long FRAME_NANOS = 100_000;
   private static final long FRAME_BYTES = 14 << 10;
+  private static final long COPY_STALL_NANOS = 150_000_000;
 
   private final long pauseNanos;
   private final long nativeMemoryBytes;
@@ -73,6 +74,11 @@ public final class SearchBudget {
 
   long walkBytes(long frames) {
     return Math.max(0, nativeMemoryBytes - markBytes - frames * FRAME_BYTES);
+  }
+
+  /** Returns whether a copy is to do without what only the JIT's removed objects refer to. */
+  boolean sparesFrames(long frames) {
+    return forCopy && (frames * FRAME_NANOS > COPY_STALL_NANOS || !fits(frames));
   }
 
   /** Returns whether so many frames leave a walk a fifth of both budgets. */

@@ -1,10 +1,7 @@
 package dev.statmem.sampler.holders;
 
-import dev.statmem.sampler.holders.HeapTypes.Kind;
-
-import static dev.statmem.sampler.holders.HeapGraph.CLEANER;
-
 import static dev.statmem.sampler.holders.HeapGraph.CLASS_PART;
+import static dev.statmem.sampler.holders.HeapGraph.CLEANER;
 import static dev.statmem.sampler.holders.HeapGraph.FIRST_LOCAL;
 import static dev.statmem.sampler.holders.HeapGraph.JNI_GLOBAL;
 import static dev.statmem.sampler.holders.HeapGraph.JVM;
@@ -13,6 +10,7 @@ import static dev.statmem.sampler.holders.HeapGraph.LOADER;
 import static dev.statmem.sampler.holders.HeapGraph.ROOTS;
 import static dev.statmem.sampler.holders.HeapGraph.THREAD;
 
+import dev.statmem.sampler.holders.HeapTypes.Kind;
 import java.util.function.IntPredicate;
 
 /**

@@ -1,17 +1,11 @@
 package dev.statmem.sampler.host;
 
-import dev.statmem.sampler.jvm.SystemFile;
-
 import dev.statmem.internal.model.Resident;
-import java.io.File;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
+import dev.statmem.sampler.jvm.SystemFile;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
 import java.lang.management.MemoryUsage;
-import java.nio.charset.StandardCharsets;
 
 /** Reads the process's resident size. The housekeeper does that, since opening a file locks. */
 public final class ResidentGauge {

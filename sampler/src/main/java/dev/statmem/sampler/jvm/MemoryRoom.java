@@ -55,7 +55,8 @@ public record MemoryRoom(long freeBytes, long limitBytes) {
       return this;
     }
     long usedBytes =
-        SystemFile.read(group + usageFile).numberOr(SystemFile.read("/proc/self/status").bytes("VmRSS:"))
+        SystemFile.read(group + usageFile)
+                .numberOr(SystemFile.read("/proc/self/status").bytes("VmRSS:"))
             - SystemFile.read(group + "/memory.stat").bytes(idleKey);
     return new MemoryRoom(
         Math.min(freeBytes, Math.max(0, limit - Math.max(0, usedBytes))),

@@ -25,7 +25,6 @@ import dev.statmem.sampler.jvm.CpuTimes;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 
 /**

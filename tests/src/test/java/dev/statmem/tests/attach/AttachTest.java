@@ -23,7 +23,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
@@ -139,6 +141,37 @@ class AttachTest {
         .heap()
         .liveBytes()
         .value();
+  }
+
+  /** It has leaked 300 MB in small objects, and stopped. */
+  static final class Leaked {
+    static final Map<Integer, byte[]> SESSIONS = new HashMap<>();
+
+    public static void main(String[] args) throws IOException {
+      for (int i = 0; i < 300_000; i++) {
+        SESSIONS.put(i, new byte[936]);
+      }
+      System.out.println("serving");
+      System.in.read();
+    }
+  }
+
+  @MatrixOnly
+  @ParameterizedTest
+  @CsvSource({"JDK17, G1", "JDK21, Parallel", "JDK25, Z"})
+  void aLeakFromBeforeIsExplained(Jdk jdk, String collector) throws Exception {
+    ChildJvm jvm = jvm(jdk).flags("-Xmx1g", "-XX:+Use" + collector + "GC");
+    try (Command target = serving(jvm.start(Leaked.class.getName()))) {
+      String report = attach(target, "--duration=1s", "--holders").await().ok().out();
+      Matcher held =
+          Pattern.compile("(\\d+) MiB of them are held by static Leaked.SESSIONS -> HashMap")
+              .matcher(report.lines().toList().get(1));
+      assertTrue(held.find(), report);
+      assertEquals(300e6, Integer.parseInt(held.group(1)) << 20, 0.15 * 300e6);
+      assertTrue(report.contains("from byte[] (allocated before sampling)"), report);
+      assertFalse(report.startsWith("GROWING"), report);
+      assertUnharmed(target);
+    }
   }
 
   @OnEachJdk

@@ -9,6 +9,7 @@ import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.Usage;
 import dev.statmem.internal.model.Amount;
+import dev.statmem.internal.model.Cut;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
@@ -88,6 +89,9 @@ final class Bookshop {
     return ledger.snapshot((20 * rounds + 5) * SECOND_NANOS / 2, health);
   }
 
+  private static final Cut TITLES_CUT =
+      new Cut("static Catalog.titles", mebibytes(1), mebibytes(4), List.of("static Index.<b>"), 0);
+
   /** The orders hold all baskets and 2 MiB of titles, a map holds 5 MiB, and 1 MiB has no path. */
   static Profile withHolders(Profile profile) {
     return profile.withSites(profile.rows().stream().map(Bookshop::held).toList());
@@ -99,7 +103,8 @@ final class Bookshop {
           case "int[]" -> List.of(new Holder(ORDERS, false, site.usage().live().added()));
           case "String" ->
               List.of(
-                  new Holder(List.of("static Catalog.titles", "HashMap"), false, mebibytes(5)),
+                  new Holder(List.of("static Catalog.titles", "HashMap"), false, mebibytes(5))
+                      .with(TITLES_CUT),
                   new Holder(ORDERS, false, mebibytes(2)));
           default -> List.of();
         };

@@ -213,6 +213,10 @@ class PageFiguresTest extends PageFixture {
     open(afterTenRounds(), "#view=holders");
     browser.shows("#holders", "all · 48.0 MiB", "static Shop.orders · 42.0 MiB");
     browser.find("#holders [aria-label='(no path found), 1.00 MiB']");
+    browser.shows(
+        ".cuts li",
+        "Clearing static Catalog.titles frees 1.00 MiB",
+        "Another 4.00 MiB exact stays, shared with static Index.<b>.");
     String orders = "#holders [aria-label^='static Shop.orders']";
     String width = "document.querySelector(arguments[0]).getBoundingClientRect().width";
     double share =

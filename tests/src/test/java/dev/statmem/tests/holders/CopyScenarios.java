@@ -1,7 +1,5 @@
 package dev.statmem.tests.holders;
 
-import java.util.concurrent.locks.LockSupport;
-
 import static dev.statmem.tests.contract.Kit.KIB;
 import static dev.statmem.tests.contract.Kit.MIB;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
@@ -30,6 +28,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import java.util.zip.Deflater;
 
@@ -160,7 +159,13 @@ public final class CopyScenarios {
     long limit = 4096L * MIB;
     String[][] versions = {
       {"0::/pod/app", "", "memory.max", "memory.current", "inactive_file"},
-      {"7:cpu:/x\n4:memory:/pod/app", "/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"}
+      {
+        "7:cpu:/x\n4:memory:/pod/app",
+        "/memory",
+        "memory.limit_in_bytes",
+        "memory.usage_in_bytes",
+        "total_inactive_file"
+      }
     };
     try (Sampler sampler = startWithALeak(2_000_000)) {
       for (String[] version : versions) {

@@ -61,6 +61,14 @@ class CopyTest {
     child(jdk, folder).flags(flags.split(" ", -1)).passes(CopyScenarios.class, scenario);
   }
 
+  @OnEachJdk
+  void manyFrames(Jdk jdk, @TempDir Path folder) {
+    child(jdk, folder).passes(SnapshotScenarios.class, "manyFramesHideNoLocalFromACopy");
+    child(jdk, folder)
+        .flags("-Dstatmem.fork=false")
+        .passes(SnapshotScenarios.class, "bytesWithoutAPathAreStatedWithTheReason");
+  }
+
   @Test
   void aCopyDiesWithItsHost(@TempDir Path folder) throws InterruptedException {
     try (Command host =

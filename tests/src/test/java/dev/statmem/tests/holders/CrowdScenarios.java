@@ -3,12 +3,12 @@ package dev.statmem.tests.holders;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.statmem.tests.holders.Targets.Result;
 import dev.statmem.tests.holders.PathScenarios.Box;
 import dev.statmem.tests.holders.PathScenarios.Edit;
 import dev.statmem.tests.holders.PathScenarios.Ping;
 import dev.statmem.tests.holders.PathScenarios.Pong;
 import dev.statmem.tests.holders.PathScenarios.Roots;
+import dev.statmem.tests.holders.Targets.Result;
 import java.lang.ref.Reference;
 import java.lang.ref.SoftReference;
 import java.util.ArrayList;

@@ -56,7 +56,12 @@ class HolderSearchTest {
   @TestFactory
   Stream<DynamicNode> findsTruePathsThroughCrowds() {
     return Jdk.selected()
-        .map(jdk -> child(jdk).flags("-XX:+UseG1GC", "-Dcopies=" + COPIES).scenarios(CrowdScenarios.class).tests());
+        .map(
+            jdk ->
+                child(jdk)
+                    .flags("-XX:+UseG1GC", "-Dcopies=" + COPIES)
+                    .scenarios(CrowdScenarios.class)
+                    .tests());
   }
 
   @TestFactory

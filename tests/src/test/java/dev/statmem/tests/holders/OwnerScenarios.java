@@ -1,15 +1,14 @@
 package dev.statmem.tests.holders;
 
-import java.lang.ref.Cleaner;
-
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.statmem.tests.holders.Targets.Result;
 import dev.statmem.tests.holders.PathScenarios.Box;
 import dev.statmem.tests.holders.PathScenarios.Roots;
+import dev.statmem.tests.holders.Targets.Result;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -115,11 +114,13 @@ public final class OwnerScenarios {
   /** The JVM's walk doesn't report the field of a {@code Class} that holds these. */
   public static void aClassHoldsItsClassValues() throws Exception {
     Targets targets = new Targets();
-    String rest = " -> ClassValue$ClassValueMap.cacheArray -> ClassValue$Entry[]"
- + " -> ClassValue$Entry.value -> ArrayList";
+    String rest =
+        " -> ClassValue$ClassValueMap.cacheArray -> ClassValue$Entry[]"
+            + " -> ClassValue$Entry.value -> ArrayList";
     PluginLoader loader = deploy("");
-    NOTES.get(loader.loadClass(Plugin.class.getName())).add(
-        targets.at("static Roots.first -> loader PluginLoader -> class Plugin" + rest));
+    NOTES
+        .get(loader.loadClass(Plugin.class.getName()))
+        .add(targets.at("static Roots.first -> loader PluginLoader -> class Plugin" + rest));
     NOTES.get(Service.class).add(targets.at("class Service" + rest));
     Roots.first = loader;
     loader = null;
@@ -133,7 +134,9 @@ public final class OwnerScenarios {
 
   private static final Cleaner CLEANER = Cleaner.create();
 
-  /** The JDK's list is nearer to a root, but only an action that holds its object stays for good. */
+  /**
+   * The JDK's list is nearer to a root, but only an action that holds its object stays for good.
+   */
   public static void whatACleanerHoldsBelongsToItsObject() {
     Targets targets = new Targets();
     List<Object> owners = new ArrayList<>();
@@ -141,14 +144,16 @@ public final class OwnerScenarios {
     for (int i = 0; i < 50; i++) {
       owners.add(new Box(null));
       String path = "local in OwnerScenarios.whatACleanerHoldsBelongsToItsObject -> ArrayList";
-      CLEANER.register(owners.get(i), new Closer(targets.at(path + " -> (its cleaner) -> " + action)));
+      CLEANER.register(
+          owners.get(i), new Closer(targets.at(path + " -> (its cleaner) -> " + action)));
     }
     targets.check();
     Reference.reachabilityFence(owners);
 
     Targets stuck = new Targets();
     registerForGood(stuck);
-    String path = Targets.text(stuck.search(Targets.NO_HURRY, Targets.DEFAULT_BYTES).paths().get(0));
+    String path =
+        Targets.text(stuck.search(Targets.NO_HURRY, Targets.DEFAULT_BYTES).paths().get(0));
     assertEquals("cleaner -> " + action, path);
   }
 

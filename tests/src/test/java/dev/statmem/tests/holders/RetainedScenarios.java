@@ -1,11 +1,5 @@
 package dev.statmem.tests.holders;
 
-import java.util.concurrent.TimeUnit;
-
-import java.util.concurrent.Executors;
-
-import java.util.concurrent.ExecutorService;
-
 import static dev.statmem.tests.contract.Kit.KIB;
 import static dev.statmem.tests.contract.Kit.MIB;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -38,6 +32,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
 /** What a cut frees, and the heap that is older than sampling. Each leaves the heap empty. */
@@ -207,7 +204,8 @@ public final class RetainedScenarios {
         for (int field = 0; field < Held.COUNT; field++) {
           Holder holder = holderAt(profile, "static Held.f" + field);
           assertEquals(holder.path().get(0), holder.cut().orElseThrow(), "seed " + seed);
-          assertWeighs(allBytes - reachableBytes(field), holder, holder.retainedBytes().orElseThrow());
+          assertWeighs(
+              (double) (allBytes - reachableBytes(field)), holder, holder.retainedBytes().orElseThrow());
         }
       }
       Held.clear();
@@ -244,7 +242,10 @@ public final class RetainedScenarios {
       assertEquals(100 * MIB, heldBy(profile, "static Held.f0", prior).value(), tolerance);
       assertEquals(60 * MIB, heldBy(profile, "static Held.f1", prior).value(), tolerance);
       // The walk's own sample sets the total. The JDK and the tests have up to 8 MiB.
-      assertEquals(284 * MIB, profile.heap().liveBytes().value(), 5 * Math.sqrt(280.0 * MIB * 64 * KIB) + 4 * MIB);
+      assertEquals(
+          284 * MIB,
+          profile.heap().liveBytes().value(),
+          5 * Math.sqrt(280.0 * MIB * 64 * KIB) + 4 * MIB);
       Holder mixed = holderAt(profile, "static Held.f1");
       assertWeighs(120 * MIB, mixed, mixed.retainedBytes().orElseThrow());
 

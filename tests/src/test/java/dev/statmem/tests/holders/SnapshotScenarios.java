@@ -1,18 +1,14 @@
 package dev.statmem.tests.holders;
 
-import java.lang.ref.Reference;
-
-import java.time.Duration;
-
-import dev.statmem.SamplerOptions;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.statmem.Holder;
 import dev.statmem.Profile;
 import dev.statmem.Region;
 import dev.statmem.Sampler;
+import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
 import dev.statmem.export.Format;
 import dev.statmem.export.Profiles;
@@ -22,7 +18,9 @@ import dev.statmem.tests.holders.PathScenarios.Editor;
 import dev.statmem.tests.holders.PathScenarios.Roots;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.lang.ref.Reference;
 import java.lang.ref.SoftReference;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -66,8 +64,8 @@ public final class SnapshotScenarios {
     }
   }
 
-  /** Too many frames for the budget leave local variables unseen. */
-  public static void bytesWithoutAPathAreStatedWithTheReason() throws IOException {
+  /** It needs {@code -Dstatmem.fork=false}, where too many frames leave local variables unseen. */
+  static void bytesWithoutAPathAreStatedWithTheReason() throws IOException {
     SamplerOptions options = Scenarios.options().withHolderBudget(Duration.ofMinutes(1), 32 << 20);
     try (Sampler sampler = Statmem.start(options)) {
       Roots.first = block();
@@ -80,6 +78,18 @@ public final class SnapshotScenarios {
       assertTrue(report.matches("(?s).*No path was found to 1[67].* frames would not.*"), report);
       assertTrue(report.contains("What clearing a holder would free is left out"), report);
       Reference.reachabilityFence(local);
+    }
+  }
+
+  /** A copy leaves so many frames as they are, and still sees their locals. */
+  static void manyFramesHideNoLocalFromACopy() {
+    try (Sampler sampler = Statmem.start(Scenarios.options())) {
+      byte[] local = block();
+      Profile profile = searchBelow(3_000, sampler);
+      assertEquals(1, profile.health().counters().get("forkedSearches"));
+      Holder holder = profile.sites().get(0).holders().get(0);
+      assertEquals("local in SnapshotScenarios.manyFramesHideNoLocalFromACopy", holder.toString());
+      assertEquals(local.length + 16, holder.retainedBytes().orElseThrow().value());
     }
   }
 

@@ -1,19 +1,13 @@
 package dev.statmem.tests.holders;
 
-import dev.statmem.sampler.holders.SearchBudget;
-
-import dev.statmem.sampler.holders.ProcessCopy;
-
-import dev.statmem.sampler.holders.Target;
-
-import dev.statmem.internal.model.LiveSample;
-
-import java.util.concurrent.TimeUnit;
-
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.statmem.internal.model.LiveSample;
 import dev.statmem.sampler.holders.HolderSearch;
+import dev.statmem.sampler.holders.ProcessCopy;
 import dev.statmem.sampler.holders.RootPath;
+import dev.statmem.sampler.holders.SearchBudget;
+import dev.statmem.sampler.holders.Target;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 
 /** Named objects to search for, held as weakly as the sampler holds its samples. */
 final class Targets {

@@ -91,8 +91,11 @@ class EventLogTest {
     Tally live = new Tally(2, 4096, 2, 9, 1, 0);
     Holder old = new Holder(List.of("static Old.list"), false, live);
     Holder holder = new Holder(List.of("thread", LoggedRun.AWKWARD_TEXT), true, live);
-    run.log.keep(new FoundHolders(1, Map.of(0L, List.of(old), 3L, List.of(old)), Map.of(), List.of("Old.")));
-    run.play(1, 100).log.keep(new FoundHolders(2, Map.of(0L, List.of(holder)), Map.of(), List.of("New.")));
+    run.log.keep(
+        new FoundHolders(1, Map.of(0L, List.of(old), 3L, List.of(old)), Map.of(), List.of("Old.")));
+    run.play(1, 100)
+        .log
+        .keep(new FoundHolders(2, Map.of(0L, List.of(holder)), Map.of(), List.of("New.")));
     run.play(60, 1000).close();
 
     Profile replay = Profiles.read(file);

@@ -2,7 +2,6 @@ package dev.statmem.tests.stacks;
 
 import dev.statmem.Engine;
 import dev.statmem.tests.harness.ChildJvm;
-import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Jdk;
 import dev.statmem.tests.harness.MatrixOnly;
 import dev.statmem.tests.harness.Tools;

@@ -1,17 +1,15 @@
 package dev.statmem.sampler.host.jmx;
 
-import org.jspecify.annotations.Nullable;
-
-import dev.statmem.internal.model.Cut;
-
 import dev.statmem.Profile;
 import dev.statmem.SamplerMXBean;
+import dev.statmem.internal.model.Cut;
 import dev.statmem.internal.model.Units;
 import dev.statmem.internal.spi.SamplerServices;
 import dev.statmem.ledger.naming.HolderGroup;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Answers JMX clients from the sampler's public methods. */
 final class SamplerBean implements SamplerMXBean {
@@ -109,12 +107,17 @@ final class SamplerBean implements SamplerMXBean {
     List<String> lines = new ArrayList<>(List.of(profile.verdict().toString()));
     HolderGroup.of(profile.sitesOf(null)).stream()
         .limit(MAX_HOLDERS)
-        .forEach(group -> lines.add(Units.bytes(group.bytes()) + " held by " + group.text() + frees(group.cut())));
+        .forEach(
+            group ->
+                lines.add(
+                    Units.bytes(group.bytes()) + " held by " + group.text() + frees(group.cut())));
     lines.addAll(profile.health().notes());
     return lines;
   }
 
   private static String frees(@Nullable Cut cut) {
-    return cut == null ? "" : "; clearing " + cut.link() + " frees " + Units.bytes(cut.freed().bytes());
+    return cut == null
+        ? ""
+        : "; clearing " + cut.link() + " frees " + Units.bytes(cut.freed().bytes());
   }
 }
