@@ -1,18 +1,19 @@
 // What clearing a holder would free, and what it shares with others.
 
 import {el} from './dom.js';
-import {formatEstimate} from './format.js';
+import {formatEstimate, plural} from './format.js';
 
 /** @import {Cut, Site} from './report.js' */
 
 const MAX_CUTS = 10;
 
 /** @param {Cut} cut */
-export const describeCut = ({link, retainedBytes, sharedBytes, sharesMuch, sharedWith}) => [
+export const describeCut = ({link, retainedBytes, sharedBytes, sharesMuch, sharedWith, loaders}) => [
   'Clearing ',
   el('code', {}, link),
   ' frees ',
   el('strong', {}, formatEstimate(retainedBytes)),
+  loaders > 0 ? `, with ${plural(loaders, 'class loader')}` : '',
   sharesMuch ? `. Another ${formatEstimate(sharedBytes)} stays, shared with ` : '',
   ...(sharesMuch ? sharedWith : []).flatMap((path, i) => [
     i > 0 ? ' and ' : '',

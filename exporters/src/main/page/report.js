@@ -11,7 +11,7 @@
  * @typedef {{className: string, methodName: string, fileName?: string, lineNumber: number,
  *     owner: 'own' | 'library' | 'runtime'}} Frame
  * @typedef {{link: string, retainedBytes: Estimate, sharedBytes: Estimate, sharesMuch: boolean,
- *     sharedWith: string[]}} Cut
+ *     sharedWith: string[], loaders: number}} Cut
  * @typedef {{path: string[], softlyHeld: boolean, liveBytes: Estimate, live?: Tally,
  *     cut?: Cut}} Holder
  * @typedef {Usage & {id: number, stack: number, truncated?: boolean, type: string,
@@ -35,6 +35,8 @@
  *     growingSites: {id: number, growthBytes: Estimate}[], regions: PartGrowth[],
  *     resources: PartGrowth[], suspects?: {siteIds: number[], promotedBytes: number}[],
  *     growingLines?: {frame: string, siteIds: number[], growthBytes: Estimate}[]}} verdict
+ * @property {{residentBytes: number, limitBytes: number,
+ *     parts: {name: string, bytes: number, detail: string, growing: boolean}[]}} [process]
  * @property {{packages: string[], guessed: boolean}} ownCode
  * @property {(Holder & {siteIds: number[]})[]} holderGroups
  * @property {Totals & {regions: (Totals & {name: string, entries?: number,

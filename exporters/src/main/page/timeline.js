@@ -156,7 +156,26 @@ function processSection(x) {
     el('h2', {}, 'The whole process ', muted('as the system and the JVM count it')),
     legend(entries),
     svg.node() ?? undefined,
+    ...processTable(),
   ];
+}
+
+function processTable() {
+  if (!report.process) {
+    return [];
+  }
+  const {residentBytes, limitBytes, parts} = report.process;
+  const limit = limitBytes > 0 ? `, of the container's ${formatBytes(limitBytes)}` : '';
+  const table = plainTable(
+    ['Part', 'Resident', 'Trend'],
+    parts.map(({name, bytes, detail, growing}) => [
+      detail ? `${name} (${detail})` : name,
+      formatBytes(bytes),
+      growing ? 'grows' : '–',
+    ]),
+  );
+  const caption = `The process has ${formatBytes(residentBytes)} resident${limit}`;
+  return [el('div', {id: 'process'}, el('h2', {}, caption), table)];
 }
 
 /** @param {Point[]} points */

@@ -3,6 +3,9 @@
 
 #include <stdatomic.h>
 
+#include "frame_text.h"
+#include "shortages.h"
+
 #define NATIVE(type, name) JNIEXPORT type JNICALL Java_dev_statmem_sampler_shim_GcEvents_##name
 
 _Atomic int64_t collections_pauses;
@@ -15,10 +18,8 @@ static void JNICALL on_pause(jvmtiEnv *jvmti) {
 
 static void JNICALL on_exhausted(jvmtiEnv *jvmti, JNIEnv *jni, jint flags, const void *reserved,
                                  const char *description) {
-  (void)jvmti;
-  (void)jni;
   (void)reserved;
-  (void)description;
+  shortages_note(jvmti, jni, flags, description, __builtin_frame_address(0));
   heap_errors += (flags & JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP) != 0;
 }
 
@@ -35,11 +36,13 @@ NATIVE(jlong, start)(JNIEnv *jni, jclass caller) {
   (void)caller;
   jvmtiEnv *jvmti = collections_environment(jni);
   jvmtiCapabilities wanted = {.can_generate_resource_exhaustion_heap_events = 1,
+                              .can_generate_resource_exhaustion_threads_events = 1,
                               .can_generate_garbage_collection_events = 1};
   jvmtiEventCallbacks callbacks = {.GarbageCollectionFinish = on_pause,
                                    .ResourceExhausted = on_exhausted};
   if (jvmti != NULL && (*jvmti)->AddCapabilities(jvmti, &wanted) == JVMTI_ERROR_NONE &&
       (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) == JVMTI_ERROR_NONE) {
+    frame_text_prepare(jvmti);
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_RESOURCE_EXHAUSTED, NULL);
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
                                        NULL);

@@ -62,7 +62,8 @@ void imports_each(const struct dl_phdr_info *library, void (*visit)(const import
         const Elf64_Phdr *sealed = segment(library, PT_GNU_RELRO, slot);
         import found = {
             names + symbols[ELF64_R_SYM(relocations[i].r_info)].st_name, (void **)slot,
-            sealed != NULL && slot < page_of(library->dlpi_addr + sealed->p_vaddr + sealed->p_memsz)};
+            sealed != NULL && slot < page_of(library->dlpi_addr + sealed->p_vaddr + sealed->p_memsz),
+            .lazy = type == CALLED};
         visit(&found, data);
       }
     }

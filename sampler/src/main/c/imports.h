@@ -9,6 +9,7 @@ typedef struct {
   const char *name;
   void **slot;
   bool read_only;
+  bool lazy; /* until the first call, it may lead into the library itself */
 } import;
 
 bool imports_library_has(const struct dl_phdr_info *library, const void *address);

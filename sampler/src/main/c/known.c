@@ -86,10 +86,12 @@ static bool find(uint64_t key, uint64_t *intervals) {
   return false;
 }
 
-/* Returns the id of the thread's regions, or -1 if its place on the board is another thread's. */
-static int64_t region_path(JNIEnv *jni, jthread thread) {
+int64_t known_region_path(JNIEnv *jni, jthread thread) {
+  if (shared.board == NULL || shared.thread_id_field == NULL) {
+    return -1;
+  }
   uint32_t id = (uint32_t)(*jni)->GetLongField(jni, thread, shared.thread_id_field);
-  jlong posted;
+  jlong posted = 0;
   (*jni)->GetLongArrayRegion(jni, shared.board, id % BOARD_SLOTS * BOARD_STRIDE, 1, &posted);
   return posted == 0 || (uint64_t)posted >> 32 == id ? (int64_t)(uint32_t)posted : -1;
 }
@@ -135,7 +137,7 @@ uint64_t known_take(JNIEnv *jni, const allocation *picked, int64_t picked_at_byt
   if (stack == 0 || (stack & KNOWN_COMPARE) || !shared.direct || picked->object == NULL) {
     return stack;
   }
-  int64_t path = region_path(jni, picked->thread);
+  int64_t path = known_region_path(jni, picked->thread);
   uint64_t key = hash_mix(stack, (uint64_t)path << 32), intervals, epoch = shared.epoch;
   /* After a pause only Java can tell whether the epoch has ended. */
   if (path < 0 || !find(key, &intervals) || (uint32_t)epoch != (uint32_t)collections_pauses ||

@@ -28,4 +28,7 @@ typedef struct {
 uint64_t known_take(JNIEnv *jni, const allocation *picked, int64_t picked_at_bytes,
                     int64_t *gap_bytes);
 
+/* Returns the id of the thread's regions, or -1 if its place on the board is another thread's. */
+int64_t known_region_path(JNIEnv *jni, jthread thread);
+
 #endif

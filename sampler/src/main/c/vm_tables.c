@@ -65,6 +65,19 @@ int64_t vm_size(JNIEnv *jni, const char *type) {
   return look_up(&types, type, NULL, types.size_at);
 }
 
+void *vm_flag(JNIEnv *jni, const char *name) {
+  int64_t flags = vm_static_address(jni, "JVMFlag", "flags");
+  int64_t count = vm_static_address(jni, "JVMFlag", "numFlags"), stride = vm_size(jni, "JVMFlag");
+  int64_t name_at = vm_offset(jni, "JVMFlag", "_name"), value_at = vm_offset(jni, "JVMFlag", "_addr");
+  for (size_t i = 0; (flags | count | stride | name_at | value_at) >= 0 && i < *(size_t *)count; i++) {
+    const char *flag = *(const char **)flags + i * stride, *own = *(const char **)(flag + name_at);
+    if (own != NULL && strcmp(own, name) == 0) {
+      return *(void **)(flag + value_at);
+    }
+  }
+  return NULL;
+}
+
 int64_t vm_environment_offset(JNIEnv *jni, jobject current) {
   jfieldID eetop = (*jni)->GetFieldID(jni, (*jni)->GetObjectClass(jni, current), "eetop", "J");
   (*jni)->ExceptionClear(jni);

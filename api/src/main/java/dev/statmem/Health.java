@@ -3,6 +3,7 @@ package dev.statmem;
 import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.ForgottenBuffers;
 import dev.statmem.internal.model.Internal;
+import dev.statmem.internal.model.OutOfMemory;
 import dev.statmem.internal.model.WatchState;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -53,7 +54,8 @@ public record Health(
     Map<String, Long> regionEntries,
     WatchState watch,
     boolean survivalKnown,
-    @Nullable ForgottenBuffers forgottenBuffers) {
+    @Nullable ForgottenBuffers forgottenBuffers,
+    @Nullable OutOfMemory outOfMemory) {
   @Internal
   public Health {
     regionIntervalBytes = Collections.unmodifiableMap(new TreeMap<>(regionIntervalBytes));
@@ -160,7 +162,8 @@ public record Health(
         otherEntries,
         watch,
         survivalKnown,
-        forgottenBuffers);
+        forgottenBuffers,
+        outOfMemory);
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.statmem.jmh.holders.HolderCost;
 import dev.statmem.jmh.leaks.ReplayCost;
 import dev.statmem.jmh.leaks.WatchCost;
 import dev.statmem.jmh.offheap.OffHeapCost;
+import dev.statmem.jmh.offheap.ProcessCost;
 import dev.statmem.jmh.shop.ShopCost;
 import dev.statmem.jmh.soak.Soak;
 import dev.statmem.jmh.targets.Targets;
@@ -33,6 +34,10 @@ public final class Benchmarks {
               "soak", "[--help]  minutes of churn; fails on a crash, hang or leak", Soak::main),
           new Command("accuracy", "[--help]  each site's error", Accuracy::main),
           new Command("watch", "[SECONDS]  the leak watch on a level service", WatchCost::main),
+          new Command(
+              "process",
+              "AGENT_JAR SHOP_JAR [RUNS]  malloc, and the shop's start",
+              ProcessCost::main),
           new Command("holders", "SHAPE  the holder search beside a heap dump", HolderCost::main),
           new Command(
               "weaving", "AGENT_JAR [RUNS]  the weaver beside Google's", WeavingBenchmark::main),

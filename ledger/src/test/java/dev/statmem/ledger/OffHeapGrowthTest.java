@@ -4,7 +4,6 @@ import static dev.statmem.ledger.SimulatedProgram.DEFAULT_INTERVAL_BYTES;
 import static dev.statmem.ledger.SimulatedProgram.MB;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.statmem.Estimate;
@@ -13,6 +12,8 @@ import dev.statmem.Verdict;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.TimelineData;
+import dev.statmem.ledger.verdict.Judgement;
+import dev.statmem.ledger.verdict.ProcessParts;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.function.IntFunction;
@@ -128,15 +129,85 @@ class OffHeapGrowthTest {
         program
             .verdict()
             .toString()
-            .endsWith("114 MiB per minute that neither the heap nor a tracked kind explains."),
+            .matches("INCONCLUSIVE: the process's .* 114 MiB per .*malloc=true.*"),
         program.verdict()::toString);
-    assertNotEquals(Verdict.Kind.GROWING, program.verdict().kind());
+  }
+
+  private static Resident counted(long metaspaceBytes, long threads, long limitBytes) {
+    return new Resident(
+        300 * MB + metaspaceBytes + threads * 100_000,
+        20 * MB,
+        100 * MB,
+        30 * MB + metaspaceBytes,
+        threads * 100_000,
+        limitBytes,
+        new Resident.Counts(metaspaceBytes, 200 * MB, threads, threads * MB));
+  }
+
+  private Verdict after(int seconds, IntFunction<Resident> second) {
+    program = new SimulatedProgram(7, DEFAULT_INTERVAL_BYTES);
+    for (int i = 0; i < seconds; i++) {
+      program.tick(second.apply(i));
+      program.resident = second.apply(i);
+      program.collect(true, null);
+    }
+    return program.verdict();
   }
 
   @Test
-  void aRiseOfMetaspaceIsNamed() {
-    tick(120, i -> plus(2 * MB * i, 0, 0, 2 * MB * i));
-    assertTrue(program.verdict().toString().contains("mostly in metaspace"));
+  void aLevelHeapIsNotSteadyWhileTheRestGrows() {
+    assertEquals(Verdict.Kind.STEADY, after(30, i -> LEVEL).kind());
+    assertEquals(Verdict.Kind.INCONCLUSIVE, after(30, i -> plus(MB * i, 0, 0, 0)).kind());
+  }
+
+  @Test
+  void theJvmsCountsShowLeaksButNoStartUpAndNoPool() {
+    assertEquals(
+        List.of("class"), after(30, i -> counted(2 * MB * i, 20, 0)).growingResourceKinds());
+    assertEquals(
+        List.of("thread"), after(30, i -> counted(MB, 20 + 5 * i, 0)).growingResourceKinds());
+    Verdict started =
+        after(30, i -> counted(4 * MB * Math.min(i, 20), 20 + 10 * Math.min(i, 20), 0));
+    assertEquals(Verdict.Kind.STEADY, started.kind(), started::toString);
+  }
+
+  @Test
+  void theForecastIsForTheLimitThatComesFirst() {
+    String roomy = after(30, i -> counted(2 * MB * i, 20, 1_000 * MB)).toString();
+    assertTrue(roomy.contains("metaspace reaches its limit of 191 MiB"), roomy);
+    String tight = after(30, i -> counted(2 * MB * i, 20, 360 * MB)).toString();
+    assertTrue(tight.contains("its container's limit of 343 MiB"), tight);
+
+    ProcessParts process = ProcessParts.of(new Judgement(program.profile()));
+    assertEquals(360 * MB, process.limitBytes());
+    assertEquals(
+        (double) process.totalBytes(),
+        process.parts().stream().mapToDouble(ProcessParts.Part::bytes).sum());
+    assertEquals(
+        List.of("metaspace"),
+        process.parts().stream()
+            .filter(ProcessParts.Part::grows)
+            .map(ProcessParts.Part::name)
+            .toList());
+  }
+
+  @Test
+  void classesFromTheClassPathAreNoLeak() {
+    for (String loader : List.of("jdk.internal.loader.BuiltinClassLoader", "shop.Plugins")) {
+      program = new SimulatedProgram(7, DEFAULT_INTERVAL_BYTES);
+      List<Frame> stack =
+          List.of(
+              Frame.of("java.lang.ClassLoader", "defineClass", null, 0),
+              Frame.of(loader, "defineClass", null, 0));
+      int site = program.site(new SiteKey(stack, false, "shop.Rule*", List.of(), "class"));
+      for (int i = 0; i < 10; i++) {
+        program.allocate(site, 5 * MB);
+        program.collect(true, null);
+      }
+      assertEquals(
+          loader.startsWith("shop") ? Verdict.Kind.GROWING : Verdict.Kind.STEADY,
+          program.verdict().kind());
+    }
   }
 
   @Test

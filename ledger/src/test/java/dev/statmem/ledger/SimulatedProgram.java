@@ -23,6 +23,7 @@ final class SimulatedProgram {
   final SplittableRandom random;
   boolean liveTracking = true;
   HeapUse heapUse = HeapUse.UNKNOWN;
+  Resident resident = Resident.NONE;
   WatchState watch = WatchState.OFF;
   List<String> ownPackages = List.of();
   long nanosPerPoint = 1_000_000_000;
@@ -135,7 +136,7 @@ final class SimulatedProgram {
     young.forEach(ledger::survival);
     young.clear();
     timeNanos += nanosPerPoint;
-    ledger.collected(timeNanos, 1, showsLiveness, label, heapUse, Resident.NONE);
+    ledger.collected(timeNanos, 1, showsLiveness, label, heapUse, resident);
   }
 
   void tick(Resident resident) {

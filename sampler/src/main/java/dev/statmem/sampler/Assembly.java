@@ -10,11 +10,13 @@ import dev.statmem.ledger.log.EventLog;
 import dev.statmem.sampler.aggregate.Admission;
 import dev.statmem.sampler.aggregate.Aggregator;
 import dev.statmem.sampler.aggregate.Coverage;
+import dev.statmem.sampler.aggregate.ErrorWatch;
 import dev.statmem.sampler.aggregate.HealthMonitor;
 import dev.statmem.sampler.aggregate.HeapRoom;
 import dev.statmem.sampler.aggregate.Horizons;
 import dev.statmem.sampler.aggregate.Inbox;
 import dev.statmem.sampler.aggregate.LiveTable;
+import dev.statmem.sampler.aggregate.MallocSamples;
 import dev.statmem.sampler.aggregate.RunClock;
 import dev.statmem.sampler.aggregate.StackSites;
 import dev.statmem.sampler.aggregate.Tables;
@@ -44,6 +46,7 @@ import dev.statmem.sampler.intake.rate.IntervalControl;
 import dev.statmem.sampler.intake.rate.SampleBudget;
 import dev.statmem.sampler.intake.region.Regions;
 import dev.statmem.sampler.intake.region.ThreadCells;
+import dev.statmem.sampler.intake.resource.ClassSizes;
 import dev.statmem.sampler.intake.resource.Resources;
 import dev.statmem.sampler.intake.resource.SampledBlocks;
 import dev.statmem.sampler.jvm.Jvm;
@@ -76,6 +79,7 @@ final class Assembly {
   private final Releases releases = new Releases();
   private final Listeners listeners = new Listeners();
   private final ResidentGauge resident = new ResidentGauge();
+  private final ClassSizes classSizes = new ClassSizes();
   private final Recognizer recognizer;
   private final Epochs epochs;
   private final IntervalControl control;
@@ -158,7 +162,9 @@ final class Assembly {
     Measurements measurements = new Measurements(snapshots, aggregator, regions, control, cells);
     Lifecycle lifecycle =
         new Lifecycle(engine, control, coverage, aggregator, listeners, cells, counters);
-    LeakWatch watch = new LeakWatch(snapshots, aggregator, rounds, room, control, clock, counters);
+    ErrorWatch errors = new ErrorWatch(resources);
+    LeakWatch watch =
+        new LeakWatch(snapshots, aggregator, rounds, room, errors, control, clock, counters);
     lifecycle.closeFirst(watch);
     lifecycle.closeLast(collections);
     RunningSampler sampler =
@@ -172,7 +178,7 @@ final class Assembly {
             watch,
             new Scraping(aggregator, watch, counters),
             cells);
-    TablesBuilder tables = new TablesBuilder(monitor, clock, failed, measurements);
+    TablesBuilder tables = new TablesBuilder(monitor, clock, failed, measurements, errors);
     try {
       collections.start();
       aggregator.start(tables);
@@ -183,7 +189,8 @@ final class Assembly {
         relay.start();
       }
       Registration registration = new Registration(sampler, counters);
-      Housekeeper housekeeper = new Housekeeper(control, cells, registration, resident, counters);
+      Housekeeper housekeeper =
+          new Housekeeper(control, cells, registration, resident, classSizes, counters);
       lifecycle.closeFirst(housekeeper);
       lifecycle.closeFirst(registration);
       housekeeper.start();
@@ -196,7 +203,7 @@ final class Assembly {
       }
       SampledBlocks blocks =
           new SampledBlocks(
-              resources, cells, regions, recorder, releases, options.maxLiveSamples());
+              resources, cells, regions, recorder, releases, classSizes, options.maxLiveSamples());
       Backend backend =
           new SamplerBackend(sampler, regions, resources, blocks, snapshots, cells, counters);
       lifecycle.serve(backend);
@@ -232,11 +239,17 @@ final class Assembly {
     private final RunClock clock;
     private final FailedProfiles failed;
     private final Measurements measurements;
+    private final ErrorWatch errors;
     private final @Nullable Ledger loggedLedger;
     private final @Nullable EventLog log;
 
     TablesBuilder(
-        HealthMonitor monitor, RunClock clock, FailedProfiles failed, Measurements measurements) {
+        HealthMonitor monitor,
+        RunClock clock,
+        FailedProfiles failed,
+        Measurements measurements,
+        ErrorWatch errors) {
+      this.errors = errors;
       this.monitor = monitor;
       this.clock = clock;
       this.failed = failed;
@@ -260,7 +273,14 @@ final class Assembly {
       return new Tables(
           ledger,
           log,
-          new Inbox(queue, stacks, releases, heap.channel(), resources),
+          new Inbox(
+              queue,
+              stacks,
+              releases,
+              heap.channel(),
+              resources,
+              new MallocSamples(resources, regions, control, recorder),
+              errors),
           new Admission(sites, siteCache, stacks, live, listeners, recorder, counters, clock),
           live,
           new Horizons(collections, epochs),

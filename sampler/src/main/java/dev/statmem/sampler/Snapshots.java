@@ -17,6 +17,7 @@ import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.holders.ProcessCopy;
 import dev.statmem.sampler.holders.SearchBudget;
 import dev.statmem.sampler.host.listen.Listeners;
+import dev.statmem.sampler.shim.Shortages;
 import dev.statmem.sampler.watch.Rounds;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -57,6 +58,7 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
 
   @Override
   public Profile apply(SnapshotRequest request) {
+    Shortages.borrowMetaspace();
     try {
       return take(request);
     } catch (Throwable failure) {
@@ -65,6 +67,7 @@ final class Snapshots implements Function<SnapshotRequest, Profile> {
           ? failed.get()
           : apply(SnapshotRequest.AS_OF_LAST_COLLECTION);
     } finally {
+      Shortages.returnMetaspace();
       if (request.endsLog()) {
         aggregator.call(Tables::endLog);
       }

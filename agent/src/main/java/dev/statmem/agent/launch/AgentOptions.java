@@ -101,9 +101,16 @@ public final class AgentOptions {
     OFF_HEAP(
         Form.FLAG,
         "true",
-        "track Netty's buffers, arenas, Unsafe and zlib as resource kinds",
+        "track classes, threads, Netty's buffers, arenas, Unsafe and zlib",
         new InAttach(
-            6, "BOOLEAN", "Track Netty's buffers, arenas, Unsafe and zlib (default: %s).")),
+            6,
+            "BOOLEAN",
+            "Track classes, threads, Netty's buffers, arenas, Unsafe and zlib (default: %s).")),
+    MALLOC(
+        Form.FLAG,
+        "false",
+        "track malloc and new in native libraries, on Linux",
+        new InAttach(8, "BOOLEAN", "Track malloc and new in native libraries (default: %s).")),
     HOLDERS(
         Form.FLAG,
         "BOOLEAN",
@@ -171,6 +178,7 @@ public final class AgentOptions {
   boolean direct = true;
   boolean offHeap = true;
   boolean holders;
+  boolean malloc;
   EndpointOptions endpoint = EndpointOptions.defaults();
   private final Set<Option> given = EnumSet.noneOf(Option.class);
 
@@ -297,6 +305,7 @@ public final class AgentOptions {
       case ONLY_REGION -> sampler = sampler.withOnlyRegions(with(sampler.onlyRegions(), value));
       case DIRECT -> direct = flag(value);
       case OFF_HEAP -> offHeap = flag(value);
+      case MALLOC -> malloc = flag(value);
       case HOLDERS -> holders = flag(value);
       case HOLDERS_PAUSE ->
           sampler =

@@ -19,6 +19,8 @@ final class Exit {
   // Guarded by this. A latch would allocate on the exiting thread, which is still sampled.
   private boolean heapSeen;
 
+  private volatile boolean begun;
+
   private Exit(Duration limit, Consumer<Runnable> work) {
     this.limitMillis = TimeUnit.MILLISECONDS.convert(limit);
     this.work = work;
@@ -28,6 +30,9 @@ final class Exit {
    * @param work is given what lets the program's hooks go on
    */
   static void install(Hooks hooks, Notes notes, Duration limit, Consumer<Runnable> work) {
+    // Loads what that needs, while there is metaspace.
+    AgentSupport.borrowMetaspace();
+    AgentSupport.returnMetaspace();
     Exit exit = new Exit(limit, work);
     Runtime.getRuntime()
         .addShutdownHook(AgentSupport.newUnsampledThread("statmem-hook", exit::awaitWork));
@@ -37,9 +42,11 @@ final class Exit {
   }
 
   private void doWork() {
+    AgentSupport.borrowMetaspace();
     try {
       work.accept(this::noteHeapSeen);
     } finally {
+      AgentSupport.returnMetaspace();
       noteHeapSeen();
     }
   }
@@ -51,8 +58,13 @@ final class Exit {
 
   /** Both callers are part of the JDK's one shutdown, and come one after the other. */
   private void begin() {
-    if (worker.getState() == Thread.State.NEW) {
-      worker.start();
+    if (!begun) {
+      begun = true;
+      try {
+        worker.start();
+      } catch (OutOfMemoryError noThread) {
+        doWork();
+      }
     }
   }
 

@@ -8,6 +8,7 @@ import dev.statmem.agent.launch.OutFile.Occasion;
 import dev.statmem.agent.weave.Hooks;
 import dev.statmem.agent.weave.StatmemAgent;
 import dev.statmem.export.http.Endpoint;
+import dev.statmem.internal.model.OutOfMemory;
 import dev.statmem.internal.spi.Backends;
 import dev.statmem.internal.spi.SamplerServices;
 import dev.statmem.internal.spi.SnapshotRequest;
@@ -45,8 +46,9 @@ public final class Launch {
   private final OutFiles outFiles;
   private final Duration exitLimit;
 
-  // This belongs to the leak watch's thread.
+  // These belong to the leak watch's thread.
   private boolean leakTold;
+  private boolean errorTold;
 
   // Guarded by this, so that no mark comes after the last snapshot.
   private boolean exiting;
@@ -133,7 +135,7 @@ public final class Launch {
     if (options.watchSearches() != Holders.IF_BRIEF) {
       services.setWatchSearches(options.watchSearches());
     }
-    if (outFiles.hasAny() && options.sampler.maxLiveSamples() > 0) {
+    if (outFiles.hasAny()) {
       services.whenVerdictChanges(this::writeNews);
     }
     if (outFiles.hasAny()) {
@@ -165,6 +167,16 @@ public final class Launch {
     if (confirmed && !leakTold && !files.isEmpty()) {
       leakTold = true;
       Warnings.print("Memory is GROWING. " + files.get(0) + " says where, and is kept up to date.");
+    }
+    OutOfMemory error = profile.health().outOfMemory();
+    if (error != null && !error.ofHeap() && !errorTold && !files.isEmpty()) {
+      errorTold = true;
+      Warnings.print(
+          "There was an OutOfMemoryError ("
+              + error.message()
+              + "). "
+              + files.get(0)
+              + " says where.");
     }
     return !files.isEmpty();
   }

@@ -25,6 +25,7 @@ final class OutFiles {
   /** One file's write, on a thread that may stay in the kernel for good. */
   private final class Write {
     final OutFile out;
+    final Runnable work;
     final Thread thread;
     volatile @Nullable Path written;
     volatile boolean ended;
@@ -34,19 +35,26 @@ final class OutFiles {
     Write(OutFile out, Profile profile, Occasion occasion, Instant now) {
       this.out = out;
       Thread waiter = Thread.currentThread();
-      thread =
-          AgentSupport.newUnsampledThread(
-              "statmem-write",
-              () -> {
-                try {
-                  save(profile, occasion, out.template.at(now));
-                } catch (OutOfMemoryError full) {
-                  // There was no room even for the note.
-                } finally {
-                  ended = true;
-                  LockSupport.unpark(waiter);
-                }
-              });
+      work =
+          () -> {
+            try {
+              save(profile, occasion, out.template.at(now));
+            } catch (OutOfMemoryError full) {
+              // There was no room even for the note.
+            } finally {
+              ended = true;
+              LockSupport.unpark(waiter);
+            }
+          };
+      thread = AgentSupport.newUnsampledThread("statmem-write", work);
+    }
+
+    void begin() {
+      try {
+        thread.start();
+      } catch (OutOfMemoryError noThread) {
+        work.run();
+      }
     }
 
     private void save(Profile profile, Occasion occasion, Path file) {
@@ -112,6 +120,15 @@ final class OutFiles {
 
   /** Returns the files that were written. Nothing is after the exit's profile. */
   synchronized List<Path> write(Profile profile, Occasion occasion) {
+    AgentSupport.borrowMetaspace();
+    try {
+      return writeAll(profile, occasion);
+    } finally {
+      AgentSupport.returnMetaspace();
+    }
+  }
+
+  private List<Path> writeAll(Profile profile, Occasion occasion) {
     if (finished) {
       return List.of();
     } else if (profile.health().failed()) {
@@ -126,7 +143,7 @@ final class OutFiles {
       Write last = latest.get(out);
       if (last == null || last.ended) {
         Write write = new Write(out, noted, occasion, now);
-        write.thread.start();
+        write.begin();
         latest.put(out, write);
         writes.add(write);
         write.await(SLOW_NANOS);

@@ -1,10 +1,12 @@
 package dev.statmem.agent.launch;
 
 import dev.statmem.agent.offheap.DirectBuffers;
+import dev.statmem.agent.offheap.MetaspaceLoans;
 import dev.statmem.agent.offheap.OffHeapKinds;
 import dev.statmem.agent.weave.Hooks;
 import dev.statmem.agent.weave.Landmarks;
 import dev.statmem.agent.weave.Weaving;
+import dev.statmem.sampler.spi.AgentSupport;
 import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +20,7 @@ public final class Probes {
   private final @Nullable OffHeapKinds offHeap;
   private final Weaving weaving;
   private final long earlierFailures;
+  private final AgentOptions options;
 
   /**
    * @param forGood whether they will never be removed
@@ -28,6 +31,7 @@ public final class Probes {
       Hooks hooks,
       Notes notes,
       boolean forGood) {
+    this.options = options;
     this.hooks = hooks;
     this.notes = notes;
     earlierFailures = hooks.failures();
@@ -50,10 +54,21 @@ public final class Probes {
     } else if (direct != null) {
       parts.add(direct);
     }
+    if (forGood && AgentSupport.metaspaceLimitBytes() > 0) {
+      parts.add(new MetaspaceLoans(AgentSupport.metaspaceLimitBytes()));
+    }
     weaving = new Weaving(instrumentation, parts, notes::add);
   }
 
+  /**
+   * Puts them in.
+   *
+   * @throws IllegalStateException if {@code malloc} was asked for, and can't be followed
+   */
   public void insert() {
+    if (options.malloc) {
+      AgentSupport.followMalloc(options.sampler.intervalBytes());
+    }
     weaving.apply();
   }
 
@@ -67,6 +82,9 @@ public final class Probes {
   }
 
   public void remove() {
+    if (options.malloc) {
+      AgentSupport.stopMalloc();
+    }
     hooks.disconnect();
     if (offHeap != null) {
       offHeap.disconnect();

@@ -24,7 +24,7 @@ final class JdkWeavers {
       case "java/util/zip/Inflater$InflaterZStreamRef",
           "java/util/zip/Deflater$DeflaterZStreamRef" ->
           new ZlibWeaver(className);
-      default -> null;
+      default -> RuntimeWeavers.of(className);
     };
   }
 

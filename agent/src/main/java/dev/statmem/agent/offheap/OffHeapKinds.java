@@ -21,7 +21,10 @@ import java.util.zip.Deflater;
 import net.bytebuddy.jar.asm.ClassReader;
 import org.jspecify.annotations.Nullable;
 
-/** Tracks the kinds {@code bytebuf}, {@code segment}, {@code unsafe} and {@code zlib}. */
+/**
+ * Tracks the kinds {@code bytebuf}, {@code segment}, {@code unsafe}, {@code zlib}, {@code class}
+ * and {@code thread}.
+ */
 public final class OffHeapKinds implements Weaving.Part {
   /** Those that woven code counts by an address and a size alone. */
   private static final List<String> KINDS_BY_ADDRESS = List.of("unsafe", "segment");
@@ -78,6 +81,12 @@ public final class OffHeapKinds implements Weaving.Part {
     ObjLongConsumer<Object> bufferTaken =
         (buffer, bytes) -> blocks().takeBuffer("bytebuf", buffer, bytes, keeperOf);
     Consumer<Object> bufferReleased = buffer -> blocks().releaseBuffer(buffer);
+    ObjLongConsumer<Object> classDefined =
+        (type, bytes) -> blocks().takeClass((Class<?>) type, (int) bytes);
+    ObjLongConsumer<Object> threadStarted =
+        (thread, bytes) -> blocks().takeThread((Thread) thread, bytes);
+    ObjLongConsumer<Object> directRefused =
+        (error, bytes) -> blocks().refused((Throwable) error, bytes);
     // Loads what these need, since they may run while a class is being loaded.
     addressFreed.accept(0);
     return hooks.connect("takers", takers)
@@ -86,7 +95,10 @@ public final class OffHeapKinds implements Weaving.Part {
         && hooks.connect("addressFreed", addressFreed)
         && hooks.connect("addressFinder", addressFinder)
         && hooks.connect("bufferTaken", bufferTaken)
-        && hooks.connect("bufferReleased", bufferReleased);
+        && hooks.connect("bufferReleased", bufferReleased)
+        && hooks.connect("classDefined", classDefined)
+        && hooks.connect("threadStarted", threadStarted)
+        && hooks.connect("directRefused", directRefused);
   }
 
   private static long take(String kind, long address, long sizeBytes, @Nullable Object owner) {
@@ -121,7 +133,7 @@ public final class OffHeapKinds implements Weaving.Part {
                   : "it can't be read (" + e + ")")
               + (netty
                   ? ". This version of Netty is not recognised, so the figures lack what that class takes."
-                  : ". Its native memory is missing, or counts as unsafe."));
+                  : ". What it takes is missing, or counts as unsafe."));
       return null;
     }
   }

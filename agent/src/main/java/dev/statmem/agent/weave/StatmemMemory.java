@@ -61,6 +61,15 @@ public final class StatmemMemory extends ClassValue<Field[]>
   public static volatile @Nullable ObjLongConsumer<Object> bufferTaken;
   public static volatile @Nullable Consumer<Object> bufferReleased;
 
+  /** Takes a class, and the length of its file. */
+  public static volatile @Nullable ObjLongConsumer<Object> classDefined;
+
+  /** Takes a thread, and the size of stack that it has asked for. */
+  public static volatile @Nullable ObjLongConsumer<Object> threadStarted;
+
+  /** Takes an error, and the size of direct memory that it refuses. */
+  public static volatile @Nullable ObjLongConsumer<Object> directRefused;
+
   private static Object newUnsafe() {
     try {
       Class<?> type = Class.forName("jdk.internal.misc.Unsafe");
@@ -162,6 +171,26 @@ public final class StatmemMemory extends ClassValue<Field[]>
     } catch (RuntimeException | LinkageError | VirtualMachineError e) {
       StatmemAgent.FAILURES.incrementAndGet();
     }
+  }
+
+  public static void defined(Object type, int fileBytes) {
+    call(classDefined, type, fileBytes);
+  }
+
+  /** Its caller holds the thread's monitor. */
+  public static void started(Object thread, long stackBytes) {
+    call(threadStarted, thread, stackBytes);
+  }
+
+  /** The monitor keeps a short thread from ending before it is counted. The JVM takes it next. */
+  public static void ending(Object thread) {
+    synchronized (thread) {
+      releasingBuffer(thread);
+    }
+  }
+
+  public static void refused(Object error, long sizeBytes) {
+    call(directRefused, error, sizeBytes);
   }
 
   private static void call(@Nullable ObjLongConsumer<Object> hook, Object object, long value) {

@@ -9,10 +9,16 @@ import java.util.List;
  * @param link as a path shows it
  * @param shared what stays, since something else holds it too
  * @param sharers the paths that hold most of that, largest first
+ * @param loaders the class loaders that it frees
  * @param intervalBytes at which both tallies were sampled
  */
 public record Cut(
-    String link, Tally freed, Tally shared, List<String> sharers, double intervalBytes) {
+    String link,
+    Tally freed,
+    Tally shared,
+    List<String> sharers,
+    int loaders,
+    double intervalBytes) {
   /** Less than this share is the odd string or class that everything uses. */
   private static final double NOTABLE_SHARE = 0.05;
 

@@ -35,4 +35,17 @@ public interface Blocks {
       String kind, Object buffer, long sizeBytes, Function<Object, @Nullable Object> keeperOf) {}
 
   default void releaseBuffer(Object buffer) {}
+
+  /** Counts the metaspace of a class that has just been defined, until it is unloaded. */
+  default void takeClass(Class<?> type, int fileBytes) {}
+
+  /**
+   * Counts a thread that has just been started, until {@link #releaseBuffer} is given it.
+   *
+   * @param stackBytes 0 for the usual size
+   */
+  default void takeThread(Thread thread, long stackBytes) {}
+
+  /** Notes that the JDK is about to refuse direct memory with this error. */
+  default void refused(Throwable error, long sizeBytes) {}
 }

@@ -4,6 +4,7 @@ import dev.statmem.Engine;
 import dev.statmem.Health;
 import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.ForgottenBuffers;
+import dev.statmem.internal.model.OutOfMemory;
 import dev.statmem.internal.model.WatchState;
 import dev.statmem.ledger.compare.HealthBuilder;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code health} object. */
 final class HealthJson {
@@ -40,6 +42,18 @@ final class HealthJson {
           () -> {
             out.integer("bytes", forgotten.bytes());
             out.string("latest", forgotten.latest());
+          });
+    }
+    OutOfMemory error = health.outOfMemory();
+    if (error != null) {
+      out.object(
+          "outOfMemory",
+          () -> {
+            out.string("message", error.message());
+            out.flag("ofHeap", error.ofHeap());
+            out.integer("sizeBytes", error.sizeBytes());
+            out.objects("stack", error.stack(), frame -> SiteJson.writeFrame(out, frame));
+            out.integer("timeNanos", error.timeNanos());
           });
     }
     out.number("biasAllowance", health.biasAllowance());
@@ -95,10 +109,22 @@ final class HealthJson {
                 ? null
                 : new ForgottenBuffers(
                     forgotten.get("bytes").count(), forgotten.get("latest").stringOrNull()))
+        .outOfMemory(readError(health.get("outOfMemory")))
         .counters(counters)
         .notes(health.get("notes").listOrEmpty(Node::string))
         .ownPackages(health.get("ownPackages").listOrEmpty(Node::string))
         .build();
+  }
+
+  private static @Nullable OutOfMemory readError(Node error) {
+    return error.isMissing()
+        ? null
+        : new OutOfMemory(
+            error.get("message").string(),
+            error.get("ofHeap").flag(),
+            error.get("sizeBytes").count(),
+            error.get("stack").list(SiteJson::readFrame),
+            error.get("timeNanos").count());
   }
 
   private static <E extends Enum<E>> E oneOf(E[] values, Node node) {

@@ -10,6 +10,7 @@ import dev.statmem.internal.model.SiteFilter;
 import dev.statmem.ledger.naming.OffHeap;
 import dev.statmem.ledger.naming.OwnCode;
 import dev.statmem.ledger.verdict.Judgement;
+import dev.statmem.ledger.verdict.ProcessParts;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -48,6 +49,10 @@ public final class JsonWriter {
     }
     Judgement judgement = new Judgement(profile);
     out.object("verdict", () -> VerdictJson.write(out, profile, judgement));
+    ProcessParts process = ProcessParts.of(judgement);
+    if (process != null) {
+      out.object("process", () -> VerdictJson.writeProcess(out, process));
+    }
     OwnCode own = judgement.ownCode();
     out.object(
         "ownCode",

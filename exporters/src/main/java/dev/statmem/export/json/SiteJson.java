@@ -57,12 +57,16 @@ final class SiteJson {
         "frames",
         frames.values(),
         frame -> {
-          out.string("className", frame.className());
-          out.string("methodName", frame.methodName());
-          out.string("fileName", frame.fileName());
-          out.integer("lineNumber", frame.lineNumber());
+          writeFrame(out, frame);
           out.string("owner", own.ownerOf(frame.className()).name().toLowerCase(Locale.ROOT));
         });
+  }
+
+  static void writeFrame(Output out, Frame frame) throws IOException {
+    out.string("className", frame.className());
+    out.string("methodName", frame.methodName());
+    out.string("fileName", frame.fileName());
+    out.integer("lineNumber", frame.lineNumber());
   }
 
   static Frame readFrame(Node frame) {
@@ -162,6 +166,7 @@ final class SiteJson {
             out.briefEstimate("sharedBytes", cut.sharedBytes());
             out.flag("sharesMuch", cut.sharesMuch());
             out.strings("sharedWith", cut.sharers());
+            out.integer("loaders", cut.loaders());
             UsageJson.writeTally(out, "retained", cut.freed());
             UsageJson.writeTally(out, "shared", cut.shared());
             out.number("intervalBytes", cut.intervalBytes());
@@ -184,6 +189,7 @@ final class SiteJson {
         UsageJson.readTally(cut.get("retained")),
         UsageJson.readTally(cut.get("shared")),
         cut.get("sharedWith").list(Node::string),
+        cut.get("loaders").smallCount(),
         cut.get("intervalBytes").amount());
   }
 }

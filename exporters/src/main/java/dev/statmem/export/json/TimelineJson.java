@@ -82,6 +82,12 @@ final class TimelineJson {
             out.integer("fileBytes", resident.fileBytes());
             out.integer("heapBytes", resident.heapBytes());
             out.integer("codeBytes", resident.codeBytes());
+            out.integer("stackBytes", resident.stackBytes());
+            out.integer("limitBytes", resident.limitBytes());
+            out.integer("metaspaceBytes", resident.counts().metaspaceBytes());
+            out.integer("metaspaceLimitBytes", resident.counts().metaspaceLimitBytes());
+            out.integer("threads", resident.counts().threads());
+            out.integer("reservedStackBytes", resident.counts().reservedStackBytes());
           });
     }
     if (point.isTick()) {
@@ -96,7 +102,18 @@ final class TimelineJson {
             resident.get("totalBytes").count(),
             resident.get("fileBytes").count(),
             resident.get("heapBytes").count(),
-            resident.get("codeBytes").count());
+            resident.get("codeBytes").count(),
+            countOrZero(resident, "stackBytes"),
+            countOrZero(resident, "limitBytes"),
+            new Resident.Counts(
+                countOrZero(resident, "metaspaceBytes"),
+                countOrZero(resident, "metaspaceLimitBytes"),
+                countOrZero(resident, "threads"),
+                countOrZero(resident, "reservedStackBytes")));
+  }
+
+  private static long countOrZero(Node owner, String key) {
+    return owner.get(key).isMissing() ? 0 : owner.get(key).count();
   }
 
   private static HeapUse readHeap(Node heap) {
@@ -107,7 +124,7 @@ final class TimelineJson {
             heap.get("limitBytes").count(),
             heap.get("exhausted").flag(),
             !heap.get("exact").isMissing() && heap.get("exact").flag(),
-            heap.get("pausedNanos").isMissing() ? 0 : heap.get("pausedNanos").count());
+            countOrZero(heap, "pausedNanos"));
   }
 
   private static Point readPoint(Node point) {

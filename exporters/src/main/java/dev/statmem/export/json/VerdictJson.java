@@ -3,8 +3,10 @@ package dev.statmem.export.json;
 import dev.statmem.Estimate;
 import dev.statmem.Profile;
 import dev.statmem.Verdict;
+import dev.statmem.ledger.verdict.Forecast;
 import dev.statmem.ledger.verdict.Growth;
 import dev.statmem.ledger.verdict.Judgement;
+import dev.statmem.ledger.verdict.ProcessParts;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -12,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The {@code verdict}. It is never read back, since the history gives it again. */
 final class VerdictJson {
@@ -28,6 +31,16 @@ final class VerdictJson {
     if (verdict.unexplainedBytesPerMinute().isPresent()) {
       out.number("unexplainedBytesPerMinute", verdict.unexplainedBytesPerMinute().getAsDouble());
     }
+    Forecast forecast = judgement.forecast();
+    if (forecast != null) {
+      out.object(
+          "firstLimit",
+          () -> {
+            out.string("name", forecast.limit().name());
+            out.integer("bytes", forecast.limitBytes());
+            out.integer("untilNanos", (long) (1e9 * forecast.seconds()));
+          });
+    }
     writeLines(out, judgement);
     out.objects(
         "growingSites",
@@ -40,9 +53,25 @@ final class VerdictJson {
     writeParts(
         out,
         "resources",
-        profile.resourceKinds(),
+        Stream.concat(profile.resourceKinds().stream(), verdict.growingResourceKinds().stream())
+            .distinct()
+            .toList(),
         verdict.growingResourceKinds(),
         verdict::resourceGrowth);
+  }
+
+  static void writeProcess(Output out, ProcessParts process) throws IOException {
+    out.integer("residentBytes", process.totalBytes());
+    out.integer("limitBytes", process.limitBytes());
+    out.objects(
+        "parts",
+        process.parts(),
+        part -> {
+          out.string("name", part.name());
+          out.integer("bytes", Math.round(part.bytes()));
+          out.string("detail", part.detail());
+          out.flag("growing", part.grows());
+        });
   }
 
   private static void writeDuration(Output out, String key, Optional<Duration> duration)

@@ -149,7 +149,7 @@ final class GrowthTable {
   }
 
   private static String what(Site site) {
-    String what = site.resourceKind() == null ? site.type() : "resource " + site.resourceKind();
+    String what = OffHeap.describe(site.key());
     String regions = site.regions().isEmpty() ? "" : " in " + String.join(" > ", site.regions());
     return what + regions + OffHeap.aside(site.key());
   }

@@ -60,6 +60,9 @@ final class HolderTable {
         + cut.link()
         + " frees "
         + (Units.bytes(freed.value()) + " " + Figures.bytesMargin(freed)).strip()
+        + (cut.loaders() == 0
+            ? ""
+            : ", with " + cut.loaders() + (cut.loaders() == 1 ? " class loader" : " class loaders"))
         + (cut.sharesMuch() ? "; " + Units.bytes(cut.shared().bytes()) + " more are shared" : "");
   }
 

@@ -54,6 +54,9 @@ public final class TextReport {
     }
     new GrowthTable(judgement, verdict, names, top).write(kind, out);
     writeTitle();
+    if (kind == null) {
+      ProcessTable.write(judgement, out);
+    }
     UsageTables usage = new UsageTables(profile, kind);
     usage.writeTotals(out);
     usage.writeSites(names, top, out);

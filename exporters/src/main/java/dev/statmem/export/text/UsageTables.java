@@ -50,7 +50,13 @@ final class UsageTables {
         new Table(
             kind == null ? "Heap" : "Resource " + kind + " (virtual sizes, not heap bytes)",
             "lrlrll");
-    String unit = kind == null ? "objects" : "resources";
+    String unit =
+        switch (kind == null ? "" : kind) {
+          case "" -> "objects";
+          case OffHeap.CLASS -> "classes";
+          case OffHeap.THREAD -> "threads";
+          default -> "resources";
+        };
     totalRow(table, "allocated", Side.ALLOCATED, unit);
     if (liveTracking) {
       boolean backed = kind != null || profile.health().liveBackedByCollection();

@@ -4,6 +4,7 @@ import dev.statmem.Engine;
 import dev.statmem.Health;
 import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.ForgottenBuffers;
+import dev.statmem.internal.model.OutOfMemory;
 import dev.statmem.internal.model.WatchState;
 import java.util.HashMap;
 import java.util.List;
@@ -30,6 +31,7 @@ public final class HealthBuilder {
   private WatchState watch = WatchState.OFF;
   private boolean survivalKnown = true;
   private @Nullable ForgottenBuffers forgottenBuffers;
+  private @Nullable OutOfMemory outOfMemory;
 
   /** Begins a health with live tracking on, and everything else zero or empty. */
   public HealthBuilder(Engine engine, String jvm) {
@@ -54,7 +56,8 @@ public final class HealthBuilder {
         .regionEntries(health.regionEntries())
         .watch(health.watch())
         .survivalKnown(health.survivalKnown())
-        .forgottenBuffers(health.forgottenBuffers());
+        .forgottenBuffers(health.forgottenBuffers())
+        .outOfMemory(health.outOfMemory());
   }
 
   public HealthBuilder intervalBytes(long value) {
@@ -137,6 +140,11 @@ public final class HealthBuilder {
     return this;
   }
 
+  public HealthBuilder outOfMemory(@Nullable OutOfMemory value) {
+    outOfMemory = value;
+    return this;
+  }
+
   public HealthBuilder count(Counter counter, long value) {
     counters.put(counter.key(), value);
     return this;
@@ -161,6 +169,7 @@ public final class HealthBuilder {
         regionEntries,
         watch,
         survivalKnown,
-        forgottenBuffers);
+        forgottenBuffers,
+        outOfMemory);
   }
 }

@@ -46,6 +46,7 @@ final class CheckpointDecoder {
       case LogFormat.HEAP_USE -> values.readHeapUse();
       case LogFormat.HEAP_COUNT -> values.readHeapCount();
       case LogFormat.RESIDENT -> values.readResident();
+      case LogFormat.RESIDENT_PARTS -> values.readResidentParts();
       case LogFormat.SAVED_POINT -> points.add(point());
       case LogFormat.SAVED_SPAN -> spans.add(span());
       default -> throw new DamagedLogException("a checkpoint holds an event with tag " + tag);

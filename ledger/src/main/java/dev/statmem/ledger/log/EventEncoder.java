@@ -5,6 +5,7 @@ import dev.statmem.Holder;
 import dev.statmem.Measurement;
 import dev.statmem.internal.model.ForgottenBuffers;
 import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.OutOfMemory;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
@@ -26,6 +27,7 @@ final class EventEncoder implements Journal {
   private final RecordBuffer out = new RecordBuffer();
   private final ValueEncoder values = new ValueEncoder(out);
   private List<String> notes = List.of();
+  private long errorNanos = -1;
   private List<String> ownPackages = List.of();
   private Map<String, Long> entries = Map.of();
   private boolean attached;
@@ -92,6 +94,11 @@ final class EventEncoder implements Journal {
       }
     }
     entries = health.regionEntries();
+    OutOfMemory error = health.outOfMemory();
+    if (error != null && error.timeNanos() != errorNanos) {
+      errorNanos = error.timeNanos();
+      values.outOfMemory(error);
+    }
     if (!health.notes().equals(notes)) {
       notes = health.notes();
       out.begin(LogFormat.NOTES);

@@ -54,6 +54,8 @@ public final class LogFormat {
   public static final int FACTS = 25;
   public static final int HOLDER_WITH_CUT = 26;
   public static final int PRIOR_TYPE = 27;
+  public static final int RESIDENT_PARTS = 28;
+  public static final int OUT_OF_MEMORY = 29;
 
   // The tags of a checkpoint's parts.
   public static final int CHECKPOINT = 32;

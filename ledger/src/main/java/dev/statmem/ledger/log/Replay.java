@@ -5,6 +5,7 @@ import dev.statmem.Health;
 import dev.statmem.Holder;
 import dev.statmem.Profile;
 import dev.statmem.internal.model.LiveSample;
+import dev.statmem.internal.model.OutOfMemory;
 import dev.statmem.ledger.Entry;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.LedgerState;
@@ -33,6 +34,7 @@ final class Replay {
   private List<String> notes = List.of();
   private List<String> ownPackages = List.of();
   private @Nullable FoundHolders holders;
+  private @Nullable OutOfMemory outOfMemory;
   private boolean blank = true;
   private long timeNanos;
   private boolean ended;
@@ -76,7 +78,11 @@ final class Replay {
         current
             .snapshot(
                 timeNanos,
-                HealthBuilder.from(health).regionEntries(entries).build().withNotes(notes))
+                HealthBuilder.from(health)
+                    .regionEntries(entries)
+                    .outOfMemory(outOfMemory)
+                    .build()
+                    .withNotes(notes))
             .withOwnPackages(ownPackages);
     return holders == null ? profile : holders.addToLater(profile);
   }
@@ -91,8 +97,10 @@ final class Replay {
       case LogFormat.OWN_PACKAGES -> ownPackages = values.texts();
       case LogFormat.HEAP_USE -> values.readHeapUse();
       case LogFormat.HEAP_COUNT -> values.readHeapCount();
+      case LogFormat.OUT_OF_MEMORY -> outOfMemory = values.outOfMemory();
       case LogFormat.FACTS -> health = values.withFacts(health);
       case LogFormat.RESIDENT -> values.readResident();
+      case LogFormat.RESIDENT_PARTS -> values.readResidentParts();
       case LogFormat.SEARCH ->
           holders = new FoundHolders(in.size(), new HashMap<>(), new HashMap<>(), values.texts());
       case LogFormat.HOLDER, LogFormat.HOLDER_WITH_CUT, LogFormat.PRIOR_TYPE -> found(tag);

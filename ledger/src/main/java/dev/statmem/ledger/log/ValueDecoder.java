@@ -11,6 +11,7 @@ import dev.statmem.internal.model.Cut;
 import dev.statmem.internal.model.ForgottenBuffers;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.LiveSample;
+import dev.statmem.internal.model.OutOfMemory;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
@@ -41,18 +42,27 @@ final class ValueDecoder {
     frames.clear();
   }
 
-  SiteKey site() throws DamagedLogException {
+  private List<Frame> stack() throws DamagedLogException {
     List<Frame> stack = new ArrayList<>();
     for (int left = in.count(); left > 0; left--) {
       stack.add(frame());
     }
+    return List.copyOf(stack);
+  }
+
+  OutOfMemory outOfMemory() throws DamagedLogException {
+    return new OutOfMemory(name(), in.flag(), in.size(), stack(), in.size());
+  }
+
+  SiteKey site() throws DamagedLogException {
+    List<Frame> stack = stack();
     boolean truncated = in.flag();
     String type = name();
     List<String> regions = new ArrayList<>();
     for (int left = in.count(); left > 0; left--) {
       regions.add(name());
     }
-    return new SiteKey(List.copyOf(stack), truncated, type, List.copyOf(regions), optionalName());
+    return new SiteKey(stack, truncated, type, List.copyOf(regions), optionalName());
   }
 
   /** Reads what follows a sample's site. */
@@ -158,6 +168,20 @@ final class ValueDecoder {
     nextResident = new Resident(in.size(), in.size(), in.size(), in.size());
   }
 
+  /** Reads what version 3 adds to that. */
+  void readResidentParts() throws DamagedLogException {
+    Resident first = nextResident;
+    nextResident =
+        new Resident(
+            first.totalBytes(),
+            first.fileBytes(),
+            first.heapBytes(),
+            first.codeBytes(),
+            in.size(),
+            in.size(),
+            new Resident.Counts(in.size(), in.size(), in.size(), in.size()));
+  }
+
   /** As {@link #takeHeapUse}. */
   Resident takeResident() {
     Resident resident = nextResident;
@@ -171,7 +195,9 @@ final class ValueDecoder {
       path.add(name());
     }
     Holder holder = new Holder(List.copyOf(path), in.flag(), tally());
-    return hasCut ? holder.with(new Cut(name(), tally(), tally(), texts(), in.real())) : holder;
+    return hasCut
+        ? holder.with(new Cut(name(), tally(), tally(), texts(), in.integer(), in.real()))
+        : holder;
   }
 
   private Engine engine() throws DamagedLogException {

@@ -8,6 +8,7 @@ import dev.statmem.Usage;
 import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.Cut;
 import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.OutOfMemory;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
@@ -42,9 +43,9 @@ final class ValueEncoder {
     }
   }
 
-  void site(SiteKey key) {
-    out.number(key.stack().size());
-    for (Frame frame : key.stack()) {
+  private void stack(List<Frame> stack) {
+    out.number(stack.size());
+    for (Frame frame : stack) {
       if (isNew(frames, frame)) {
         name(frame.className());
         name(frame.methodName());
@@ -52,6 +53,19 @@ final class ValueEncoder {
         out.number(frame.lineNumber());
       }
     }
+  }
+
+  void outOfMemory(OutOfMemory error) {
+    out.begin(LogFormat.OUT_OF_MEMORY);
+    name(error.message());
+    out.flag(error.ofHeap());
+    out.number(error.sizeBytes());
+    stack(error.stack());
+    out.number(error.timeNanos());
+  }
+
+  void site(SiteKey key) {
+    stack(key.stack());
     out.flag(key.truncated());
     name(key.type());
     out.number(key.regions().size());
@@ -117,6 +131,13 @@ final class ValueEncoder {
       out.number(resident.fileBytes());
       out.number(resident.heapBytes());
       out.number(resident.codeBytes());
+      out.begin(LogFormat.RESIDENT_PARTS);
+      out.number(resident.stackBytes());
+      out.number(resident.limitBytes());
+      out.number(resident.counts().metaspaceBytes());
+      out.number(resident.counts().metaspaceLimitBytes());
+      out.number(resident.counts().threads());
+      out.number(resident.counts().reservedStackBytes());
     }
   }
 
@@ -133,6 +154,7 @@ final class ValueEncoder {
       tally(cut.freed());
       tally(cut.shared());
       texts(cut.sharers());
+      out.number(cut.loaders());
       out.real(cut.intervalBytes());
     }
   }

@@ -24,12 +24,22 @@ public final class ClassNames {
   private static final Pattern SERIAL =
       Pattern.compile(String.join("|", HIDDEN, OF_THE_JDK, OF_LIBRARIES, HASH));
 
+  private static final Pattern NUMBER = Pattern.compile("\\d+");
+
   private record Known(String name, String stable) {}
 
   /** The pattern costs microseconds. Threads may race, since an entry never changes. */
   private static final @Nullable Known[] KNOWN = new Known[2_048];
 
   private ClassNames() {}
+
+  /** As {@link #stable}, with a star for any number after the package, as generators count up. */
+  public static String family(String name) {
+    String stable = stable(name);
+    int simple = stable.lastIndexOf('.') + 1;
+    String start = stable.startsWith("jdk.proxy") ? "jdk.proxy." : stable.substring(0, simple);
+    return start + NUMBER.matcher(stable.substring(simple)).replaceAll("*");
+  }
 
   /** Returns the name of a class, or of its source file, without serial numbers. */
   public static String stable(String name) {

@@ -12,6 +12,23 @@ public final class OffHeap {
   public static final String SEGMENT = "segment";
   public static final String UNSAFE = "unsafe";
   public static final String ZLIB = "zlib";
+  public static final String MALLOC = "malloc";
+  public static final String CLASS = "class";
+  public static final String THREAD = "thread";
+
+  /** The kinds that come from the C library. No byte is in two of them. */
+  public static final List<String> NATIVE_KINDS = List.of(DIRECT, SEGMENT, UNSAFE, ZLIB, MALLOC);
+
+  /** Where a class comes from a class path or a call site's first use, and so comes only once. */
+  private static final List<String> ONCE_ONLY =
+      List.of(
+          "jdk.internal.loader.BuiltinClassLoader.defineClass",
+          "org.springframework.boot.loader.",
+          "io.quarkus.bootstrap.runner.RunnerClassLoader.",
+          "java.lang.invoke.MethodHandleNatives.link",
+          "java.lang.invoke.InvokerBytecodeGenerator.",
+          "java.lang.invoke.ClassSpecializer",
+          "jdk.internal.reflect.MethodAccessorGenerator");
 
   /** Why Netty took some memory, which {@link #BYTEBUF} then counts again. */
   public enum Backing {
@@ -58,7 +75,36 @@ public final class OffHeap {
     if (backing != null) {
       return backing.remark;
     }
-    return ZLIB.equals(site.resourceKind()) ? "estimated size" : null;
+    return ZLIB.equals(site.resourceKind())
+        ? "estimated size"
+        : isLoadedOnce(site) ? "loaded once" : null;
+  }
+
+  /** Returns whether a site's classes are of the program's start, however late they come. */
+  public static boolean isLoadedOnce(SiteKey site) {
+    for (Frame frame : CLASS.equals(site.resourceKind()) ? site.stack() : List.<Frame>of()) {
+      String name = frame.className() + "." + frame.methodName();
+      if (ONCE_ONLY.stream().anyMatch(name::startsWith)) {
+        return true;
+      } else if (!name.startsWith("java.") && !name.startsWith("jdk.internal.")) {
+        break; // Someone else has asked for it.
+      }
+    }
+    return false;
+  }
+
+  /** Returns whether a kind's bytes are in no other figure of the process's. */
+  public static boolean isOwnMemory(String kind) {
+    return !kind.equals(BYTEBUF) && !kind.equals(CLASS) && !kind.equals(THREAD);
+  }
+
+  /** Names a site's kind, with the classes or the library where that tells more. */
+  public static String describe(SiteKey site) {
+    String kind = site.resourceKind();
+    boolean typed = CLASS.equals(kind) || MALLOC.equals(kind);
+    return kind == null
+        ? site.type()
+        : "resource " + kind + (typed ? " (" + site.type() + ")" : "");
   }
 
   /** Returns that remark in brackets after a space, or nothing. */
@@ -73,12 +119,14 @@ public final class OffHeap {
       case BYTEBUF ->
           "These bytes lie inside the heap, direct, segment or unsafe. Don't add them to those.";
       case ZLIB -> "These sizes are estimates, from zlib's documentation.";
+      case CLASS -> "These sizes are estimates of metaspace, scaled to its growth.";
+      case THREAD -> "These bytes are reserved stack, of which a thread touches little.";
       default -> null;
     };
   }
 
   /** Returns whether a site's samples end only by a release, so that none of them is garbage. */
   public static boolean endsByRelease(SiteKey site) {
-    return site.type().equals(site.resourceKind());
+    return site.type().equals(site.resourceKind()) || MALLOC.equals(site.resourceKind());
   }
 }

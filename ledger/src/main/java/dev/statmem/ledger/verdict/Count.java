@@ -2,12 +2,14 @@ package dev.statmem.ledger.verdict;
 
 import dev.statmem.Profile;
 import dev.statmem.Site;
+import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.TimelineData.Span;
+import dev.statmem.ledger.naming.OffHeap;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The JVM's own count of its heap, which sees a rise that has too few samples to stand out. */
+/** The JVM's own counts, which see a rise that has no samples, or too few to stand out. */
 final class Count {
   // The count includes our own tables, and what the JVM keeps as it links and compiles.
   private static final double LEAST_BYTES = 4 << 20;
@@ -16,6 +18,9 @@ final class Count {
 
   /** So many intervals of garbage leave no sample one time in 400. */
   private static final double UNSEEN_INTERVALS = 6;
+
+  private static final double LEAST_THREADS = 8;
+  private static final double START_SECONDS = 12;
 
   final Series series;
 
@@ -28,6 +33,42 @@ final class Count {
     this.axis = axis;
     List<Span> spans = profile.spansOf(profile.sitesOf(null).stream().filter(leftOut).toList());
     series = new Series(axis, point -> (double) point.heap().usedBytes(), -1, spans);
+  }
+
+  /** Takes the kind {@code class} or {@code thread}. */
+  static Series outsideHeap(Axis axis, String kind) {
+    return new Series(
+        axis,
+        point -> {
+          Resident.Counts counts = point.resident().counts();
+          return (double)
+              (kind.equals(OffHeap.CLASS) ? counts.metaspaceBytes() : counts.reservedStackBytes());
+        },
+        1,
+        List.of());
+  }
+
+  /** No stack tells a start-up from a leak here, so only its length and its size can. */
+  static Rise.@Nullable Window rise(Series counted, String kind, boolean briefCounts) {
+    Axis axis = counted.axis;
+    if (!axis.canBeJudged()) {
+      return null;
+    }
+    double oneThread =
+        counted.bytes(axis.lastStop())
+            / Math.max(1, axis.stops.get(axis.lastStop()).resident().counts().threads());
+    double leastBytes =
+        (briefCounts ? 1 : 4)
+            * (kind.equals(OffHeap.CLASS) ? LEAST_BYTES : LEAST_THREADS * oneThread);
+    return Rise.find(
+        counted,
+        Rise.SIGMAS,
+        from ->
+            counted.bytes(from) > 0
+                    && (briefCounts || axis.seconds(from, axis.lastStop()) > START_SECONDS)
+                ? leastBytes
+                : Double.POSITIVE_INFINITY,
+        briefCounts);
   }
 
   Rise.@Nullable Window rise(double sigmas, boolean briefCounts) {

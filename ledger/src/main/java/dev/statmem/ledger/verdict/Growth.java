@@ -54,7 +54,7 @@ public final class Growth implements Verdict.Paces {
 
   private static final Comparator<Finding> FASTEST_FIRST =
       comparing((Finding found) -> !found.sites().isEmpty() && isNettys(found.sites().get(0)))
-          .thenComparingDouble(found -> -found.pace().value());
+          .thenComparingDouble(found -> -found.gravity());
 
   final Axis axis;
   final double sigmas;
@@ -72,6 +72,9 @@ public final class Growth implements Verdict.Paces {
     this.tested = tested;
     parts.put(total(null), new ArrayList<>());
     for (Site site : profile.rows()) {
+      if (OffHeap.isLoadedOnce(site.key())) {
+        continue;
+      }
       String kind = site.key().resourceKind();
       List<Frame> stack = site.key().stack();
       add(total(kind), site);
@@ -177,10 +180,23 @@ public final class Growth implements Verdict.Paces {
     Count count = new Count(profile, axis, tested.negate());
     Window window = count.rise(sigmas, briefCounts);
     if (window != null) {
-      findings.put(total(null), finding(null, List.of(), count.series, window, 0));
+      findings.put(total(null), finding(null, null, List.of(), count.series, window, 0));
       common = window;
     }
     return window != null;
+  }
+
+  /**
+   * Takes a rise of the JVM's count of metaspace or threads for that kind's, unless it has sites.
+   */
+  boolean findCountedRise(String kind, boolean briefCounts) {
+    Series counted = Count.outsideHeap(axis, kind);
+    Window window = profile.sitesOf(kind).isEmpty() ? Count.rise(counted, kind, briefCounts) : null;
+    if (window != null && !profile.view().leavesOut()) {
+      findings.put(total(kind), finding(kind, null, List.of(), counted, window, 0));
+      common = window;
+    }
+    return grows();
   }
 
   /** Returns the first total that keeps falling, or null. */
@@ -223,6 +239,7 @@ public final class Growth implements Verdict.Paces {
     }
     Usage usage = Usage.sum(sites);
     return finding(
+        part.kind,
         part.name instanceof Frame line ? line : null,
         sites.stream()
             .sorted(comparingDouble(site -> -rises.getOrDefault(site.id(), 0.0)))
@@ -234,6 +251,7 @@ public final class Growth implements Verdict.Paces {
 
   /** The pace's interval covers sampling, and what the steps scatter beyond that. */
   private Finding finding(
+      @Nullable String kind,
       @Nullable Frame line,
       List<Site> sites,
       Series series,
@@ -242,7 +260,7 @@ public final class Growth implements Verdict.Paces {
     int from = window.from();
     int to = window.to();
     Amount change = series.change(from, to);
-    Doubt doubt = profile.doubt(sites.isEmpty() ? null : sites.get(0).key().resourceKind(), sites);
+    Doubt doubt = profile.doubt(kind, sites);
     Estimate sampled = Intervals.bytes(change, resolutionBytes, doubt);
     double excess = series.scatter(from, to);
     for (int step = from; step < to; step++) {
@@ -261,6 +279,7 @@ public final class Growth implements Verdict.Paces {
             Math.hypot(sampled.standardError(), sigma) / units,
             sampled.sampleCount());
     return new Finding(
+        kind,
         line,
         sites,
         pace,

@@ -6,6 +6,7 @@ import dev.statmem.Profile;
 import dev.statmem.Usage;
 import dev.statmem.internal.model.ForgottenBuffers;
 import dev.statmem.internal.model.HeapUse.Fullness;
+import dev.statmem.internal.model.OutOfMemory;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.TimelineData.Point;
@@ -17,7 +18,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.OptionalDouble;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -38,8 +38,8 @@ final class Headline {
   private final StringBuilder text = new StringBuilder();
   private boolean namesCode;
 
-  Headline(Judgement judgement, @Nullable Unexplained rise) {
-    this.rise = rise;
+  Headline(Judgement judgement) {
+    this.rise = judgement.unexplained();
     this.judgement = judgement;
     this.profile = judgement.profile;
   }
@@ -58,7 +58,7 @@ final class Headline {
     } else {
       text.append("no growth found; ").append(bounds(growth));
       Point last = growth.axis.stops.get(growth.axis.lastStop());
-      say(!growth.axis.perMark, "That is as of " + time(last) + ".");
+      say(!growth.axis.perMark, "That is as of " + time(last.timeNanos()) + ".");
     }
     double softBytes = judgement.softBytes();
     say(
@@ -96,12 +96,20 @@ final class Headline {
                   ? "."
                   : ", and " + others + (others == 1 ? " more site." : " more sites."));
     } else if (first.sites().isEmpty()) {
-      text.append("the heap, by the JVM's own count; no line has samples enough to stand out.");
+      text.append(
+          first.kind() == null
+              ? "the heap, by the JVM's own count; no line has samples enough to stand out."
+              : name(first.kind()) + ", by the JVM's own count. The agent would name the line.");
     } else {
       List<String> regions = growth.growingRegions();
       text.append(regions.isEmpty() ? name(first.kind()) : "region " + regions.get(0))
           .append("; no site stands out, but the fastest is ")
           .append(name(first.sites().get(0).key()) + ".");
+    }
+    if (OffHeap.THREAD.equals(first.kind())) {
+      text.append(" That is reserved stack, for about ")
+          .append(Math.round(first.pace().value() / stackBytes(first)))
+          .append(" more threads" + unit(growth) + ".");
     }
     say(
         first.letGo(),
@@ -110,6 +118,15 @@ final class Headline {
         .filter(line -> text.indexOf(String.valueOf(line.line())) < 0)
         .findFirst()
         .ifPresent(line -> text.append(" Also " + pace(growth, line) + " in " + line(line)));
+  }
+
+  private double stackBytes(Finding threads) {
+    Usage usage = Usage.sum(threads.sites());
+    List<Point> points = profile.history().points();
+    Resident.Counts counts = points.get(points.size() - 1).resident().counts();
+    return threads.sites().isEmpty()
+        ? (double) counts.reservedStackBytes() / counts.threads()
+        : usage.allocated().bytes() / usage.allocated().objects();
   }
 
   private void inconclusive() {
@@ -130,18 +147,25 @@ final class Headline {
       return "live tracking is off; set maxLiveSamples above 0.";
     } else if (points.isEmpty() && profile.run().derived()) {
       return "this sum or difference has no timeline; take the verdict of a snapshot.";
+    } else if (rise != null) {
+      return "the process's resident size grows by about "
+          + Units.bytes(rise.bytesPerMinute())
+          + " per minute that neither the heap nor a tracked kind explains. "
+          + (profile.sitesOf(OffHeap.MALLOC).isEmpty()
+              ? "Run the agent with malloc=true to follow native libraries."
+              : "Ask the JVM with -XX:NativeMemoryTracking=summary.");
     } else if (judgement.obstacle == Judgement.Obstacle.RAN_OUT) {
       return "no steady rise was seen before the heap was full.";
     } else if (judgement.obstacle == Judgement.Obstacle.NEW_RISE) {
       return "the heap has risen since "
-          + time(judgement.since)
+          + time(judgement.since.timeNanos())
           + ", too recently to tell whether that goes on.";
     } else if (points.stream().anyMatch(point -> point.label() != null && !point.showsLiveness())) {
       return "marks could not collect the heap; use a garbage collector that collects (not Epsilon)"
           + " and allow System.gc(), or see the health's notes.";
     } else if (judgement.obstacle == Judgement.Obstacle.STALE) {
       String what = judgement.evidence.perMark ? "no mark" : "no collection";
-      return what + " has shown what is live since " + time(judgement.since) + advice();
+      return what + " has shown what is live since " + time(judgement.since.timeNanos()) + advice();
     } else if (points.stream().anyMatch(point -> point.showsLiveness() && !point.bySite())) {
       return "too many sites turn over to keep their history; set a larger interval or a lower maxSites.";
     }
@@ -172,29 +196,56 @@ final class Headline {
     Point ranOut = judgement.ranOut;
     Point latest = judgement.latestEvidence();
     Finding first = judgement.leading();
-    OptionalDouble seconds = judgement.secondsUntilFull();
+    Forecast forecast = judgement.forecast();
+    OutOfMemory error = profile.health().outOfMemory();
+    if (error != null) {
+      error(error);
+    }
     if (ranOut != null) {
-      text.append(" The heap ran out at " + time(ranOut) + ".");
+      say(
+          error == null || !error.ofHeap(),
+          "The heap ran out at " + time(ranOut.timeNanos()) + ".");
       return;
     } else if (latest != null && latest.heap().is(Fullness.NEARLY_FULL)) {
       text.append(" The heap is nearly full with " + latest.heap().describe() + " in use.");
     }
-    if (first != null && seconds.isPresent()) {
+    if (forecast == null || (error != null && !error.ofHeap())) {
+      return;
+    }
+    String when = " in about " + Units.roughly(forecast.seconds()) + ".";
+    if (forecast.limit() != Forecast.Limit.HEAP) {
+      text.append(
+              forecast.limit() == Forecast.Limit.METASPACE
+                  ? " At this pace metaspace reaches its limit of "
+                  : " At this pace the process reaches its container's limit of ")
+          .append(Units.bytes((double) forecast.limitBytes()) + when);
+    } else if (first != null) {
       boolean held = first.sites().stream().anyMatch(site -> !site.holders().isEmpty());
       text.append(
               held ? " At this pace the heap will" : " Unless that is softly held, the heap may")
-          .append(" be full in about " + Units.roughly(seconds.getAsDouble()) + ".");
+          .append(" be full" + when);
     }
+  }
+
+  private void error(OutOfMemory error) {
+    Frame frame = judgement.own.namingFrame(error.stack());
+    namesCode |= frame != null;
+    text.append(" An OutOfMemoryError (" + error.message() + ") was thrown at ")
+        .append(time(error.timeNanos()))
+        .append(frame == null ? "" : " in " + frame)
+        .append(
+            error.sizeBytes() == 0
+                ? "."
+                : ", for " + Units.bytes((double) error.sizeBytes()) + ".");
   }
 
   private void resident() {
     List<Point> points = profile.history().points();
     Resident last = points.isEmpty() ? Resident.NONE : points.get(points.size() - 1).resident();
-    if (rise != null) {
+    if (rise != null && judgement.growth() != null) {
       text.append(" The process's resident size grows by about ")
           .append(Units.bytes(rise.bytesPerMinute()))
-          .append(" per minute that neither the heap nor a tracked kind explains")
-          .append(rise.mostlyCode() ? ", mostly in metaspace and the code cache." : ".");
+          .append(" per minute that neither the heap nor a tracked kind explains.");
     }
     say(
         last.wasRead() && last.totalBytes() == 0,
@@ -216,9 +267,9 @@ final class Headline {
   }
 
   /** Returns a moment of the run in UTC. Unlike an age, it reads the same in a later replay. */
-  private String time(Point point) {
+  private String time(long timeNanos) {
     return Instant.ofEpochMilli(profile.run().startEpochMillis())
-        .plusNanos(point.timeNanos())
+        .plusNanos(timeNanos)
         .truncatedTo(ChronoUnit.SECONDS)
         .toString();
   }
@@ -247,7 +298,7 @@ final class Headline {
   }
 
   private String name(SiteKey key) {
-    String what = key.resourceKind() == null ? key.type() : name(key.resourceKind());
+    String what = OffHeap.describe(key);
     Frame frame = judgement.own.namingFrame(key.stack());
     namesCode |= frame != null;
     return (frame == null ? what : what + " from " + frame) + OffHeap.aside(key);

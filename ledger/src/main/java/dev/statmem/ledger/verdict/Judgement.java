@@ -5,6 +5,7 @@ import dev.statmem.Site;
 import dev.statmem.Verdict;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.HeapUse.Fullness;
+import dev.statmem.internal.model.OutOfMemory;
 import dev.statmem.internal.model.TimelineData.Point;
 import dev.statmem.internal.model.WatchState;
 import dev.statmem.ledger.naming.HolderGroup;
@@ -28,7 +29,9 @@ public final class Judgement {
     TOO_FEW,
     STALE,
     NEW_RISE,
-    RAN_OUT
+    RAN_OUT,
+    /** The heap is level, but the process is not. */
+    REST_GROWS
   }
 
   /** Evidence is old after this, and after three times the longest of its last gaps. */
@@ -58,6 +61,7 @@ public final class Judgement {
   private @Nullable Growth growth;
 
   private final List<Point> points;
+  private final @Nullable Unexplained unexplained;
 
   public Judgement(Profile profile) {
     this.profile = profile;
@@ -71,7 +75,7 @@ public final class Judgement {
     Axis marks = whole.marks();
     evidence = marks.canBeJudged() && !haveEnded(marks, whole) ? marks : whole;
     judgeHeap(newest);
-    if (!evidence.perMark && (growth == null || !growth.grows())) {
+    if (!evidence.perMark && !grows()) {
       // What only a release can end is never garbage, so every point shows it.
       rises(
           Axis.byClock(points, newest, point -> true),
@@ -81,6 +85,49 @@ public final class Judgement {
                   : OffHeap.endsByRelease(site.key()),
           /* briefCounts= */ false);
     }
+    if (!grows()) {
+      judgeBeforeError();
+    }
+    if (!grows()) {
+      countRises(OffHeap.CLASS, evidence, evidence.perMark);
+    }
+    if (!grows()) {
+      Axis all = evidence.perMark ? evidence : Axis.byClock(points, newest, point -> true);
+      countRises(OffHeap.THREAD, all, evidence.perMark);
+    }
+    unexplained = points.isEmpty() ? null : Unexplained.of(profile);
+    if (unexplained != null && !grows()) {
+      growth = null;
+      shrinking = null;
+      obstacle = Obstacle.REST_GROWS;
+    }
+  }
+
+  private boolean grows() {
+    return growth != null && growth.grows();
+  }
+
+  /** What has run out outside the heap can't grow any more, so its rise up to then counts. */
+  private void judgeBeforeError() {
+    OutOfMemory error = profile.health().outOfMemory();
+    if (error == null || error.ofHeap()) {
+      return;
+    }
+    Point last =
+        points.stream()
+            .filter(at -> at.timeNanos() <= error.timeNanos())
+            .reduce(Axis.ORIGIN, (one, next) -> next);
+    Axis axis = Axis.byClock(points, last, point -> true);
+    if (!rises(
+        axis, site -> site.resourceKind() != null && site.usage().live().bytes() > 0, true)) {
+      boolean threads = error.message().contains("thread");
+      countRises(threads ? OffHeap.THREAD : OffHeap.CLASS, axis, /* briefCounts= */ true);
+    }
+  }
+
+  private void countRises(String kind, Axis axis, boolean briefCounts) {
+    Growth found = axis.canBeJudged() ? new Growth(profile, axis, own, site -> false) : null;
+    growth = found != null && found.findCountedRise(kind, briefCounts) ? found : growth;
   }
 
   private static @Nullable Point ranOut(List<Point> points) {
@@ -174,7 +221,7 @@ public final class Judgement {
     Axis all = axis.perMark || profile.run().fromNanos() > 0 ? axis : axis.withOrigin();
     Growth found = all.canBeJudged() ? new Growth(profile, all, own, tested) : null;
     growth = found != null && found.findRises(briefCounts) ? found : growth;
-    return growth != null && growth.grows();
+    return grows();
   }
 
   /** The leak watch renews its evidence as it needs to. Marks speak of the work that they mark. */
@@ -236,7 +283,7 @@ public final class Judgement {
         !sites.isEmpty()
             && !lines.isEmpty()
             && (OffHeap.backing(sites.get(0).sites().get(0).key()) != null
-                || lines.get(0).pace().value() > SPREAD_RATIO * sites.get(0).pace().value());
+                || lines.get(0).gravity() > SPREAD_RATIO * sites.get(0).gravity());
     return Stream.of(spread ? lines : sites, lines, growing(Family.REGION), growing(Family.TOTAL))
         .flatMap(List::stream)
         .findFirst()
@@ -245,12 +292,19 @@ public final class Judgement {
 
   /** Returns the lines whose bytes rise if there is no verdict, most first. They may be garbage. */
   public List<Finding> suspects() {
-    return growth == null && !points.isEmpty() ? risenSince(since) : List.of();
+    return growth == null && !points.isEmpty() && obstacle != Obstacle.REST_GROWS
+        ? risenSince(since)
+        : List.of();
   }
 
   /** Returns the pace of the rise of the resident size that nothing explains, or null. */
-  private @Nullable Unexplained unexplained() {
-    return points.isEmpty() ? null : Unexplained.of(profile);
+  public @Nullable Unexplained unexplained() {
+    return unexplained;
+  }
+
+  /** Returns the limit that will be reached first, or null. */
+  public @Nullable Forecast forecast() {
+    return Forecast.of(this);
   }
 
   public OwnCode ownCode() {
@@ -286,7 +340,7 @@ public final class Judgement {
     return new Verdict(
         found == null ? Verdict.Kind.INCONCLUSIVE : found.grows() ? Verdict.Kind.GROWING : kind,
         found != null && found.axis.perMark ? Verdict.Unit.MARK : Verdict.Unit.MINUTE,
-        new Headline(this, rise).text(),
+        new Headline(this).text(),
         Optional.ofNullable(latest)
             .map(at -> Duration.ofNanos(profile.run().timeNanos() - at.timeNanos())),
         secondsUntilFull().stream()

@@ -7,6 +7,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ClassNamesTest {
   @ParameterizedTest
+  @CsvSource({"org.h2.Rule17$2,org.h2.Rule*$*", "jdk.proxy12.$Proxy61,jdk.proxy.$Proxy", "Gen,Gen"})
+  void aFamilyHasNoNumbers(String name, String family) {
+    assertEquals(family, ClassNames.family(name));
+  }
+
+  @ParameterizedTest
   @CsvSource({
     "Script_9bc4ae3ea51fb8432871b0f76ca3bced$_run_closure2, Script_$_run_closure2",
     "script1703980800123.groovy, script.groovy",

@@ -59,7 +59,8 @@ public final class Admission {
    * holding the lock of a class or of a jar.
    */
   static void rehearse() {
-    ClassNames.stable("Hidden$$Lambda/0x1");
+    ClassNames.family("Hidden1$$Lambda/0x1");
+    ErrorWatch.rehearse();
     Ledger ledger = new Ledger("", 0);
     SiteTable sites = new SiteTable(ledger, 2);
     // The third site evicts one of two that both have to be weighed.
@@ -102,6 +103,11 @@ public final class Admission {
     } else {
       live.add(capture, site, tickets);
     }
+  }
+
+  /** Takes a sample that native code has picked, whose thread no listener can be told. */
+  void admit(Capture capture, SiteKey key) {
+    live.add(capture, sites.rowOf(key), null);
   }
 
   private @Nullable SiteRow siteOf(Capture capture, @Nullable Origin origin) {

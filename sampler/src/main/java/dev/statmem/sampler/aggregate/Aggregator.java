@@ -149,6 +149,7 @@ public final class Aggregator implements Runnable {
     }
     forcedCollections.incrementAndGet();
     try {
+      call(current -> null); // A sample that is still queued may hold its class.
       Cut cut = new Cut(epochs);
       Forced forced = collection.apply(cut);
       long epoch = cut.epoch();

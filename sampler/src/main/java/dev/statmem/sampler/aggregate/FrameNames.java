@@ -23,6 +23,12 @@ final class FrameNames {
     return false;
   }
 
+  /** Returns whether a frame shows that Statmem itself is at work. */
+  static boolean isOwn(String className) {
+    return className.startsWith("dev.statmem.sampler.")
+        || className.startsWith("dev.statmem.agent.");
+  }
+
   /** Returns whether a frame is one that woven code calls, which may stand anywhere in a stack. */
   static boolean isHook(String className) {
     return className.startsWith(HOOK_PREFIX);

@@ -14,6 +14,7 @@ import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.ledger.log.FoundHolders;
 import dev.statmem.ledger.naming.ClassNames;
 import dev.statmem.ledger.naming.HolderGroup;
+import dev.statmem.ledger.naming.OffHeap;
 import dev.statmem.sampler.holders.HolderSearch;
 import dev.statmem.sampler.holders.PriorHeap;
 import dev.statmem.sampler.holders.RootPath;
@@ -31,6 +32,9 @@ public final class SearchResult {
   private static final int MAX_PRIOR_TYPES = 200;
   private static final int HEAP_CUTS = 16;
   private static final int CUTS_PER_KIND = 3;
+
+  private static final RootPath LASTING =
+      new RootPath(List.of("(a loader that lasts)"), false, true);
 
   private final HolderTargets targets;
   private final HolderSearch search;
@@ -109,6 +113,12 @@ public final class SearchResult {
     Map<RootPath, TallyBuilder> byPath = new LinkedHashMap<>();
     for (LiveSample sample : site.liveSamples()) {
       RootPath path = search.pathOf(sample.id());
+      if (path != null
+          && path.links().size() == 1
+          && path.links().get(0).startsWith("class ")
+          && OffHeap.CLASS.equals(site.resourceKind())) {
+        path = LASTING;
+      }
       if (path != null) {
         sample.addTo(byPath.computeIfAbsent(path, unused -> new TallyBuilder()));
       } else if (!targets.ownerless.contains(sample.id())) {
@@ -161,7 +171,9 @@ public final class SearchResult {
   private void addCuts(Profile held) {
     List<HolderGroup> groups = new ArrayList<>(largestGroups(held.sitesOf(null), HEAP_CUTS));
     for (String kind : held.resourceKinds()) {
-      groups.addAll(largestGroups(held.sitesOf(kind), CUTS_PER_KIND));
+      // A thread ends by itself, whoever refers to it.
+      groups.addAll(
+          largestGroups(held.sitesOf(kind), kind.equals(OffHeap.THREAD) ? 0 : CUTS_PER_KIND));
     }
     Map<HolderGroup, Cut> cuts = search.cuts(groups);
     cuts.forEach(

@@ -32,9 +32,18 @@ final class SiteKeys {
     return new SiteKey(
         OffHeap.BYTEBUF.equals(resourceKind) ? fromCallerOfAllocator(frames) : frames,
         DEPTH_LIMIT > 0 && elements.length >= DEPTH_LIMIT,
-        type != null ? ClassNames.stable(type.getTypeName()) : String.valueOf(resourceKind),
+        name(type, resourceKind),
         regions,
         resourceKind);
+  }
+
+  private static String name(@Nullable Class<?> type, @Nullable String kind) {
+    if (type == null) {
+      return String.valueOf(kind);
+    }
+    return OffHeap.CLASS.equals(kind)
+        ? ClassNames.family(type.getName())
+        : ClassNames.stable(type.getTypeName());
   }
 
   /** Netty's allocators have many ways to one buffer, which would split a line's figures. */
@@ -50,7 +59,7 @@ final class SiteKeys {
     return new ArrayList<>(frames.subList(caller, frames.size()));
   }
 
-  private static List<Frame> name(StackTraceElement[] elements) {
+  static List<Frame> name(StackTraceElement[] elements) {
     List<Frame> named = new ArrayList<>(elements.length);
     for (StackTraceElement element : elements) {
       String className = element.getClassName();

@@ -75,7 +75,7 @@ public final class Tables {
 
   /** Takes in all that was queued, released or lost before this call. */
   private void drain() {
-    inbox.drain(admission, live);
+    inbox.drain(admission, live, clock.timeNanos());
   }
 
   /** Counts deaths, and leaves the collection that has caused them for its caller to report. */
@@ -299,6 +299,7 @@ public final class Tables {
     Health health = monitor.read();
     return HealthBuilder.from(health)
         .forgottenBuffers(forgotten)
+        .outOfMemory(inbox.outOfMemory())
         .liveBackedByCollection(health.liveTracking() && backedUpTo == live.added())
         .count(
             Counter.OVERFLOW_SAMPLES,

@@ -11,12 +11,14 @@ import dev.statmem.ledger.naming.HolderGroup;
 import dev.statmem.sampler.holders.Link.Role;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.agrona.collections.IntArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,7 @@ final class Cuts {
     final TallyBuilder freed = new TallyBuilder();
     final TallyBuilder shared = new TallyBuilder();
     final Map<String, Double> sharers = new HashMap<>();
+    final Set<ClassLoader> loaders = Collections.newSetFromMap(new IdentityHashMap<>());
     String link = "";
     int nodesBehind;
 
@@ -79,6 +82,14 @@ final class Cuts {
     forEachWeight((node, path, sample, kind) -> innermost.addInt(innermost(node, kind)));
     retention.settle();
     forEachWeight(this::weigh);
+    for (int type = 1; type <= survey.types.count(); type++) {
+      for (int bits = retention.cuts(type); bits != 0; bits &= bits - 1) {
+        places
+            .get(Integer.numberOfTrailingZeros(bits))
+            .loaders
+            .add(survey.types.classOf(type).getClassLoader());
+      }
+    }
     IdentityHashMap<HolderGroup, Cut> cuts = new IdentityHashMap<>();
     places.removeIf(place -> place.nodesBehind == 0);
     places.forEach(place -> cuts.put(place.group, result(place)));
@@ -225,6 +236,12 @@ final class Cuts {
         place.group.kind() == null
             ? (double) survey.pickIntervalBytes
             : place.group.live().meanIntervalBytes();
-    return new Cut(place.link, place.freed.build(), place.shared.build(), sharers, intervalBytes);
+    return new Cut(
+        place.link,
+        place.freed.build(),
+        place.shared.build(),
+        sharers,
+        place.loaders.size(),
+        intervalBytes);
   }
 }

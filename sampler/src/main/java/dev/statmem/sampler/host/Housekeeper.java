@@ -5,6 +5,8 @@ import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.host.jmx.Registration;
 import dev.statmem.sampler.intake.rate.IntervalControl;
 import dev.statmem.sampler.intake.region.ThreadCells;
+import dev.statmem.sampler.intake.resource.ClassSizes;
+import dev.statmem.sampler.shim.Mallocs;
 
 /** Does the periodic work that takes locks which the program's threads take too. */
 public final class Housekeeper implements Runnable, AutoCloseable {
@@ -14,13 +16,13 @@ public final class Housekeeper implements Runnable, AutoCloseable {
   private static final long BUDGET_ROUND_NANOS = 100_000_000;
 
   private static final int ROUNDS_PER_THREAD_SWEEP = 4;
-  private static final int ROUNDS_PER_READING = 2;
   private static final long CLOSE_MILLIS = 2_000;
 
   private final IntervalControl control;
   private final ThreadCells cells;
   private final Registration registration;
   private final ResidentGauge resident;
+  private final ClassSizes classSizes;
   private final Counters counters;
   private final OwnThread thread = OwnThread.create("statmem-housekeeper", this);
 
@@ -29,11 +31,13 @@ public final class Housekeeper implements Runnable, AutoCloseable {
       ThreadCells cells,
       Registration registration,
       ResidentGauge resident,
+      ClassSizes classSizes,
       Counters counters) {
     this.control = control;
     this.cells = cells;
     this.registration = registration;
     this.resident = resident;
+    this.classSizes = classSizes;
     this.counters = counters;
   }
 
@@ -52,9 +56,9 @@ public final class Housekeeper implements Runnable, AutoCloseable {
         }
         counters.firstFailures().collect();
         registration.registerSoonIfDue();
-        if (round % ROUNDS_PER_READING == 1) {
-          resident.read();
-        }
+        resident.readIfDue();
+        classSizes.calibrate();
+        Mallocs.catchUp();
       } catch (Throwable failure) {
         counters.contain(failure);
       }

@@ -1,5 +1,6 @@
 package dev.statmem.sampler.intake;
 
+import dev.statmem.ledger.naming.OffHeap;
 import dev.statmem.sampler.intake.rate.IntervalControl;
 import org.jspecify.annotations.Nullable;
 
@@ -7,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 public final class Channel {
   private final int id;
   private final @Nullable String resourceKind;
+  private final int fineness;
   private final AtomicTally lost = new AtomicTally();
 
   // Written by whoever tunes the sampler; read by anyone.
@@ -15,6 +17,7 @@ public final class Channel {
   public Channel(int id, @Nullable String resourceKind) {
     this.id = id;
     this.resourceKind = resourceKind;
+    fineness = OffHeap.CLASS.equals(resourceKind) || OffHeap.THREAD.equals(resourceKind) ? 8 : 1;
   }
 
   /** Returns 0 for the heap, and a small number for a kind. */
@@ -24,6 +27,14 @@ public final class Channel {
 
   public @Nullable String resourceKind() {
     return resourceKind;
+  }
+
+  /**
+   * Returns how many times finer than the sampler's its interval is by default. Classes are few and
+   * leak slowly, and threads are to be counted exactly.
+   */
+  public int fineness() {
+    return fineness;
   }
 
   /** Returns the samples that did not fit the queue. */

@@ -4,10 +4,9 @@ package dev.statmem.sampler.jvm;
  * What the machine and the process's control groups have left before something is killed.
  *
  * @param freeBytes the least that any of them has left; {@link Long#MAX_VALUE} if none says
- * @param limitBytes the lowest of their limits, likewise
+ * @param containerLimitBytes the lowest of the groups' limits, or 0 if there is none
  */
-public record MemoryRoom(long freeBytes, long limitBytes) {
-  private static final MemoryRoom UNKNOWN = new MemoryRoom(Long.MAX_VALUE, Long.MAX_VALUE);
+public record MemoryRoom(long freeBytes, long containerLimitBytes) {
 
   /** Version 1 writes a huge number for none. */
   private static final long NO_LIMIT = 1L << 60;
@@ -17,9 +16,8 @@ public record MemoryRoom(long freeBytes, long limitBytes) {
   public static MemoryRoom read() {
     SystemFile machine = SystemFile.read("/proc/meminfo");
     MemoryRoom room =
-        machine.text().isEmpty()
-            ? UNKNOWN
-            : new MemoryRoom(machine.bytes("MemAvailable:"), machine.bytes("MemTotal:"));
+        new MemoryRoom(
+            machine.text().isEmpty() ? Long.MAX_VALUE : machine.bytes("MemAvailable:"), 0);
     for (String line : SystemFile.read("/proc/self/cgroup").text().split("\n", -1)) {
       String[] parts = line.split(":", 3);
       boolean unified = parts.length == 3 && parts[1].isEmpty();
@@ -60,6 +58,6 @@ public record MemoryRoom(long freeBytes, long limitBytes) {
             - SystemFile.read(group + "/memory.stat").bytes(idleKey);
     return new MemoryRoom(
         Math.min(freeBytes, Math.max(0, limit - Math.max(0, usedBytes))),
-        Math.min(limitBytes, limit));
+        containerLimitBytes == 0 ? limit : Math.min(containerLimitBytes, limit));
   }
 }

@@ -6,6 +6,8 @@ import dev.statmem.sampler.engine.bytecode.JavaBase;
 import dev.statmem.sampler.engine.bytecode.NanConstants;
 import dev.statmem.sampler.engine.bytecode.Retransformer;
 import dev.statmem.sampler.intake.resource.BlockRehearsal;
+import dev.statmem.sampler.shim.Mallocs;
+import dev.statmem.sampler.shim.Shortages;
 import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,6 +41,37 @@ public final class AgentSupport {
   /** Loads all that taking a block needs. It comes before any code is woven to do that. */
   public static void rehearseBlocks() {
     BlockRehearsal.run();
+  }
+
+  /**
+   * Has every sampler follow other libraries' {@code malloc}, until {@link #stopMalloc}.
+   *
+   * @throws IllegalStateException with the cause, if that can't be done here
+   */
+  public static void followMalloc(long intervalBytes) {
+    Mallocs.start(intervalBytes);
+  }
+
+  public static void stopMalloc() {
+    Mallocs.stop();
+  }
+
+  /** Returns the limit that the user has set, or 0. */
+  public static long metaspaceLimitBytes() {
+    return Shortages.metaspaceLimitBytes();
+  }
+
+  public static void allowMetaspaceLoans() {
+    Shortages.allowLoans();
+  }
+
+  /** Lets classes be loaded even if metaspace has run out, until {@link #returnMetaspace}. */
+  public static void borrowMetaspace() {
+    Shortages.borrowMetaspace();
+  }
+
+  public static void returnMetaspace() {
+    Shortages.returnMetaspace();
   }
 
   /** Returns an unstarted daemon thread whose allocations are not sampled. */

@@ -5,6 +5,7 @@ import dev.statmem.Profile;
 import dev.statmem.Subscription;
 import dev.statmem.Verdict;
 import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.OutOfMemory;
 import dev.statmem.internal.model.WatchState;
 import dev.statmem.internal.spi.SnapshotRequest;
 import dev.statmem.internal.spi.SnapshotRequest.Collect;
@@ -13,6 +14,7 @@ import dev.statmem.internal.spi.VerdictListener;
 import dev.statmem.ledger.verdict.Growth;
 import dev.statmem.ledger.verdict.Judgement;
 import dev.statmem.sampler.aggregate.Aggregator;
+import dev.statmem.sampler.aggregate.ErrorWatch;
 import dev.statmem.sampler.aggregate.HeapRoom;
 import dev.statmem.sampler.aggregate.Outlook;
 import dev.statmem.sampler.aggregate.RunClock;
@@ -22,6 +24,7 @@ import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.host.gc.BorrowedFlag;
 import dev.statmem.sampler.intake.rate.IntervalControl;
 import dev.statmem.sampler.jvm.CpuTimes;
+import dev.statmem.sampler.shim.Shortages;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -44,6 +47,7 @@ public final class LeakWatch implements Runnable, AutoCloseable {
   private final Aggregator aggregator;
   private final Rounds rounds;
   private final HeapRoom room;
+  private final ErrorWatch errors;
   private final IntervalControl control;
   private final RunClock clock;
   private final Counters counters;
@@ -58,12 +62,14 @@ public final class LeakWatch implements Runnable, AutoCloseable {
   // These belong to the thread.
   private long alarmsHeard;
   private long judgedNanos;
+  private long errorNanos = -1;
 
   public LeakWatch(
       Function<SnapshotRequest, Profile> snapshots,
       Aggregator aggregator,
       Rounds rounds,
       HeapRoom room,
+      ErrorWatch errors,
       IntervalControl control,
       RunClock clock,
       Counters counters) {
@@ -71,6 +77,7 @@ public final class LeakWatch implements Runnable, AutoCloseable {
     this.aggregator = aggregator;
     this.rounds = rounds;
     this.room = room;
+    this.errors = errors;
     this.control = control;
     this.clock = clock;
     this.counters = counters;
@@ -150,9 +157,13 @@ public final class LeakWatch implements Runnable, AutoCloseable {
     double roomBytes =
         use.limitBytes() == 0 ? Double.POSITIVE_INFINITY : use.limitBytes() - use.usedBytes();
     long periodNanos = schedule.dueNanos(nowNanos, outlook.sampledBytes(), roomBytes, news.found());
+    OutOfMemory error = errors.latest();
     if (outlook.alarms() != alarmsHeard) {
       alarmsHeard = outlook.alarms();
       nearlyFull(news);
+    } else if (error != null && !error.ofHeap() && error.timeNanos() != errorNanos) {
+      errorNanos = error.timeNanos();
+      tellOfError(news);
     } else if (periodNanos > 0 && control.isSampling()) {
       Outlook after = null;
       try {
@@ -177,6 +188,7 @@ public final class LeakWatch implements Runnable, AutoCloseable {
     long cpuNanos = CpuTimes.currentThreadNanos();
     scraped = false;
     judgedNanos = clock.timeNanos();
+    Shortages.borrowMetaspace();
     try {
       Profile profile = judged(Holders.NEVER, news);
       if (searchesUnasked() && news.takeSearch()) {
@@ -196,8 +208,18 @@ public final class LeakWatch implements Runnable, AutoCloseable {
         tell(profile, news, news.isUntold());
       }
     } finally {
+      Shortages.returnMetaspace();
       // As much again for the snapshot, and for what the listeners have others do.
       rounds.charge(2 * (CpuTimes.currentThreadNanos() - cpuNanos));
+    }
+  }
+
+  private void tellOfError(News news) {
+    Shortages.borrowMetaspace();
+    try {
+      tell(judged(Holders.NEVER, news), news, /* due= */ !verdictListeners.isEmpty());
+    } finally {
+      Shortages.returnMetaspace();
     }
   }
 

@@ -1,9 +1,11 @@
 package dev.statmem.sampler.watch;
 
 import dev.statmem.Frame;
+import dev.statmem.ledger.naming.OffHeap;
 import dev.statmem.ledger.verdict.Finding;
 import dev.statmem.ledger.verdict.Growth.Family;
 import dev.statmem.ledger.verdict.Judgement;
+import dev.statmem.ledger.verdict.Unexplained;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Objects;
@@ -51,11 +53,12 @@ final class News {
   /** Takes a verdict in. */
   void note(Judgement judgement, long nowNanos, long heapLimitBytes) {
     long loaded = ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount();
-    boolean loadsMany = loaded > (1 + STARTING_CLASS_SHARE) * loadedClasses;
+    Finding leading = judgement.leading();
+    boolean leaksClasses = leading != null && OffHeap.CLASS.equals(leading.kind());
+    boolean loadsMany = !leaksClasses && loaded > (1 + STARTING_CLASS_SHARE) * loadedClasses;
     starting &= nowNanos < START_NANOS || loadsMany;
     boots = starting && loadsMany;
     loadedClasses = loaded;
-    Finding leading = judgement.leading();
     growingSinceNanos = leading != null && isGrowing() ? growingSinceNanos : nowNanos;
     Finding found =
         leading != null
@@ -66,9 +69,13 @@ final class News {
                 .orElse(null);
     cleared = found == null && judgement.growth() != null;
     searched = cleared ? null : searched;
+    Unexplained rest = judgement.unexplained();
     current =
         found == null
-            ? null
+            ? rest == null
+                ? null
+                : new Culprit(
+                    null, Set.of(), rest.bytesPerMinute() * rest.seconds() / 60, false, false)
             : new Culprit(
                 lineOf(found, judgement),
                 Stream.of(

@@ -90,7 +90,8 @@ final class Bookshop {
   }
 
   private static final Cut TITLES_CUT =
-      new Cut("static Catalog.titles", mebibytes(1), mebibytes(4), List.of("static Index.<b>"), 0);
+      new Cut(
+          "static Catalog.titles", mebibytes(1), mebibytes(4), List.of("static Index.<b>"), 0, 0);
 
   /** The orders hold all baskets and 2 MiB of titles, a map holds 5 MiB, and 1 MiB has no path. */
   static Profile withHolders(Profile profile) {

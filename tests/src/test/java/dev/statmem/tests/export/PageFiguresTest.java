@@ -185,6 +185,7 @@ class PageFiguresTest extends PageFixture {
   void theTimelineHasTheResidentSizeAndTheHeapsLimit() throws IOException {
     open(afterTenRounds(), "#view=timeline");
     browser.shows(".legend", "resident size, last 150 MiB", "last 50.0 MiB", "limit, 256 MiB");
+    browser.shows("#process", "The process has 150 MiB resident", "heap50.0 MiB", "100 MiBgrows");
     String top = "document.querySelector('path.' + arguments[0]).getBBox().y";
     double limit = browser.script(top, "limit").asDouble();
     double resident = browser.script(top, "resident").asDouble();

@@ -59,12 +59,12 @@ public final class Tools {
     return "true".equals(System.getenv("CI")) ? fail(reason) : abort(reason);
   }
 
-  /** Compiles a C file that lies among a test's resources, and returns the library. */
+  /** Compiles a C or C++ file that lies among a test's resources, and returns the library. */
   public static Path library(Class<?> test, String source, Path folder) {
-    Path library = folder.resolve("lib" + source.replace(".c", ".so"));
+    Path library = folder.resolve("lib" + source.replaceFirst("\\.c(pp)?$", ".so"));
     Path resources = root().resolve("tests/src/test/resources");
     Command.run(
-            program("cc"),
+            program(source.endsWith(".cpp") ? "c++" : "cc"),
             "-shared",
             "-fPIC",
             "-pthread",

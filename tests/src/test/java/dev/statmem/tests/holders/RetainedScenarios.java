@@ -205,7 +205,9 @@ public final class RetainedScenarios {
           Holder holder = holderAt(profile, "static Held.f" + field);
           assertEquals(holder.path().get(0), holder.cut().orElseThrow(), "seed " + seed);
           assertWeighs(
-              (double) (allBytes - reachableBytes(field)), holder, holder.retainedBytes().orElseThrow());
+              (double) (allBytes - reachableBytes(field)),
+              holder,
+              holder.retainedBytes().orElseThrow());
         }
       }
       Held.clear();

@@ -119,7 +119,10 @@ final class LoggedRun {
         rounds % 4 == 0
             ? HeapUse.UNKNOWN
             : new HeapUse((1L << 40) + rounds, 1L << 41, rounds % 7 == 0, rounds % 3 == 0, rounds),
-        rounds % 5 == 0 ? Resident.NONE : new Resident(rounds % 2 * (1L << 33), 7, rounds, 9));
+        rounds % 5 == 0
+            ? Resident.NONE
+            : new Resident(
+                rounds % 2 * (1L << 33), 7, rounds, 9, 3, 4, new Resident.Counts(5, 6, 1, 8)));
     if (rounds % 100 == 5 && sites > 1) {
       ledger.countLost(ledger.site(1), new Tally(3, 12_000.5, 40.25, 9e7, 11, 5e7));
       ledger.measured(new Measurement("task", timeNanos, ledger.heapTotals(), 4096));

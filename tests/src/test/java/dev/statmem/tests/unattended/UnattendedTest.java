@@ -99,7 +99,8 @@ class UnattendedTest {
         .run(HOARDER, "caught")
         .ok();
     assertVerdict(
-        "GROWING: .*Hoarder.leakChunks.* The heap (nearly )?ran out at .*", read("a.json"));
+        "GROWING: .*Hoarder.leakChunks.* (The heap ran out|OutOfMemoryError .* was thrown) at .*",
+        read("a.json"));
     assertEquals(0, read("a.json").heap().liveBytes().value(), 4 << 20);
     assertTrue(heldBytes(read("a.json")) > 37e6, "as the leak last stood");
     assertTrue(heldBytes(read("a.heap-full.json")) > 37e6);

@@ -5,6 +5,9 @@ import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.spi.Idle;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.intake.rate.IntervalControl;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +39,23 @@ public final class Regions {
   public RegionPath pathOf(@Nullable ThreadCell cell) {
     OpenRegion open = cell == null ? null : cell.open();
     return open == null ? root : open.path;
+  }
+
+  /** Returns the path with an id, or that of no regions. It looks at every path. */
+  public RegionPath find(int id) {
+    Deque<RegionPath> open = new ArrayDeque<>(List.of(root));
+    while (!open.isEmpty()) {
+      RegionPath path = open.pop();
+      if (path.id == id) {
+        return path;
+      }
+      for (RegionPath child : path.children.values()) {
+        if (child.id > path.id) {
+          open.push(child);
+        }
+      }
+    }
+    return root;
   }
 
   public RegionPath current() {

@@ -34,9 +34,15 @@ public final class BlockRehearsal {
             queue, new SiteCache(1), StackHasher.create(), off, new Epochs(off), counters, true);
     Releases releases = new Releases();
     Resources resources = new Resources(cells, regions, control, recorder, releases, counters);
-    Blocks blocks = new SampledBlocks(resources, cells, regions, recorder, releases, 1);
+    Blocks blocks =
+        new SampledBlocks(resources, cells, regions, recorder, releases, new ClassSizes(), 1);
     blocks.take("rehearsal", 1, 1, blocks);
     blocks.free(1);
+    blocks.takeThread(Thread.currentThread(), 0);
+    blocks.releaseBuffer(Thread.currentThread());
+    queue.discardAll();
+    blocks.takeClass(Blocks.class, 0);
+    blocks.refused(new OutOfMemoryError(), 0);
     queue.discardAll();
   }
 }

@@ -20,10 +20,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which virtual sizes become samples. */
 public final class Resources {
+  /** The JDK's refusal of direct memory. */
+  public record Refusal(Throwable error, long sizeBytes) {}
+
   private static final String OVERFLOW_KIND = "(other kinds)";
   private static final int MAX_KINDS = 256;
   private static final int MAX_TUNED_KINDS = 256;
@@ -38,6 +42,7 @@ public final class Resources {
    */
   private final @Nullable Lease[] byHash = new Lease[HASH_SLOTS];
 
+  private final AtomicReference<@Nullable Refusal> refusal = new AtomicReference<>();
   private final ThreadCells cells;
   private final Regions regions;
   private final IntervalControl control;
@@ -65,7 +70,7 @@ public final class Resources {
     return take(owner, shared(kind), sizeBytes);
   }
 
-  Channel channel(String kind) {
+  public Channel channel(String kind) {
     return shared(kind).channel;
   }
 
@@ -117,9 +122,10 @@ public final class Resources {
         && regions.current().isSampled();
   }
 
-  private long intervalBytes(Channel channel) {
+  /** Returns the interval of a kind on this thread. */
+  public long intervalBytes(Channel channel) {
     long bytes = ownIntervalBytes(channel);
-    return bytes == IntervalControl.NONE ? control.intervalBytes() : bytes;
+    return bytes == IntervalControl.NONE ? control.intervalBytes() / channel.fineness() : bytes;
   }
 
   private long ownIntervalBytes(Channel channel) {
@@ -134,6 +140,15 @@ public final class Resources {
         && ownIntervalBytes(capture.channel()) == IntervalControl.NONE) {
       control.charge(capture.sizeBytes() / capture.chance());
     }
+  }
+
+  void refused(Throwable error, long sizeBytes) {
+    refusal.compareAndSet(null, new Refusal(error, sizeBytes));
+  }
+
+  /** Returns the first since the last call, or null. */
+  public @Nullable Refusal takeRefusal() {
+    return refusal.getAndSet(null);
   }
 
   void release(Capture capture) {

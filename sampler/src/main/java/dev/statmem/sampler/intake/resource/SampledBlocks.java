@@ -1,6 +1,8 @@
 package dev.statmem.sampler.intake.resource;
 
 import dev.statmem.internal.spi.Blocks;
+import dev.statmem.ledger.naming.OffHeap;
+import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.intake.Capture;
 import dev.statmem.sampler.intake.Channel;
 import dev.statmem.sampler.intake.Recorder;
@@ -10,17 +12,30 @@ import dev.statmem.sampler.intake.region.Regions;
 import dev.statmem.sampler.intake.region.ThreadCell;
 import dev.statmem.sampler.intake.region.ThreadCells;
 import dev.statmem.sampler.intake.resource.BlockTable.Block;
+import dev.statmem.sampler.jvm.Jvm;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Picks blocks as any virtual size, and keeps the picked ones in a table. */
 public final class SampledBlocks implements Blocks {
+  private static final long USUAL_STACK_BYTES = usualStack();
+
+  /** No lambda, since the first of those would slow a cold start. */
+  private static final Function<Object, @Nullable Object> UNTIL_RELEASED =
+      new Function<>() {
+        @Override
+        public Object apply(Object thread) {
+          return Object.class;
+        }
+      };
+
   private final Resources resources;
   private final ThreadCells cells;
   private final Regions regions;
   private final Recorder recorder;
   private final Releases releases;
+  private final ClassSizes classSizes;
   private final int maxLiveSamples;
 
   /** Made at the first pick. Until then a free costs one read. */
@@ -32,12 +47,14 @@ public final class SampledBlocks implements Blocks {
       Regions regions,
       Recorder recorder,
       Releases releases,
+      ClassSizes classSizes,
       int maxLiveSamples) {
     this.resources = resources;
     this.cells = cells;
     this.regions = regions;
     this.recorder = recorder;
     this.releases = releases;
+    this.classSizes = classSizes;
     this.maxLiveSamples = maxLiveSamples;
   }
 
@@ -89,6 +106,51 @@ public final class SampledBlocks implements Blocks {
         cells.release(cell);
       }
     }
+  }
+
+  @Override
+  public void takeClass(Class<?> type, int fileBytes) {
+    Channel channel = resources.channel(OffHeap.CLASS);
+    long sizeBytes = classSizes.sizeOf(fileBytes);
+    long intervalBytes = resources.pick(channel, sizeBytes);
+    if (intervalBytes != IntervalControl.NONE) {
+      ThreadCell cell = cells.cellToMute();
+      // Statmem's own calls load classes too, and taking this one might load the next.
+      boolean own = cell.muteDepth++ > 0;
+      try {
+        if (!own) {
+          // No stack with this class will come again, so none is learnt.
+          recorder.record(
+              new Capture(channel, sizeBytes, intervalBytes), 0, regions.current(), type, type);
+        }
+      } finally {
+        cell.muteDepth--;
+        cells.release(cell);
+      }
+    }
+  }
+
+  @Override
+  public void takeThread(Thread thread, long stackBytes) {
+    if (!(thread instanceof OwnThread)) {
+      takeBuffer(
+          OffHeap.THREAD, thread, stackBytes > 0 ? stackBytes : USUAL_STACK_BYTES, UNTIL_RELEASED);
+    }
+  }
+
+  /** Returns the stack that the JVM reserves for a thread which asks for no size. */
+  public static long usualStackBytes() {
+    return USUAL_STACK_BYTES;
+  }
+
+  private static long usualStack() {
+    long kibibytes = Jvm.numericFlag("ThreadStackSize", 0);
+    return (kibibytes > 0 ? kibibytes : 1024) << 10;
+  }
+
+  @Override
+  public void refused(Throwable error, long sizeBytes) {
+    resources.refused(error, sizeBytes);
   }
 
   @Override

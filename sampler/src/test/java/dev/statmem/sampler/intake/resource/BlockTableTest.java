@@ -84,7 +84,7 @@ class BlockTableTest {
         new Recorder(
             queue, new SiteCache(1), StackHasher.create(), off, new Epochs(off), counters, true);
     Resources resources = new Resources(cells, regions, control, recorder, releases, counters);
-    return new SampledBlocks(resources, cells, regions, recorder, releases, 1);
+    return new SampledBlocks(resources, cells, regions, recorder, releases, new ClassSizes(), 1);
   }
 
   @Test
