@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import one.profiler.AsyncProfiler;
 
 /** Measures what {@code malloc=true} adds to a call, and the other kinds to the shop's start. */
@@ -42,9 +43,11 @@ public final class ProcessCost {
       String agent = "-javaagent:" + args[0] + "=out=" + folder.resolve("a.json");
       start(agent, args[1], args.length > 2 ? Integer.parseInt(args[2]) : 10);
     } finally {
-      Files.deleteIfExists(folder.resolve("libpairs.so"));
-      Files.deleteIfExists(folder.resolve("a.json"));
-      Files.deleteIfExists(folder.resolve(".a.json.unfinished"));
+      try (Stream<Path> files = Files.list(folder)) {
+        for (Path file : files.toList()) {
+          Files.delete(file);
+        }
+      }
       Files.delete(folder);
     }
   }
