@@ -86,10 +86,10 @@ export function showControls() {
   }
   byId('view').setAttribute('aria-labelledby', `${state.view}-tab`);
   byId('runs-tab').hidden = state.view !== 'runs' && currentScope().runs.length === 0;
-  byId('switches').hidden = state.view === 'timeline' || state.view === 'runs';
-  // Growth and holders are always in live bytes.
+  byId('switches').hidden = ['timeline', 'lifetimes', 'runs'].includes(state.view);
+  // Growth, holders and the peak are always in live bytes.
   for (const group of byId('switches').querySelectorAll('.segments')) {
-    group.toggleAttribute('hidden', state.view === 'growth' || state.view === 'holders');
+    group.toggleAttribute('hidden', ['growth', 'holders', 'peak'].includes(state.view));
   }
   inputById('library').checked = state.library === 'on';
   byId('own-label').hidden = state.library === 'on';

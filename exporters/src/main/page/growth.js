@@ -196,9 +196,9 @@ function sharedFindings(shown) {
       ),
     ],
     [
-      'Promoted bytes that rise in the whole profile, and may be garbage',
+      'Surviving bytes that rise in the whole profile, and may be garbage',
       relevant(suspects).map(({siteIds, promotedBytes}) =>
-        sharedFinding(promotedBytes, 'promoted', true, lineOf(siteIds)),
+        sharedFinding(promotedBytes, 'survived', true, lineOf(siteIds)),
       ),
     ],
     [

@@ -7,7 +7,9 @@ import {flameView} from './flame.js';
 import {graphView} from './graph.js';
 import {growthView} from './growth.js';
 import {holdersView, selectHolders} from './holders.js';
+import {lifetimesView} from './lifetimes.js';
 import {connectLive} from './live.js';
+import {peakView} from './peak.js';
 import {carefully} from './redraw.js';
 import {fromEachReport} from './report.js';
 import {runsView} from './runs.js';
@@ -30,6 +32,8 @@ const VIEWS = {
   functions: functionsView,
   types: typesView,
   timeline: timelineView,
+  peak: peakView,
+  lifetimes: lifetimesView,
   growth: growthView,
   runs: runsView,
 };

@@ -16,7 +16,7 @@
  *     cut?: Cut}} Holder
  * @typedef {Usage & {id: number, stack: number, truncated?: boolean, type: string,
  *     beforeSampling?: boolean, regions: string[], resourceKind?: string, remark?: string,
- *     holders?: Holder[],
+ *     holders?: Holder[], peak?: Tally,
  *     sums: Record<string, Tally | undefined> & {thinnedBytes?: number}}} Site
  * @typedef {Usage & {kind: string, remark?: string}} ResourceUsage
  * @typedef {{heap: Usage, resources: ResourceUsage[]}} Totals
@@ -25,6 +25,8 @@
  * @typedef {Moment & {liveBytes: Estimate, allocatedBytes?: Estimate,
  *     highWaterBytes: number}} Point
  * @typedef {{name: string, growing: boolean, growthBytes?: Estimate}} PartGrowth
+ * @typedef {{name: string, diedOldBytes: Estimate, median: string, medianBounds: string,
+ *     medianCollections: string, shares: [step: number, share: number][]}} LineLifetimes
  *
  * @typedef {object} Report
  * @property {{id: string, startEpochMillis: number, fromNanos: number, timeNanos: number,
@@ -37,6 +39,8 @@
  *     growingLines?: {frame: string, siteIds: number[], growthBytes: Estimate}[]}} verdict
  * @property {{residentBytes: number, limitBytes: number,
  *     parts: {name: string, bytes: number, detail: string, growing: boolean}[]}} [process]
+ * @property {{sight: string, shown: boolean, liveBytes: Estimate, text: string}} [peak]
+ * @property {{region?: string, allLines: number, lines: LineLifetimes[]}[]} lifetimeRankings
  * @property {{packages: string[], guessed: boolean}} ownCode
  * @property {(Holder & {siteIds: number[]})[]} holderGroups
  * @property {Totals & {regions: (Totals & {name: string, entries?: number,
@@ -83,6 +87,7 @@ export function readReport(page) {
     if (site.remark !== undefined) {
       site.type += ` (${site.remark})`;
     }
+    site.sums.peak = site.peak;
   }
   reportListeners.forEach((derive) => derive());
 }

@@ -160,8 +160,10 @@ export class Slice {
   }
 }
 
+const shownMeasure = () => (state.view === 'peak' ? 'peak' : state.measure);
+
 const sliceKey = () =>
-  JSON.stringify([state.scope, state.measure, state.unit, state.library, state.own]);
+  JSON.stringify([state.scope, shownMeasure(), state.unit, state.library, state.own]);
 
 /** @type {Slice | undefined} */
 let latestSlice;
@@ -169,7 +171,7 @@ fromEachReport(() => (latestSlice = undefined));
 
 export function currentSlice() {
   if (latestSlice?.key !== sliceKey()) {
-    latestSlice = new Slice(state.measure, state.unit);
+    latestSlice = new Slice(shownMeasure(), state.view === 'peak' ? 'bytes' : state.unit);
   }
   return latestSlice;
 }

@@ -1,9 +1,9 @@
 // What the reader has chosen. It lives in the URL fragment, so that a link opens the same view.
 
-import {setup} from './report.js';
+import {report, setup} from './report.js';
 
 const DEFAULT_STATE = {
-  view: 'flame',
+  view: report.peak?.shown ? 'peak' : 'flame',
   /** Empty for everything, or region:NAME or resource:KIND. A task is a region. */
   scope: setup.get('scope') ?? '',
   measure: setup.get('measure') ?? 'allocated',
@@ -34,7 +34,18 @@ const STATE_KEYS = /** @type {(keyof State)[]} */ (Object.keys(DEFAULT_STATE));
 
 /** @type {Partial<Record<keyof State, string[]>>} */
 const STATE_CHOICES = {
-  view: ['flame', 'graph', 'functions', 'types', 'timeline', 'holders', 'growth', 'runs'],
+  view: [
+    'flame',
+    'graph',
+    'functions',
+    'types',
+    'timeline',
+    'peak',
+    'lifetimes',
+    'holders',
+    'growth',
+    'runs',
+  ],
   measure: ['allocated', 'live'],
   unit: ['bytes', 'objects'],
   library: ['on', 'off'],

@@ -111,6 +111,14 @@ function highWaterCard(slice) {
   return totalCard('High-water', peak?.liveBytes ?? formatBytes(highWaterBytes), note);
 }
 
+/** @param {Slice} slice */
+function peakCard({scope}) {
+  const {peak} = report;
+  return peak && peak.sight !== 'NONE' && scope.kind === 'heap'
+    ? totalCard('Peak', peak.liveBytes, 'most that a collection showed to be live')
+    : undefined;
+}
+
 /** @param {ResourceUsage} usage */
 function resourceCard({kind, liveBytes, remark = 'not part of the heap'}) {
   const isSigned = isChange('live');
@@ -144,7 +152,7 @@ export function drawTotals(slice) {
       scope.growthBytes &&
       totalCard('Growth', scope.growthBytes, pace, true),
     // The mark of a difference may date from before it.
-    extent === 'run' && highWaterCard(slice),
+    peakCard(slice) ?? (extent === 'run' && highWaterCard(slice)),
     scope.resources.map(resourceCard),
   );
 }

@@ -9,10 +9,13 @@
 #define NATIVE(type, name) JNIEXPORT type JNICALL Java_dev_statmem_sampler_shim_GcEvents_##name
 
 _Atomic int64_t collections_pauses;
-static _Atomic int64_t heap_errors;
+static _Atomic int64_t heap_errors, first_pause_nanos, last_pause_nanos;
 
 static void JNICALL on_pause(jvmtiEnv *jvmti) {
-  (void)jvmti;
+  jlong now = 0;
+  (*jvmti)->GetTime(jvmti, &now);
+  atomic_compare_exchange_strong(&first_pause_nanos, &(int64_t){0}, now);
+  last_pause_nanos = now;
   collections_pauses++;
 }
 
@@ -61,6 +64,16 @@ NATIVE(jlong, pauses)(JNIEnv *jni, jclass caller) {
   (void)jni;
   (void)caller;
   return collections_pauses;
+}
+
+NATIVE(jlong, takeFirstPauseNanos)(JNIEnv *jni, jclass caller) {
+  (void)jni, (void)caller;
+  return atomic_exchange(&first_pause_nanos, 0);
+}
+
+NATIVE(jlong, lastPauseNanos)(JNIEnv *jni, jclass caller) {
+  (void)jni, (void)caller;
+  return last_pause_nanos;
 }
 
 NATIVE(jlong, heapErrors)(JNIEnv *jni, jclass caller) {

@@ -32,6 +32,12 @@ NATIVE(jobject, WeakHandles_resolve)(JNIEnv *jni, jclass caller, jlong handle) {
   return (*jni)->NewLocalRef(jni, (jweak)(intptr_t)handle);
 }
 
+/* HotSpot's handle is the address of the reference, with a tag in its low bits. */
+NATIVE(jlong, WeakHandles_place)(JNIEnv *jni, jclass caller, jlong handle) {
+  (void)jni, (void)caller;
+  return *(const volatile intptr_t *)((intptr_t)handle & ~(intptr_t)3);
+}
+
 NATIVE(void, WeakHandles_delete)(JNIEnv *jni, jclass caller, jlong handle) {
   (void)caller;
   (*jni)->DeleteWeakGlobalRef(jni, (jweak)(intptr_t)handle);

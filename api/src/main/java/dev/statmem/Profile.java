@@ -2,6 +2,7 @@ package dev.statmem;
 
 import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.Internal;
+import dev.statmem.internal.model.Peak;
 import dev.statmem.internal.model.Run;
 import dev.statmem.internal.model.SiteFilter;
 import dev.statmem.internal.model.Tally;
@@ -15,6 +16,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param resolutionBytes the interval to assume where this view has no sample
  * @param lost the lost samples of the unfiltered profile, by resource kind or {@link #HEAP}
  * @param history what the timeline and the verdict are made from
+ * @param peak what {@link #atPeak} stands on
  * @param view what has been left out
  */
 public record Profile(
@@ -36,6 +39,7 @@ public record Profile(
     Map<String, Tally> lost,
     Health health,
     TimelineData history,
+    Peak peak,
     List<Measurement> measurements,
     SiteFilter view,
     Operations operations) {
@@ -174,6 +178,7 @@ public record Profile(
         // Nothing tells how many of another region's entries lay in this one.
         health.with(health.notes(), health.ownPackages(), Map.of(region, regionEntries(region))),
         history,
+        peak,
         measurements.stream().filter(task -> task.name().equals(region)).toList(),
         view.then(new SiteFilter(List.of(region), false, rows.size())),
         operations);
@@ -207,6 +212,43 @@ public record Profile(
   public Profile since(Profile earlier) {
     Objects.requireNonNull(earlier, "earlier is null; pass an earlier snapshot");
     return operations.difference(earlier, this);
+  }
+
+  /**
+   * Returns this profile with the live figures of the heap's highest point. Only what a collection
+   * has shown to be live counts, so garbage makes no peak.
+   *
+   * <p>The moment is that of the whole heap, also for a view and for resources. A sum adds the
+   * peaks of its runs. A difference has no peak, nor has a run without a collection or a JSON file
+   * from before 0.3.0; nothing is live in the result then.
+   */
+  public Profile atPeak() {
+    return new Profile(
+        new Run(
+            run.id(),
+            run.startEpochMillis(),
+            run.fromNanos(),
+            run.timeNanos(),
+            /* derived= */ true),
+        rows.stream()
+            .filter(site -> !site.allocatedBeforeSampling())
+            .map(site -> site.withLive(peak.isKnown() ? site.peak() : Tally.ZERO, List.of()))
+            .toList(),
+        resolutionBytes,
+        lost,
+        health,
+        history,
+        new Peak(peak.sight(), peak.timeNanos(), /* shown= */ true),
+        measurements,
+        view,
+        operations);
+  }
+
+  /** Returns when {@link #atPeak} was. It is empty if there is no peak, and for a sum. */
+  public Optional<Instant> peakTime() {
+    return peak.isKnown() && peak.sight() != Peak.Sight.SUM
+        ? Optional.of(Instant.ofEpochMilli(run.startEpochMillis()).plusNanos(peak.timeNanos()))
+        : Optional.empty();
   }
 
   /** Returns live and allocated bytes over time. */
@@ -278,18 +320,28 @@ public record Profile(
   @Internal
   public Profile withSites(List<Site> other, SiteFilter otherView) {
     return new Profile(
-        run, other, resolutionBytes, lost, health, history, measurements, otherView, operations);
+        run,
+        other,
+        resolutionBytes,
+        lost,
+        health,
+        history,
+        peak,
+        measurements,
+        otherView,
+        operations);
   }
 
   @Internal
   public Profile withMeasurements(List<Measurement> other) {
-    return new Profile(run, rows, resolutionBytes, lost, health, history, other, view, operations);
+    return new Profile(
+        run, rows, resolutionBytes, lost, health, history, peak, other, view, operations);
   }
 
   @Internal
   public Profile withHealth(Health other) {
     return new Profile(
-        run, rows, resolutionBytes, lost, other, history, measurements, view, operations);
+        run, rows, resolutionBytes, lost, other, history, peak, measurements, view, operations);
   }
 
   @Internal
@@ -323,7 +375,8 @@ public record Profile(
 
   private List<Object> parts() {
     List<?> samples = rows.stream().map(site -> List.of(site.id(), site.liveSamples())).toList();
-    return List.of(run, rows, samples, resolutionBytes, lost, health, history, measurements, view);
+    return List.of(
+        run, rows, samples, resolutionBytes, lost, health, history, peak, measurements, view);
   }
 
   @Override

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
@@ -31,6 +32,9 @@ final class Convert implements Callable<Integer> {
       description = "Its ending names the format: " + Reports.ENDINGS)
   private Path out;
 
+  @Option(names = "--peak", description = "Write what was live at the heap's highest point.")
+  private boolean peak;
+
   @Override
   public Integer call() throws IOException {
     try {
@@ -42,7 +46,7 @@ final class Convert implements Callable<Integer> {
     if (Files.exists(out) && Files.isSameFile(in, out)) {
       throw new ParameterException(spec.commandLine(), "IN and OUT are the same file: " + out);
     }
-    Profiles.write(profile, out);
+    Profiles.write(peak ? Reports.atPeak(profile, in.toString()) : profile, out);
     return 0;
   }
 }

@@ -29,6 +29,7 @@ import picocli.CommandLine.TypeConversionException;
       "  statmem diff before.json after.json",
       "  statmem diff --fail-on-increase 10%% --region checkout main.json branch.json",
       "  statmem diff --html changes.html before.json after.json",
+      "  statmem diff --peak --fail-on-increase 10%% main.json branch.json",
       "  statmem diff --live monday.json tuesday.json"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
@@ -44,6 +45,9 @@ final class Diff implements Callable<Integer> {
 
   @Option(names = "--live", description = "Compare live bytes in place of allocated bytes.")
   private boolean live;
+
+  @Option(names = "--peak", description = "Compare what was live at each heap's highest point.")
+  private boolean peak;
 
   @Option(
       names = "--fail-on-increase",
@@ -69,6 +73,7 @@ final class Diff implements Callable<Integer> {
       throw new ParameterException(
           spec.commandLine(), "--total-only does nothing without --fail-on-increase.");
     }
+    live |= peak;
     Profile before = read(beforeFile);
     Profile after = read(afterFile);
     if (Reports.areReversed(before, after)) {
@@ -107,7 +112,7 @@ final class Diff implements Callable<Integer> {
     if (live && !profile.health().liveTracking()) {
       throw new IOException(file + " has no live figures: it was taken with live tracking off.");
     }
-    return profile;
+    return peak ? Reports.atPeak(profile, file.toString()) : profile;
   }
 
   /** Reads {@code 10%} as 0.1. A bare number could mean either. */

@@ -14,6 +14,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -41,11 +42,24 @@ final class Report implements Callable<Integer> {
           "Exit with 3 if the verdict is GROWING, and otherwise with 1 if it is INCONCLUSIVE or a log is truncated.")
   private boolean failOnGrowth;
 
+  @Option(names = "--peak", description = "Show what was live at the heap's highest point.")
+  private boolean peak;
+
+  @Option(
+      names = "--lifetimes",
+      description = "Show how long objects live, first those that are promoted and then die.")
+  private boolean lifetimes;
+
   @Parameters(arity = "1..*", paramLabel = "FILE", description = "A JSON profile or an event log.")
   private List<Path> files;
 
   @Override
   public Integer call() throws IOException {
+    if (lifetimes && (peak || view.hasKind())) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "--lifetimes is about the heap's whole run, so it takes no --peak or --kind.");
+    }
     List<Profile> profiles = new ArrayList<>();
     for (Path file : files) {
       profiles.add(Profiles.read(file));
@@ -63,14 +77,18 @@ final class Report implements Callable<Integer> {
     }
     Profile sum = Profile.merge(profiles);
     view.checkNames(List.of(sum));
-    Verdict verdict = view.reports(spec.commandLine().getOut()).report(view.of(sum));
-    if (!failOnGrowth) {
-      return 0;
+    Reports reports = view.reports(spec.commandLine().getOut());
+    if (lifetimes) {
+      reports.lifetimes(view.of(sum));
+    } else {
+      reports.report(
+          view.of(
+              peak
+                  ? Reports.atPeak(sum, files.size() == 1 ? files.get(0).toString() : "A file")
+                  : sum));
     }
     // A sum of several runs has no timeline, so each run is judged by itself.
-    List<Verdict> verdicts =
-        runs.size() == 1 ? List.of(verdict) : runs.stream().map(view::verdictOf).toList();
-    return gate(runs, verdicts);
+    return failOnGrowth ? gate(runs, runs.stream().map(view::verdictOf).toList()) : 0;
   }
 
   /** Growth that a part of a run shows is growth all the same, so it comes before any gap. */

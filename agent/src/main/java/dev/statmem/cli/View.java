@@ -55,6 +55,10 @@ final class View {
     return new Reports(top, ownPackages, kind, markdown, out);
   }
 
+  boolean hasKind() {
+    return kind != null;
+  }
+
   Profile of(Profile profile) {
     return region == null ? profile : profile.inRegion(region);
   }

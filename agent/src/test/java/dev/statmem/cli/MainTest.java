@@ -77,6 +77,32 @@ class MainTest {
   }
 
   @Test
+  void thePeakIsReportedConvertedAndGated() throws IOException {
+    for (int count : new int[] {40, 41, 60}) {
+      SimulatedRun job = new SimulatedRun(count, 0).allocate(site("browse", 1), 900, 1 << 20);
+      job.keep(site("sort", 2, "job"), count, 1 << 20).mark().freeAll();
+      Profiles.write(
+          job.keep(site("print", 3), 1, 1 << 20).mark().snapshot(),
+          folder.resolve(count + ".json"));
+    }
+    run(0, "report ~40.json").shows("The heap's peak was 40.0 MiB exact", "Top sites at the peak");
+    run(0, "report --peak ~40.json")
+        .shows("PEAK: 40.0 MiB exact", "Cart.sort", "job")
+        .lacks("print");
+    run(0, "report --peak ~40.json ~60.json").shows("PEAK: 100 MiB", "sum of the runs' peaks");
+    run(0, "diff --peak --fail-on-increase 10% ~40.json ~41.json")
+        .shows("Peak heap bytes", "PASSED");
+    run(3, "diff --peak --fail-on-increase 10% ~40.json ~60.json").shows("+50.0%");
+    run(0, "convert --peak ~40.json ~peak.collapsed");
+    assertEquals(
+        "com.shop.Cart.sort;org.lib.Buffers.grow;byte[] 41943040\n",
+        Files.readString(folder.resolve("peak.collapsed")));
+    assertTrue(run(1, "report --peak ~a.json").err().contains("a.json has no peak"));
+    assertTrue(run(1, "report --lifetimes ~a.json").err().contains("has no lifetimes"));
+    run(2, "report --lifetimes --peak ~40.json");
+  }
+
+  @Test
   void reportNarrowsAndNames() {
     run(0, "report ~a.json")
         .shows("guessed to be com.shop", "Cart.browse", "checkout", "direct")

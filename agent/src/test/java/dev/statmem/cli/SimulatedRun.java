@@ -67,6 +67,10 @@ final class SimulatedRun {
     return 1 + Math.floor(Math.log1p(-random.nextDouble()) / Math.log1p(-chance));
   }
 
+  void freeAll() {
+    ledger.entries().forEach(ledger::death);
+  }
+
   SimulatedRun mark() {
     ledger.entries().stream().filter(entry -> !entry.survived()).forEach(ledger::survival);
     ledger.collected(++timeNanos, 1, true, "step", HeapUse.UNKNOWN, Resident.NONE);

@@ -16,6 +16,9 @@ public final class Entry {
   /** See {@link LedgerState.SavedSample#firstPoint()}. */
   long firstPoint = LedgerState.SavedSample.NO_POINT;
 
+  /** Null for a resource, and in a log that has no dates. */
+  @Nullable Age age;
+
   // A ledger's entries are linked in the order of their ids.
   @Nullable Entry previous;
   @Nullable Entry next;

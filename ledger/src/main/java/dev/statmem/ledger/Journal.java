@@ -22,6 +22,10 @@ public interface Journal {
 
   default void evicted(List<Ledger.Fold> folds) {}
 
+  default void dates(Dates dates) {}
+
+  default void old(long sampleId, boolean promoted) {}
+
   default void survival(long sampleId) {}
 
   default void death(long sampleId) {}

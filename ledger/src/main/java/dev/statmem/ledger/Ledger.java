@@ -47,7 +47,10 @@ public final class Ledger {
   private final Balance heapFollowed = new Balance();
   private final Balance heapSurvivors = new Balance();
   private final TimelineRecorder timeline = new TimelineRecorder();
+  private final PeakRecorder peak = new PeakRecorder();
   private Journal journal = Journal.NONE;
+  private @Nullable Dates dates;
+  private @Nullable Dates toldDates;
   private @Nullable Entry oldest;
   private @Nullable Entry newest;
   private long nextSiteId;
@@ -74,6 +77,31 @@ public final class Ledger {
   /** Tells a journal of every change from now on. */
   public void setJournal(Journal journal) {
     this.journal = journal;
+    toldDates = null;
+  }
+
+  /** Dates the events that follow. A ledger that is given no dates keeps no lifetimes. */
+  public void setDates(Dates dates) {
+    this.dates = dates;
+  }
+
+  /** Returns the dates for an event. The journal hears only of those that are used. */
+  @SuppressWarnings("ReferenceEquality")
+  private @Nullable Dates useDates() {
+    if (dates != null && dates != toldDates) {
+      toldDates = dates;
+      journal.dates(dates);
+    }
+    return dates;
+  }
+
+  public long collections() {
+    return collections;
+  }
+
+  /** Returns the most heap that a collection has shown to be live. */
+  public double peakBytes() {
+    return peak.bytes();
   }
 
   /** Adds a site. Ids count up from 0, and none is used twice. */
@@ -127,6 +155,9 @@ public final class Ledger {
       rows.remove(rows.size() - 1);
     }
     journal.evicted(folds);
+    for (Fold fold : folds) {
+      fold.into.inherit(fold.site.peak, fold.site.lifetimes());
+    }
   }
 
   /** Counts a sample that is not followed. */
@@ -141,6 +172,8 @@ public final class Ledger {
    */
   public Entry birth(SiteRow site, long sizeBytes, double chance, long intervalBytes) {
     Entry entry = new Entry(followed, site, sizeBytes, chance, intervalBytes);
+    Dates now = site.isHeap() ? useDates() : null;
+    entry.age = now == null ? null : new Age(now.bornAfter(), now.bornBy(), null, false);
     allocate(site, sizeBytes, chance, intervalBytes);
     followed++;
     link(entry);
@@ -173,8 +206,25 @@ public final class Ledger {
     journal.survival(entry.id());
   }
 
+  /**
+   * The sample is in the old generation, so young collections no longer tell whether it lives.
+   *
+   * @param promoted whether its death is to count as one in the old generation
+   */
+  public void old(Entry entry, boolean promoted) {
+    Dates now = useDates();
+    if (entry.age != null && now != null) {
+      entry.age = entry.age.old(now, promoted);
+      journal.old(entry.id(), promoted);
+    }
+  }
+
   public void death(Entry entry) {
     timeline.end(entry);
+    Dates now = entry.age == null ? null : useDates();
+    if (entry.age != null && now != null) {
+      entry.site().lifetimeAccount().file(entry, entry.age, now, /* dead= */ true);
+    }
     if (!entry.survived) {
       entry.addTo(entry.site().account.shortLived);
       if (entry.site().isHeap()) {
@@ -222,6 +272,12 @@ public final class Ledger {
       HeapUse use,
       Resident resident) {
     rebaseIfDue();
+    if (count > 0 || showsLiveness) {
+      useDates();
+    }
+    if (showsLiveness) {
+      peak.consider(timeNanos, oldest, rows);
+    }
     timeline.addPoint(
         timeNanos,
         showsLiveness,
@@ -383,10 +439,16 @@ public final class Ledger {
           .computeIfAbsent(entry.site(), unused -> new ArrayList<>())
           .add(standIns.sample(entry));
     }
+    Map<SiteRow, LifetimeAccount> stillLive = lifetimesOfFollowed();
     List<Site> sites = new ArrayList<>(rows.size());
     Map<String, Tally> lost = new HashMap<>();
     for (SiteRow row : rows) {
-      Site site = siteData(row, List.copyOf(liveBySite.getOrDefault(row, List.of())), health);
+      Site site =
+          siteData(
+              row,
+              List.copyOf(liveBySite.getOrDefault(row, List.of())),
+              stillLive.get(row),
+              health);
       if (site.usage().hasSamples()) {
         sites.add(site);
       }
@@ -402,21 +464,37 @@ public final class Ledger {
         Map.copyOf(lost),
         complete(health),
         timeline.build(entries()),
+        peak.peak(),
         List.copyOf(measurements),
         SiteFilter.NONE,
         Arithmetic.INSTANCE);
+  }
+
+  private Map<SiteRow, LifetimeAccount> lifetimesOfFollowed() {
+    Map<SiteRow, LifetimeAccount> accounts = new HashMap<>();
+    for (Entry entry = oldest; entry != null; entry = entry.next) {
+      if (entry.age != null && dates != null) {
+        accounts
+            .computeIfAbsent(entry.site(), unused -> new LifetimeAccount())
+            .file(entry, entry.age, dates, /* dead= */ false);
+      }
+    }
+    return accounts;
   }
 
   /** Returns what {@link #restore} needs. */
   public LedgerState state() {
     List<SavedSite> sites = new ArrayList<>();
     for (SiteRow row : rows) {
-      sites.add(new SavedSite(row.id(), row.key(), row.account.usage(Tally.ZERO)));
+      sites.add(
+          new SavedSite(
+              row.id(), row.key(), row.account.usage(Tally.ZERO), row.peak, row.lifetimes()));
     }
     List<SavedSample> saved = new ArrayList<>();
     for (Entry entry : entries()) {
       saved.add(
-          new SavedSample(entry.site().id(), entry.sample(), entry.survived, entry.firstPoint));
+          new SavedSample(
+              entry.site().id(), entry.sample(), entry.survived, entry.firstPoint, entry.age));
     }
     LedgerState.Totals totals =
         new LedgerState.Totals(
@@ -429,7 +507,14 @@ public final class Ledger {
             heapSurvivors.removed.build(),
             nextSiteId);
     return new LedgerState(
-        totals, sites, saved, timeline.build(List.of()), List.copyOf(measurements));
+        totals,
+        sites,
+        saved,
+        timeline.build(List.of()),
+        List.copyOf(measurements),
+        peak.peak(),
+        peak.bytes(),
+        dates);
   }
 
   /** Takes on another ledger's state. This one must be empty. */
@@ -446,6 +531,7 @@ public final class Ledger {
       SiteRow row = new SiteRow(saved.id(), saved.key());
       rows.add(row);
       row.account.add(saved.usage());
+      row.inherit(saved.peak(), saved.lifetimes());
       if (row.isHeap()) {
         heap.addFates(saved.usage());
       }
@@ -457,9 +543,12 @@ public final class Ledger {
           new Entry(sample.id(), site, sample.sizeBytes(), sample.chance(), sample.intervalBytes());
       entry.survived = saved.survived();
       entry.firstPoint = saved.firstPoint();
+      entry.age = saved.age();
       link(entry);
     }
     timeline.restore(state.timeline());
+    peak.restore(state.peak(), state.peakBytes());
+    dates = state.dates();
     measurements.addAll(state.measurements());
   }
 
@@ -468,7 +557,8 @@ public final class Ledger {
     return new String(text.toCharArray());
   }
 
-  private static Site siteData(SiteRow row, List<LiveSample> samples, Health health) {
+  private static Site siteData(
+      SiteRow row, List<LiveSample> samples, @Nullable LifetimeAccount stillLive, Health health) {
     TallyBuilder sum = new TallyBuilder();
     for (LiveSample sample : samples) {
       sample.addTo(sum);
@@ -479,7 +569,9 @@ public final class Ledger {
         row.key(),
         health.survivalKnown() ? usage : usage.withoutFates(),
         samples,
-        List.of());
+        List.of(),
+        row.peak,
+        stillLive == null ? row.lifetimes() : row.lifetimes().plus(stillLive.build()));
   }
 
   private void allocate(SiteRow site, long sizeBytes, double chance, long intervalBytes) {

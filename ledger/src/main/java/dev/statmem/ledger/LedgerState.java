@@ -2,11 +2,14 @@ package dev.statmem.ledger;
 
 import dev.statmem.Measurement;
 import dev.statmem.Usage;
+import dev.statmem.internal.model.Lifetimes;
 import dev.statmem.internal.model.LiveSample;
+import dev.statmem.internal.model.Peak;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TimelineData;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a {@link Ledger} needs to go on as if it had seen every event so far.
@@ -20,7 +23,10 @@ public record LedgerState(
     List<SavedSite> sites,
     List<SavedSample> samples,
     TimelineData timeline,
-    List<Measurement> measurements) {
+    List<Measurement> measurements,
+    Peak peak,
+    double peakBytes,
+    @Nullable Dates dates) {
 
   /** Returns the state with at most this many timeline points, and as many measurements. */
   public LedgerState withHistory(int count) {
@@ -29,7 +35,10 @@ public record LedgerState(
         sites,
         samples,
         TimelineRecorder.shorten(timeline, count),
-        measurements.subList(Math.max(0, measurements.size() - count), measurements.size()));
+        measurements.subList(Math.max(0, measurements.size() - count), measurements.size()),
+        peak,
+        peakBytes,
+        dates);
   }
 
   /**
@@ -49,8 +58,8 @@ public record LedgerState(
       Tally survivorsRemoved,
       long sitesAdded) {}
 
-  /** A site. Its usage has no live part. */
-  public record SavedSite(long id, SiteKey key, Usage usage) {}
+  /** A site. Its usage and its lifetimes have no live part. */
+  public record SavedSite(long id, SiteKey key, Usage usage, Tally peak, Lifetimes lifetimes) {}
 
   /**
    * A followed sample.
@@ -58,7 +67,8 @@ public record LedgerState(
    * @param firstPoint the number of the first timeline point at which it is live, or {@link
    *     #NO_POINT}
    */
-  public record SavedSample(long siteId, LiveSample sample, boolean survived, long firstPoint) {
+  public record SavedSample(
+      long siteId, LiveSample sample, boolean survived, long firstPoint, @Nullable Age age) {
     public static final long NO_POINT = -1;
   }
 }

@@ -1,6 +1,9 @@
 package dev.statmem.ledger;
 
+import dev.statmem.internal.model.Lifetimes;
 import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.model.Tally;
+import org.jspecify.annotations.Nullable;
 
 /** A site in a ledger. Any thread may read its id and key; the rest belongs to the ledger's. */
 public final class SiteRow {
@@ -29,6 +32,11 @@ public final class SiteRow {
   long lastSample;
 
   boolean evicted;
+
+  Tally peak = Tally.ZERO;
+
+  /** Those of its dead samples. Many sites never have one. */
+  private @Nullable LifetimeAccount lifetimes;
 
   SiteRow(long id, SiteKey key) {
     this.id = id;
@@ -62,6 +70,25 @@ public final class SiteRow {
     overflow.survivors.add(survivors);
     home.row = overflow;
     evicted = true;
+  }
+
+  LifetimeAccount lifetimeAccount() {
+    if (lifetimes == null) {
+      lifetimes = new LifetimeAccount();
+    }
+    return lifetimes;
+  }
+
+  Lifetimes lifetimes() {
+    return lifetimes == null ? Lifetimes.NONE : lifetimes.build();
+  }
+
+  /** Takes on the peak and the lifetimes of an evicted site, or saved ones. */
+  void inherit(Tally otherPeak, Lifetimes otherLifetimes) {
+    peak = peak.plus(otherPeak);
+    if (otherLifetimes.samples() > 0) {
+      lifetimeAccount().add(otherLifetimes);
+    }
   }
 
   void hold(Entry entry) {

@@ -9,7 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * fold into overflow rows: first those with no followed samples, then those that were sampled
  * longest ago. A followed sample may be garbage that no collection has met, so having one does not
  * keep a site. Having many bytes does: half of the table is kept for the sites that hold the most
- * survivors, and a quarter for those that hold the most of all followed bytes. The last quarter is
- * where a new site has time to show which it is.
+ * survivors, a quarter for those that hold the most of all followed bytes, and a sixteenth for
+ * those that made the peak. The rest is where a new site has time to show which it is.
  */
 public final class SiteTable {
   private static final int MAX_OVERFLOW_ROWS = 4096;
@@ -103,8 +103,9 @@ public final class SiteTable {
   private List<SiteRow> leastNeeded() {
     List<SiteRow> rows = new ArrayList<>(sites.values());
     rows.sort(IDLE_THEN_STALE_FIRST);
-    spareHeaviest(rows, sites.size() / 2, row -> row.survivors);
-    spareHeaviest(rows, sites.size() / 4, row -> row.followed);
+    spareHeaviest(rows, sites.size() / 2, row -> row.survivors.bytes());
+    spareHeaviest(rows, sites.size() / 4, row -> row.followed.bytes());
+    spareHeaviest(rows, sites.size() / 16, row -> row.peak.bytes());
     int count = Math.min(MAX_EVICTED_AT_ONCE, Math.max(1, sites.size() / EVICTED_FRACTION));
     return rows.subList(0, count);
   }
@@ -113,17 +114,17 @@ public final class SiteTable {
    * Takes up to so many rows out of the list, the later of equal ones first. Each is weighed by its
    * share of its kind, so that bytes of heap never compete with file handles.
    */
-  private void spareHeaviest(List<SiteRow> rows, int count, Function<SiteRow, Holding> holding) {
+  private void spareHeaviest(List<SiteRow> rows, int count, ToDoubleFunction<SiteRow> bytes) {
     Map<@Nullable String, Double> kindBytes = new HashMap<>();
     for (SiteRow row : sites.values()) {
-      kindBytes.merge(row.key().resourceKind(), holding.apply(row).bytes(), Double::sum);
+      kindBytes.merge(row.key().resourceKind(), bytes.applyAsDouble(row), Double::sum);
     }
     List<SiteRow> holders = new ArrayList<>(rows);
-    holders.removeIf(row -> holding.apply(row).isEmpty());
+    holders.removeIf(row -> bytes.applyAsDouble(row) == 0);
     holders.sort(
         Comparator.comparingDouble(
             row ->
-                holding.apply(row).bytes()
+                bytes.applyAsDouble(row)
                     / Objects.requireNonNull(kindBytes.get(row.key().resourceKind()))));
     rows.removeAll(
         new HashSet<>(holders.subList(Math.max(0, holders.size() - count), holders.size())));

@@ -8,6 +8,8 @@ import dev.statmem.Profile;
 import dev.statmem.Timeline;
 import dev.statmem.Usage;
 import dev.statmem.Verdict;
+import dev.statmem.internal.model.Lifetimes;
+import dev.statmem.internal.model.Peak;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TimelineData;
@@ -36,10 +38,15 @@ class YearTest {
     program.ledger.restore(
         new LedgerState(
             new LedgerState.Totals(past, past, 0, past, Tally.ZERO, heavy, heavy, past),
-            List.of(new LedgerState.SavedSite(0, SiteKey.lost(null), Usage.ZERO)),
+            List.of(
+                new LedgerState.SavedSite(
+                    0, SiteKey.lost(null), Usage.ZERO, Tally.ZERO, Lifetimes.NONE)),
             List.of(),
             TimelineData.EMPTY,
-            List.of()));
+            List.of(),
+            Peak.NONE,
+            0,
+            null));
     Deque<Entry> sessions = new ArrayDeque<>();
     Profile yesterday = program.snapshot();
     for (int hour = 1; hour <= HOURS; hour++) {

@@ -9,6 +9,7 @@ import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.ledger.log.EventLog;
 import dev.statmem.sampler.aggregate.Admission;
 import dev.statmem.sampler.aggregate.Aggregator;
+import dev.statmem.sampler.aggregate.Aging;
 import dev.statmem.sampler.aggregate.Coverage;
 import dev.statmem.sampler.aggregate.ErrorWatch;
 import dev.statmem.sampler.aggregate.HealthMonitor;
@@ -284,6 +285,7 @@ final class Assembly {
           new Admission(sites, siteCache, stacks, live, listeners, recorder, counters, clock),
           live,
           new Horizons(collections, epochs),
+          new Aging(ledger, epochs, clock),
           room,
           new Ticks(resident),
           monitor,

@@ -8,6 +8,7 @@ import dev.statmem.Subscription;
 import dev.statmem.Task;
 import dev.statmem.Usage;
 import dev.statmem.internal.spi.Metrics;
+import dev.statmem.internal.spi.Pacer;
 import dev.statmem.internal.spi.SamplerServices;
 import dev.statmem.internal.spi.SnapshotRequest;
 import dev.statmem.internal.spi.SnapshotRequest.Collect;
@@ -183,6 +184,13 @@ final class RunningSampler implements SamplerServices {
   public Metrics metrics(boolean judges) {
     try (Muted unused = cells.mute()) {
       return scraping.next(judges);
+    }
+  }
+
+  @Override
+  public boolean setPacing(Pacer pacer, boolean on) {
+    try (Muted unused = cells.mute()) {
+      return subscriptions.setPacing(pacer, on);
     }
   }
 

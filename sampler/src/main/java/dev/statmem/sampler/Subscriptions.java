@@ -2,6 +2,7 @@ package dev.statmem.sampler;
 
 import dev.statmem.SampleListener;
 import dev.statmem.Subscription;
+import dev.statmem.internal.spi.Pacer;
 import dev.statmem.sampler.aggregate.Aggregator;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.host.listen.Listeners;
@@ -37,6 +38,10 @@ final class Subscriptions {
               + " listeners. Start one, or close a subscription.");
     }
     return handle;
+  }
+
+  boolean setPacing(Pacer pacer, boolean on) {
+    return aggregator.call(tables -> tables.admission().setPacing(pacer, on)) != null;
   }
 
   private final class Handle implements Subscription {

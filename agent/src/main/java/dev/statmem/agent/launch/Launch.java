@@ -8,7 +8,6 @@ import dev.statmem.agent.launch.OutFile.Occasion;
 import dev.statmem.agent.weave.Hooks;
 import dev.statmem.agent.weave.StatmemAgent;
 import dev.statmem.export.http.Endpoint;
-import dev.statmem.internal.model.OutOfMemory;
 import dev.statmem.internal.spi.Backends;
 import dev.statmem.internal.spi.SamplerServices;
 import dev.statmem.internal.spi.SnapshotRequest;
@@ -168,15 +167,11 @@ public final class Launch {
       leakTold = true;
       Warnings.print("Memory is GROWING. " + files.get(0) + " says where, and is kept up to date.");
     }
-    OutOfMemory error = profile.health().outOfMemory();
-    if (error != null && !error.ofHeap() && !errorTold && !files.isEmpty()) {
+    String error = AgentSupport.errorOutsideHeap(profile);
+    if (error != null && !errorTold && !files.isEmpty()) {
       errorTold = true;
       Warnings.print(
-          "There was an OutOfMemoryError ("
-              + error.message()
-              + "). "
-              + files.get(0)
-              + " says where.");
+          "There was an OutOfMemoryError (" + error + "). " + files.get(0) + " says where.");
     }
     return !files.isEmpty();
   }

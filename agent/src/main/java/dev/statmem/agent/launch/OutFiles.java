@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -35,10 +37,12 @@ final class OutFiles {
     Write(OutFile out, Profile profile, Occasion occasion, Instant now) {
       this.out = out;
       Thread waiter = Thread.currentThread();
+      // This object lasts until the next write, and a profile may take megabytes.
+      AtomicReference<@Nullable Profile> pending = new AtomicReference<>(profile);
       work =
           () -> {
             try {
-              save(profile, occasion, out.template.at(now));
+              save(Objects.requireNonNull(pending.getAndSet(null)), occasion, out.template.at(now));
             } catch (OutOfMemoryError full) {
               // There was no room even for the note.
             } finally {

@@ -46,6 +46,9 @@ public interface SamplerServices extends Sampler {
    */
   Metrics metrics(boolean judges);
 
+  /** Adds or removes a pacer, and returns false if the sampler doesn't answer. */
+  boolean setPacing(Pacer pacer, boolean on);
+
   /** Notes that the JVM has begun to exit. A leak that stops for that has not levelled off. */
   void noteExit();
 }

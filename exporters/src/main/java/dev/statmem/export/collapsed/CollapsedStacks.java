@@ -8,6 +8,7 @@ import dev.statmem.export.common.CarriedRounding;
 import dev.statmem.export.common.FrameNumbers;
 import dev.statmem.export.common.Index;
 import dev.statmem.export.common.Names;
+import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.SiteKey;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -18,7 +19,10 @@ import java.nio.IntBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Writes one line for each distinct path: {@code root;caller;type allocatedBytes}. */
+/**
+ * Writes one line for each distinct path: {@code root;caller;type allocatedBytes}. A peak has its
+ * live bytes.
+ */
 public final class CollapsedStacks {
   private final Index<String> names = new Index<>();
   private final FrameNumbers frameNames = new FrameNumbers(frame -> name(Names.function(frame)));
@@ -35,7 +39,8 @@ public final class CollapsedStacks {
     // Paths are numbers until they are written: as text, a large profile's would fill the heap.
     Map<IntBuffer, Double> bytesByPath = new LinkedHashMap<>();
     for (Site site : profile.sitesOf(null)) {
-      bytesByPath.merge(path(site.key()), site.usage().allocated().bytes(), Double::sum);
+      Amount amount = profile.peak().shown() ? site.usage().live() : site.usage().allocated();
+      bytesByPath.merge(path(site.key()), amount.bytes(), Double::sum);
     }
     CarriedRounding rounding = new CarriedRounding();
     for (Map.Entry<IntBuffer, Double> line : bytesByPath.entrySet()) {

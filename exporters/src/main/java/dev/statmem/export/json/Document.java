@@ -40,6 +40,7 @@ final class Document {
           "resolutionBytes",
           "lost",
           "measurements",
+          "peak",
           "history" ->
           small.put(key, Node.read(json, key));
       default -> json.skipChildren();
@@ -58,6 +59,7 @@ final class Document {
         readLost(get("lost")),
         HealthJson.read(get("health")),
         TimelineJson.readHistory(get("history")),
+        AgeJson.readPeak(get("peak")),
         get("measurements").listOrEmpty(Document::readMeasurement),
         readFilter(get("filter")),
         Arithmetic.INSTANCE);

@@ -61,6 +61,8 @@ public final class JsonWriter {
           out.flag("guessed", own.isGuessed());
         });
     out.object("totals", this::writeTotals);
+    AgeJson.writePeak(out, profile);
+    AgeJson.writeRankings(out, profile, own);
     out.object(
         "health", () -> HealthJson.write(out, profile.health(), profile.health().coverage()));
     out.number("resolutionBytes", profile.resolutionBytes());

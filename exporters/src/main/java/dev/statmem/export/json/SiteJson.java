@@ -26,7 +26,13 @@ final class SiteJson {
   record Pending(int stackIndex, Site site) {
     Site with(List<Frame> stack) {
       return new Site(
-          site.id(), site.key().withStack(stack), site.usage(), site.liveSamples(), site.holders());
+          site.id(),
+          site.key().withStack(stack),
+          site.usage(),
+          site.liveSamples(),
+          site.holders(),
+          site.peak(),
+          site.lifetimes());
     }
   }
 
@@ -94,6 +100,8 @@ final class SiteJson {
     out.string("remark", Remarks.of(profile, site));
     UsageJson.writeEstimates(site.usage(), out::briefEstimate);
     UsageJson.writeSums(out, site.usage());
+    UsageJson.writeTally(out, "peak", site.peak());
+    AgeJson.writeLifetimes(out, site.lifetimes());
     if (!site.liveSamples().isEmpty()) {
       out.array("liveSamples", site.liveSamples(), sample -> writeLiveSample(out, sample));
     }
@@ -121,7 +129,9 @@ final class SiteJson {
             key,
             UsageJson.readSums(site),
             readLiveSamples(site.get("liveSamples")),
-            site.get("holders").listOrEmpty(SiteJson::readHolder)));
+            site.get("holders").listOrEmpty(SiteJson::readHolder),
+            UsageJson.readTally(site.get("peak")),
+            AgeJson.readLifetimes(site.get("lifetimes"))));
   }
 
   private static void writeLiveSample(Output out, LiveSample sample) throws IOException {

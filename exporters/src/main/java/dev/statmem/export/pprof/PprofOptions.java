@@ -11,10 +11,15 @@ import dev.statmem.Profile;
  *     one by one, so that none ever shrinks. Otherwise they are rounded to add up to the total.
  */
 public record PprofOptions(SampleType defaultType, long durationNanos, boolean scraped) {
-  /** Returns the options of a file: it opens on allocated bytes, and a difference has a length. */
+  /**
+   * Returns the options of a file: it opens on allocated bytes or on the peak's, and a difference
+   * has a length.
+   */
   public static PprofOptions forFile(Profile profile) {
     boolean delta = profile.run().fromNanos() > 0;
     return new PprofOptions(
-        SampleType.ALLOC_SPACE, delta ? profile.duration().toNanos() : 0, false);
+        profile.peak().shown() ? SampleType.INUSE_SPACE : SampleType.ALLOC_SPACE,
+        delta ? profile.duration().toNanos() : 0,
+        false);
   }
 }

@@ -5,6 +5,7 @@ import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.export.common.Names;
+import dev.statmem.export.common.PeakSight;
 import dev.statmem.export.text.SiteNames;
 import dev.statmem.export.text.TextOptions;
 import dev.statmem.internal.model.Amount;
@@ -88,7 +89,10 @@ public final class Comparison {
       caveats.add(
           "The engines differ, and the bytecode engine also counts objects that the JIT removes.");
     }
-    if (live && !(then.liveBackedByCollection() && now.liveBackedByCollection())) {
+    if (after.peak().shown()) {
+      caveats.add("The first peak: " + PeakSight.describe(before));
+      caveats.add("The second peak: " + PeakSight.describe(after));
+    } else if (live && !(then.liveBackedByCollection() && now.liveBackedByCollection())) {
       caveats.add("No full collection stands behind a profile, so its live bytes include garbage.");
     }
     if (gapIn(before) != null) {

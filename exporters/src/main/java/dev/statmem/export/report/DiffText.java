@@ -49,7 +49,11 @@ public final class DiffText {
               comparison.sites.size()));
     }
     String what = options.kind() == null ? "heap bytes" : "bytes of " + options.kind();
-    table((comparison.live ? "Live " : "Allocated ") + what, List.of(comparison.total), comparison);
+    table(
+        (comparison.after.peak().shown() ? "Peak " : comparison.live ? "Live " : "Allocated ")
+            + what,
+        List.of(comparison.total),
+        comparison);
     table("By function", comparison.functions, comparison);
     table("By site", comparison.sites, comparison);
     for (String caveat : Comparison.caveats(comparison.before, comparison.after, comparison.live)) {

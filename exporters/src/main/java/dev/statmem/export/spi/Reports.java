@@ -4,11 +4,13 @@ import dev.statmem.Profile;
 import dev.statmem.Verdict;
 import dev.statmem.export.common.AtomicFile;
 import dev.statmem.export.common.Names;
+import dev.statmem.export.common.PeakSight;
 import dev.statmem.export.report.Change;
 import dev.statmem.export.report.Comparison;
 import dev.statmem.export.report.DiffPage;
 import dev.statmem.export.report.DiffText;
 import dev.statmem.export.report.TailText;
+import dev.statmem.export.text.LifetimeReport;
 import dev.statmem.export.text.Sheet;
 import dev.statmem.export.text.TextOptions;
 import dev.statmem.export.text.TextReport;
@@ -67,6 +69,27 @@ public final class Reports {
   /** Prints the text report, and returns the verdict that heads it. */
   public Verdict report(Profile profile) throws IOException {
     return TextReport.write(profile, options, sheet);
+  }
+
+  /**
+   * Prints how long each line's objects live.
+   *
+   * @throws IOException if the profile has no lifetimes
+   */
+  public void lifetimes(Profile profile) throws IOException {
+    LifetimeReport.write(profile, options, sheet);
+  }
+
+  /**
+   * Returns a profile at its peak.
+   *
+   * @throws IOException if it has none
+   */
+  public static Profile atPeak(Profile profile, String name) throws IOException {
+    if (!profile.peak().isKnown()) {
+      throw new IOException(name + " has no peak. " + PeakSight.describe(profile));
+    }
+    return profile.atPeak();
   }
 
   /**

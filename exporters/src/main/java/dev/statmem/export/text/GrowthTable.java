@@ -59,7 +59,7 @@ final class GrowthTable {
     if (suspects.isEmpty()) {
       return;
     }
-    Table table = new Table("Sites whose promoted bytes rise (they may be garbage)", "rl");
+    Table table = new Table("Sites whose surviving bytes rise (they may be garbage)", "rl");
     for (Finding suspect : suspects.subList(0, Math.min(top, suspects.size()))) {
       table.row("+" + Units.bytes(suspect.risenBytes()), names.name(suspect.sites().get(0).key()));
     }

@@ -42,7 +42,11 @@ public final class TextReport {
   /** Writes the report, with a line feed after each line, and returns its verdict. */
   public static Verdict write(Profile profile, TextOptions options, Sheet out) throws IOException {
     TextReport report = new TextReport(profile, options, out);
-    report.writeReport(options.kind());
+    if (profile.peak().shown()) {
+      PeakReport.write(profile, options, out);
+    } else {
+      report.writeReport(options.kind());
+    }
     return report.verdict;
   }
 
@@ -61,6 +65,9 @@ public final class TextReport {
     usage.writeTotals(out);
     usage.writeSites(names, top, out);
     usage.writeTypes(top, out);
+    if (kind == null) {
+      PeakReport.writeBrief(profile, names, top, out);
+    }
     HolderTable.write(profile, kind, names, top, out);
     writeRegions(kind);
     if (kind == null) {

@@ -94,10 +94,19 @@ final class UsageTables {
   }
 
   void writeSites(SiteNames names, int top, Sheet out) throws IOException {
+    writeSites(sides(), names, top, out);
+  }
+
+  void writeLiveSites(SiteNames names, int top, Sheet out) throws IOException {
+    writeSites(List.of(Side.LIVE), names, top, out);
+  }
+
+  private void writeSites(List<Side> sides, SiteNames names, int top, Sheet out)
+      throws IOException {
     // A pool's chunks get rows of their own, since the line that took them is not to blame.
     List<SiteGroup> sites =
         SiteGroup.of(profile, kind, site -> names.name(site) + Remarks.aside(profile, site));
-    for (Side side : sides()) {
+    for (Side side : sides) {
       writeTop("site", sites, side, top, group -> group.name() + mainType(group, side), out);
     }
   }
@@ -107,6 +116,10 @@ final class UsageTables {
     for (Side side : sides()) {
       writeTop("type", types, side, top, SiteGroup::name, out);
     }
+  }
+
+  void writeLiveTypes(int top, Sheet out) throws IOException {
+    writeTop("type", SiteGroup.of(profile, kind, Site::type), Side.LIVE, top, SiteGroup::name, out);
   }
 
   private List<Side> sides() {
@@ -132,9 +145,7 @@ final class UsageTables {
                 + noun
                 + "s "
                 + (kind == null ? "" : "of " + kind + " ")
-                + "by "
-                + measure
-                + " bytes",
+                + (profile.peak().shown() ? "at the peak" : "by " + measure + " bytes"),
             "rlrrrl");
     table.head("bytes", "", "share", kind == null ? "objects" : "count", "survived", noun);
     // In a difference the rows have both signs, and a share of their net sum would mean nothing.

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.Function;
 
 /** Holds an outcome to its budgets. A test passes only if it is known to be within them. */
@@ -19,10 +20,11 @@ final class Budgets {
   private static final int MAX_SITES = 5;
   private static final int MAX_FRAMES = 10;
 
-  /** One of the two things that a budget can limit. */
+  /** One of the things that a budget can limit. */
   private enum Figure {
     ALLOCATED("allocated", Usage::allocatedBytes, Usage::allocatedObjects),
-    KEPT("kept", Usage::liveBytes, Usage::liveObjects);
+    KEPT("kept", Usage::liveBytes, Usage::liveObjects),
+    HELD("at one time held", Usage::liveBytes, Usage::liveObjects);
 
     final String verb;
 
@@ -44,7 +46,7 @@ final class Budgets {
   static void check(TestPlan plan, Outcome outcome) {
     List<String> failures = new ArrayList<>();
     if (plan.allocates() != null) {
-      check(plan.allocates(), Figure.ALLOCATED, outcome, failures);
+      check(plan.allocates(), Figure.ALLOCATED, outcome.profile(), outcome, failures);
     }
     if (plan.keeps() != null) {
       Health health = outcome.profile().health();
@@ -53,8 +55,15 @@ final class Budgets {
       } else if (!health.liveBackedByCollection()) {
         failures.add(unchecked(plan.keeps(), "no full collection could be run " + health.notes()));
       } else {
-        check(plan.keeps(), Figure.KEPT, outcome, failures);
+        check(plan.keeps(), Figure.KEPT, outcome.profile(), outcome, failures);
       }
+    }
+    if (plan.peaks() != null && !outcome.profile().health().liveTracking()) {
+      failures.add(unchecked(plan.peaks(), "the sampler has live tracking switched off"));
+    } else if (plan.peaks() != null) {
+      // With no look, the test has allocated less than its budget in all.
+      Profile peak = Objects.requireNonNullElse(outcome.peak(), outcome.profile());
+      check(plan.peaks(), Figure.HELD, peak, outcome, failures);
     }
     if (!failures.isEmpty()) {
       AssertionError error = new AssertionError(String.join("\n", failures));
@@ -64,8 +73,8 @@ final class Budgets {
     }
   }
 
-  private static void check(Budget budget, Figure figure, Outcome outcome, List<String> failures) {
-    Profile profile = outcome.profile();
+  private static void check(
+      Budget budget, Figure figure, Profile profile, Outcome outcome, List<String> failures) {
     Estimate bytes = figure.bytes.apply(profile.heap());
     if (outcome.doubt() != null) {
       failures.add(unchecked(budget, outcome.doubt()));

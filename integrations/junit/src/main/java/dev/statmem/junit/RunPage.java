@@ -6,6 +6,7 @@ import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.Usage;
 import dev.statmem.export.Profiles;
+import dev.statmem.internal.model.Peak;
 import dev.statmem.internal.model.Run;
 import dev.statmem.internal.model.SiteFilter;
 import dev.statmem.internal.model.SiteKey;
@@ -103,6 +104,7 @@ final class RunPage {
             lost,
             health(latestHealth),
             TimelineData.EMPTY,
+            Peak.NONE,
             tests,
             SiteFilter.NONE,
             Arithmetic.INSTANCE);

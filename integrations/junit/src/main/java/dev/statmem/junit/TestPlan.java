@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.ExtensionConfigurationException;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -24,6 +25,7 @@ record TestPlan(
     String name,
     @Nullable Budget allocates,
     @Nullable Budget keeps,
+    @Nullable Budget peaks,
     boolean reported,
     boolean keptAfter,
     long intervalBytes) {
@@ -51,7 +53,8 @@ record TestPlan(
     List<ExtensionContext> lineage = lineage(context);
     Budget allocates = nearest(lineage, TestPlan::allocationBudget);
     Budget keeps = nearest(lineage, TestPlan::keepingBudget);
-    boolean budgeted = allocates != null || keeps != null;
+    Budget peaks = nearest(lineage, TestPlan::peakBudget);
+    boolean budgeted = allocates != null || keeps != null || peaks != null;
     boolean reported =
         !budgeted
             || settings.autoDetected()
@@ -60,18 +63,26 @@ record TestPlan(
         name(lineage),
         allocates,
         keeps,
+        peaks,
         reported,
         keeps != null || (reported && settings.keptAfter()),
         budgeted ? 0 : settings.intervalBytes());
   }
 
   boolean hasBudget() {
-    return allocates != null || keeps != null;
+    return allocates != null || collects();
+  }
+
+  /** Returns whether it has a budget on live bytes. */
+  boolean collects() {
+    return keeps != null || peaks != null;
   }
 
   int warmUps() {
-    return Math.max(
-        allocates == null ? 0 : allocates.warmUps(), keeps == null ? 0 : keeps.warmUps());
+    return Stream.of(allocates, keeps, peaks)
+        .mapToInt(budget -> budget == null ? 0 : budget.warmUps())
+        .max()
+        .orElseThrow();
   }
 
   /** Returns the test and its containers, innermost first, without the engine. */
@@ -112,6 +123,11 @@ record TestPlan(
             && element instanceof Class<?>
             && element.getDeclaredAnnotation(AllocatesNothing.class) == null;
     return nothing.isEmpty() || replaced ? atMost : nothing;
+  }
+
+  private static Optional<Budget> peakBudget(AnnotatedElement element) {
+    return findAnnotation(element, PeaksAtMost.class)
+        .map(found -> Budget.of(found, found.value(), found.warmUps()));
   }
 
   private static Optional<Budget> keepingBudget(AnnotatedElement element) {

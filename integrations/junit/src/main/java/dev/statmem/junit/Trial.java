@@ -8,6 +8,7 @@ import dev.statmem.Site;
 import dev.statmem.Statmem;
 import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.spi.SamplerServices;
 import dev.statmem.ledger.compare.Differences;
 import dev.statmem.ledger.compare.HealthBuilder;
 import java.util.ArrayList;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs a test's body in a region, between two snapshots, and picks out what the body itself did.
  *
- * <p>Only a budget on kept bytes pays for the two collections of {@code Sampler.measure}, under
+ * <p>Only a budget on live bytes pays for the two collections of {@code Sampler.measure}, under
  * which large arrays are followed exactly.
  */
 final class Trial {
@@ -53,11 +54,19 @@ final class Trial {
 
   private Outcome run(TestPlan plan) {
     Profile before = sampler.snapshot();
-    Profile all = record(before, plan.keeps() != null);
+    PeakMeter meter =
+        plan.peaks() == null
+            ? null
+            : new PeakMeter(
+                SamplerServices.of(sampler),
+                region,
+                plan.peaks().maxBytes(),
+                () -> heldSince(before));
+    Profile all = meter == null ? record(before, plan.collects()) : record(before, meter);
     List<Site> sites = ownSites(all, body);
     // Where nothing is left to collect, the figures are final already.
     boolean backed = sites.stream().allMatch(site -> site.usage().live().samples() == 0);
-    if (!backed && plan.keeps() != null) {
+    if (!backed && plan.collects()) {
       backed = all.health().liveBackedByCollection();
     } else if (!backed && plan.keptAfter()) {
       Profile collected = sampler.snapshotAfterGc();
@@ -75,10 +84,26 @@ final class Trial {
                     .build());
     return new Outcome(
         own,
+        meter == null ? null : meter.highest(),
         thrown,
-        doubt(before, all, own),
+        meter != null && meter.doubt() != null ? meter.doubt() : doubt(before, all, own),
         before.rows().size(),
         before.health().jvmAllocatedBytes());
+  }
+
+  private Profile heldSince(Profile before) {
+    Profile now = sampler.snapshotAfterGc();
+    Profile born = since(before, now);
+    return born.withSites(ownSites(born, body)).withHealth(now.health());
+  }
+
+  private Profile record(Profile before, PeakMeter meter) {
+    meter.start();
+    try {
+      return record(before, /* betweenCollections= */ true);
+    } finally {
+      meter.stop();
+    }
   }
 
   private Profile record(Profile before, boolean betweenCollections) {

@@ -7,6 +7,7 @@ import dev.statmem.Usage;
 import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.LiveSample;
+import dev.statmem.internal.model.Peak;
 import dev.statmem.internal.model.Run;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TallyBuilder;
@@ -79,6 +80,7 @@ public final class Differences {
                 then.count(Counter.FAILED_SNAPSHOTS) + now.count(Counter.FAILED_SNAPSHOTS))
             .build(),
         later.history().after(from.timeNanos()),
+        Peak.NONE,
         later.measurements().stream().filter(task -> task.timeNanos() > from.timeNanos()).toList(),
         later.view().beside(earlier.view()),
         later.operations());

@@ -6,6 +6,7 @@ import dev.statmem.Measurement;
 import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.Usage;
+import dev.statmem.internal.model.Peak;
 import dev.statmem.internal.model.Run;
 import dev.statmem.internal.model.SiteFilter;
 import dev.statmem.internal.model.SiteKey;
@@ -61,11 +62,11 @@ public final class Sums {
       for (Site site : profile.rows()) {
         // A cut's bytes are those of one heap, and only the largest holders of each have one.
         List<Holder> holders = site.holders().stream().map(holder -> holder.with(null)).toList();
-        add(sites, site.key(), site.usage(), holders);
+        add(sites, site.withHolders(holders));
       }
       measurements.addAll(profile.measurements());
     }
-    Profile sum = assemble("sum", profiles, sites, measurements);
+    Profile sum = assemble("sum", profiles, sites, sumOfPeaks(profiles), measurements);
     return sum.withHealth(
         HealthBuilder.from(sum.health()).regionEntries(entries(profiles)).build());
   }
@@ -91,32 +92,40 @@ public final class Sums {
   public static Profile difference(Profile earlier, Profile later) {
     Map<SiteKey, Site> sites = new LinkedHashMap<>();
     for (Site site : later.rows()) {
-      add(sites, site.key(), site.usage(), site.holders());
+      add(sites, new Site(site.id(), site.key(), site.usage(), List.of(), site.holders()));
     }
     for (Site site : earlier.rows()) {
-      add(sites, site.key(), site.usage().negated(), List.of());
+      add(sites, new Site(site.id(), site.key(), site.usage().negated(), List.of(), List.of()));
     }
-    return assemble("difference", List.of(later, earlier), sites, List.of());
+    return assemble("difference", List.of(later, earlier), sites, Peak.NONE, List.of());
   }
 
-  private static void add(
-      Map<SiteKey, Site> sites, SiteKey key, Usage usage, List<Holder> holders) {
-    Site known = sites.get(key);
+  /** Half of a sum would mislead, so it has a peak only if every part has. */
+  private static Peak sumOfPeaks(List<Profile> parts) {
+    return parts.stream().allMatch(part -> part.peak().isKnown())
+        ? new Peak(Peak.Sight.SUM, 0, parts.stream().allMatch(part -> part.peak().shown()))
+        : Peak.NONE;
+  }
+
+  private static void add(Map<SiteKey, Site> sites, Site site) {
+    Site known =
+        sites.getOrDefault(
+            site.key(), new Site(sites.size(), site.key(), Usage.ZERO, List.of(), List.of()));
     sites.put(
-        key,
-        known == null
-            ? new Site(sites.size(), key, usage, List.of(), holders)
-            : new Site(
-                known.id(),
-                key,
-                known.usage().plus(usage),
-                List.of(),
-                merge(known.holders(), holders)));
+        site.key(),
+        new Site(
+            known.id(),
+            site.key(),
+            known.usage().plus(site.usage()),
+            List.of(),
+            merge(known.holders(), site.holders()),
+            known.peak().plus(site.peak()),
+            known.lifetimes().plus(site.lifetimes())));
   }
 
   private static List<Holder> merge(List<Holder> some, List<Holder> others) {
-    if (others.isEmpty()) {
-      return some;
+    if (some.isEmpty() || others.isEmpty()) {
+      return some.isEmpty() ? others : some;
     }
     Map<Holder, Tally> byPath = new LinkedHashMap<>();
     for (List<Holder> holders : List.of(some, others)) {
@@ -137,6 +146,7 @@ public final class Sums {
       String operation,
       List<Profile> parts,
       Map<SiteKey, Site> sites,
+      Peak peak,
       List<Measurement> measurements) {
     Map<String, Tally> lost = new HashMap<>();
     double resolutionBytes = 0;
@@ -162,6 +172,7 @@ public final class Sums {
                 + parts.size()
                 + " profiles. Engine and intervals are those of the first."),
         TimelineData.EMPTY,
+        peak,
         List.copyOf(measurements),
         parts.stream().map(Profile::view).reduce(SiteFilter::beside).orElseThrow(),
         parts.get(0).operations());

@@ -1,13 +1,19 @@
 package dev.statmem.ledger.log;
 
+import dev.statmem.internal.model.Lifetimes;
+import dev.statmem.internal.model.Peak;
+import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TimelineData;
 import dev.statmem.internal.model.TimelineData.Point;
 import dev.statmem.internal.model.TimelineData.Span;
+import dev.statmem.ledger.Age;
+import dev.statmem.ledger.Dates;
 import dev.statmem.ledger.LedgerState;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers the parts of a checkpoint. */
 final class CheckpointDecoder {
@@ -20,13 +26,23 @@ final class CheckpointDecoder {
   private final List<Span> spans = new ArrayList<>();
   private final Set<Long> siteIds = new HashSet<>();
   private final boolean hasSiteIds;
+  private final AgeDecoder ages;
   private long leastSampleId;
+  private Peak peak = Peak.NONE;
+  private double peakBytes;
+  private @Nullable Dates dates;
+
+  // These speak of the next site, or of the next sample.
+  private Tally nextPeak = Tally.ZERO;
+  private Lifetimes nextLifetimes = Lifetimes.NONE;
+  private @Nullable Age nextAge;
 
   /** Reads the checkpoint's first event. */
   CheckpointDecoder(RecordInput in, ValueDecoder values, int version) throws DamagedLogException {
     this.hasSiteIds = version >= 2;
     this.in = in;
     this.values = values;
+    ages = new AgeDecoder(in, values);
     totals =
         new LedgerState.Totals(
             in.size(),
@@ -41,8 +57,25 @@ final class CheckpointDecoder {
 
   void part(int tag) throws DamagedLogException {
     switch (tag) {
-      case LogFormat.SAVED_SITE -> sites.add(site());
-      case LogFormat.SAVED_SAMPLE -> samples.add(sample());
+      case LogFormat.SAVED_FATES -> {
+        nextPeak = values.tally();
+        nextLifetimes = ages.lifetimes();
+      }
+      case LogFormat.SAVED_SITE -> {
+        sites.add(site());
+        nextPeak = Tally.ZERO;
+        nextLifetimes = Lifetimes.NONE;
+      }
+      case LogFormat.SAVED_AGE -> nextAge = ages.age();
+      case LogFormat.SAVED_SAMPLE -> {
+        samples.add(sample());
+        nextAge = null;
+      }
+      case LogFormat.SAVED_PEAK -> {
+        peak = new Peak(Peak.Sight.WHOLE_COLLECTION, in.size(), false);
+        peakBytes = in.real();
+      }
+      case LogFormat.DATES -> dates = ages.dates();
       case LogFormat.HEAP_USE -> values.readHeapUse();
       case LogFormat.HEAP_COUNT -> values.readHeapCount();
       case LogFormat.RESIDENT -> values.readResident();
@@ -56,7 +89,7 @@ final class CheckpointDecoder {
   /** Returns the state. Half a timeline would mislead, so one that is not whole has none. */
   LedgerState state(boolean whole) {
     TimelineData timeline = whole ? new TimelineData(points, spans) : TimelineData.EMPTY;
-    return new LedgerState(totals, sites, samples, timeline, List.of());
+    return new LedgerState(totals, sites, samples, timeline, List.of(), peak, peakBytes, dates);
   }
 
   private LedgerState.SavedSite site() throws DamagedLogException {
@@ -65,7 +98,7 @@ final class CheckpointDecoder {
       throw new DamagedLogException("site " + id + " is out of order");
     }
     siteIds.add(id);
-    return new LedgerState.SavedSite(id, values.site(), values.usage());
+    return new LedgerState.SavedSite(id, values.site(), values.usage(), nextPeak, nextLifetimes);
   }
 
   private long siteId() throws DamagedLogException {
@@ -82,7 +115,8 @@ final class CheckpointDecoder {
       throw new DamagedLogException("sample " + id + " is out of order");
     }
     leastSampleId = id + 1;
-    return new LedgerState.SavedSample(siteId(), values.sample(id), in.flag(), in.size() - 1);
+    return new LedgerState.SavedSample(
+        siteId(), values.sample(id), in.flag(), in.size() - 1, nextAge);
   }
 
   private Point point() throws DamagedLogException {

@@ -9,10 +9,12 @@ import dev.statmem.ledger.LedgerState;
 final class CheckpointEncoder {
   private final RecordBuffer out;
   private final ValueEncoder values;
+  private final AgeEncoder ages;
 
   CheckpointEncoder(RecordBuffer out, ValueEncoder values) {
     this.out = out;
     this.values = values;
+    ages = new AgeEncoder(out, values);
   }
 
   void write(LedgerState state) {
@@ -25,7 +27,15 @@ final class CheckpointEncoder {
     values.tally(state.totals().survivorsAdded());
     values.tally(state.totals().survivorsRemoved());
     out.number(state.totals().sitesAdded());
+    if (state.dates() != null) {
+      ages.dates(state.dates());
+    }
     for (LedgerState.SavedSite row : state.sites()) {
+      if (row.peak().samples() + row.lifetimes().samples() > 0) {
+        out.begin(LogFormat.SAVED_FATES);
+        values.tally(row.peak());
+        ages.lifetimes(row.lifetimes());
+      }
       out.begin(LogFormat.SAVED_SITE);
       out.number(row.id());
       values.site(row.key());
@@ -33,11 +43,20 @@ final class CheckpointEncoder {
     }
     for (LedgerState.SavedSample followed : state.samples()) {
       LiveSample sample = followed.sample();
+      if (followed.age() != null) {
+        out.begin(LogFormat.SAVED_AGE);
+        ages.age(followed.age());
+      }
       out.begin(LogFormat.SAVED_SAMPLE);
       values.sampleId(sample.id());
       values.sample(followed.siteId(), sample.sizeBytes(), sample.chance(), sample.intervalBytes());
       out.flag(followed.survived());
       out.number(followed.firstPoint() + 1);
+    }
+    if (state.peak().isKnown()) {
+      out.begin(LogFormat.SAVED_PEAK);
+      out.number(state.peak().timeNanos());
+      out.real(state.peakBytes());
     }
     timeline(state.timeline());
     out.begin(LogFormat.CHECKPOINT_END);

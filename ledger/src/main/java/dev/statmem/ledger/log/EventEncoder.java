@@ -9,6 +9,7 @@ import dev.statmem.internal.model.OutOfMemory;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
+import dev.statmem.ledger.Dates;
 import dev.statmem.ledger.Journal;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.LedgerState;
@@ -26,6 +27,7 @@ final class EventEncoder implements Journal {
   private final Ledger ledger;
   private final RecordBuffer out = new RecordBuffer();
   private final ValueEncoder values = new ValueEncoder(out);
+  private final AgeEncoder ages = new AgeEncoder(out, values);
   private List<String> notes = List.of();
   private long errorNanos = -1;
   private List<String> ownPackages = List.of();
@@ -180,6 +182,26 @@ final class EventEncoder implements Journal {
         out.number(fold.into().id());
       }
       values.forgetIfLarge();
+    } catch (RuntimeException | OutOfMemoryError e) {
+      detach();
+    }
+  }
+
+  @Override
+  public void dates(Dates dates) {
+    try {
+      ages.dates(dates);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      detach();
+    }
+  }
+
+  @Override
+  public void old(long sampleId, boolean promoted) {
+    try {
+      out.begin(LogFormat.OLD);
+      values.sampleId(sampleId);
+      out.flag(promoted);
     } catch (RuntimeException | OutOfMemoryError e) {
       detach();
     }

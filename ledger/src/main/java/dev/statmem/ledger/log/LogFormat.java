@@ -56,6 +56,8 @@ public final class LogFormat {
   public static final int PRIOR_TYPE = 27;
   public static final int RESIDENT_PARTS = 28;
   public static final int OUT_OF_MEMORY = 29;
+  public static final int DATES = 30;
+  public static final int OLD = 31;
 
   // The tags of a checkpoint's parts.
   public static final int CHECKPOINT = 32;
@@ -64,6 +66,9 @@ public final class LogFormat {
   public static final int SAVED_POINT = 35;
   public static final int SAVED_SPAN = 36;
   public static final int CHECKPOINT_END = 37;
+  public static final int SAVED_PEAK = 38;
+  public static final int SAVED_FATES = 39;
+  public static final int SAVED_AGE = 40;
 
   // The flags of a sample, which say what follows its size.
   public static final int HAS_INTERVAL = 1;

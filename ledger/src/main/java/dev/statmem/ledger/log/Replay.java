@@ -25,6 +25,7 @@ final class Replay {
 
   private final RecordInput in = new RecordInput();
   private final ValueDecoder values = new ValueDecoder(in);
+  private final AgeDecoder ages = new AgeDecoder(in, values);
   private final Map<Long, Entry> followed = new HashMap<>();
   private final Map<String, Long> entries = new HashMap<>();
   private final Ledger ledger;
@@ -125,6 +126,8 @@ final class Replay {
       case LogFormat.COUNT, LogFormat.BIRTH -> sample(tag == LogFormat.BIRTH);
       case LogFormat.LOST -> ledger.countLost(site(), values.tally());
       case LogFormat.SURVIVAL -> ledger.survival(entry());
+      case LogFormat.DATES -> ledger.setDates(ages.dates());
+      case LogFormat.OLD -> ledger.old(entry(), in.flag());
       case LogFormat.DEATH -> ledger.death(lastOf(entry()));
       case LogFormat.REWEIGH -> ledger.reweigh(entry(), values.chance());
       case LogFormat.ABANDON -> ledger.abandon(lastOf(entry()), in.real());

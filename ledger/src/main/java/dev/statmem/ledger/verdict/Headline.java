@@ -137,7 +137,7 @@ final class Headline {
         suspects.stream()
             .limit(MAX_NAMED)
             .map(one -> Units.bytes(one.risenBytes()) + " in " + name(one.sites().get(0).key()))
-            .collect(Collectors.joining(" and by ", "Promoted bytes rose by ", ".")));
+            .collect(Collectors.joining(" and by ", "Surviving bytes rose by ", ".")));
   }
 
   private String obstacle() {

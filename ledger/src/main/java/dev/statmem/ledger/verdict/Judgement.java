@@ -173,7 +173,7 @@ public final class Judgement {
     boolean briefCounts =
         ranOut != null || evidence.stops.stream().filter(at -> at.label() != null).count() > 1;
     if (ranOut == null && isStale()) {
-      // What grew then still does if its promoted bytes have gone on rising.
+      // What grew then still does if its surviving bytes have gone on rising.
       Growth unsure = new Growth(profile, Axis.byClock(points, newest, point -> true), own, STRONG);
       if (!evidence.canBeJudged()
           || !unsure.findRises(briefCounts)

@@ -8,6 +8,7 @@ import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.Usage;
+import dev.statmem.internal.model.Peak;
 import dev.statmem.internal.model.Run;
 import dev.statmem.internal.model.SiteFilter;
 import dev.statmem.internal.model.SiteKey;
@@ -51,6 +52,7 @@ class OwnCodeTest {
             Map.of(),
             health,
             TimelineData.EMPTY,
+            Peak.NONE,
             List.of(),
             SiteFilter.NONE,
             Arithmetic.INSTANCE);

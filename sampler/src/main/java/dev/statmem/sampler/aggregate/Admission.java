@@ -4,6 +4,8 @@ import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
+import dev.statmem.internal.spi.Pacer;
+import dev.statmem.ledger.Dates;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteRow;
 import dev.statmem.ledger.SiteTable;
@@ -19,6 +21,9 @@ import dev.statmem.sampler.intake.Origin;
 import dev.statmem.sampler.intake.RawStack;
 import dev.statmem.sampler.intake.Recorder;
 import dev.statmem.sampler.intake.SiteCache;
+import dev.statmem.sampler.jvm.Jvm;
+import dev.statmem.sampler.shim.Shim;
+import dev.statmem.sampler.shim.WeakHandles;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +67,8 @@ public final class Admission {
     ClassNames.family("Hidden1$$Lambda/0x1");
     ErrorWatch.rehearse();
     Ledger ledger = new Ledger("", 0);
+    Dates.Stamp start = Dates.Stamp.START;
+    ledger.setDates(new Dates(start, start, start, start, start));
     SiteTable sites = new SiteTable(ledger, 2);
     // The third site evicts one of two that both have to be weighed.
     for (Class<?> type : List.of(byte[].class, Object.class, Object.class, String.class)) {
@@ -70,9 +77,19 @@ public final class Admission {
       ledger.death(ledger.birth(row, 1, 1, 0));
       new SiteCache(1).put(1, row);
     }
+    if (Shim.isLoaded() && Jvm.stopsTheWorld()) {
+      long handle = WeakHandles.create(ledger);
+      WeakHandles.place(handle);
+      WeakHandles.delete(handle);
+    }
     Listeners.death(null);
     Objects.requireNonNull(Followed.class);
     ledger.collected(0, 1, true, null, HeapUse.UNKNOWN, Resident.NONE);
+  }
+
+  public Pacer setPacing(Pacer pacer, boolean on) {
+    recorder.setPacing(pacer, on);
+    return pacer;
   }
 
   void admit(Capture capture) {

@@ -5,7 +5,7 @@ import dev.statmem.Usage;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.host.gc.CollectionWatch;
-import dev.statmem.sampler.host.gc.Cut;
+import dev.statmem.sampler.host.gc.EpochCut;
 import dev.statmem.sampler.host.gc.Forced;
 import dev.statmem.sampler.intake.Epochs;
 import dev.statmem.sampler.intake.SampleQueue;
@@ -142,7 +142,7 @@ public final class Aggregator implements Runnable {
    */
   public <T> @Nullable T callAfterGc(
       @Nullable String label,
-      Function<Cut, Forced> collection,
+      Function<EpochCut, Forced> collection,
       BiFunction<Tables, LiveScope, @Nullable T> work) {
     if (stopping) {
       return call(current -> work.apply(current, LiveScope.NOT_YET_COLLECTED));
@@ -150,7 +150,7 @@ public final class Aggregator implements Runnable {
     forcedCollections.incrementAndGet();
     try {
       call(current -> null); // A sample that is still queued may hold its class.
-      Cut cut = new Cut(epochs);
+      EpochCut cut = new EpochCut(epochs);
       Forced forced = collection.apply(cut);
       long epoch = cut.epoch();
       return call(current -> work.apply(current, current.catchUp(forced, epoch, label)));
@@ -169,13 +169,19 @@ public final class Aggregator implements Runnable {
 
   @Override
   public void run() {
+    Throwable pending = null;
     while (!stopping) {
       try {
+        // In a full heap even this may fail, so it has no place in the handler.
+        if (pending != null) {
+          LockSupport.parkNanos(ROUND_NANOS / 10);
+          counters.contain(pending);
+          pending = null;
+          answerAll(tables);
+        }
         round();
       } catch (Throwable failure) {
-        counters.contain(failure);
-        answerAll(tables);
-        LockSupport.parkNanos(ROUND_NANOS / 10);
+        pending = failure;
       }
     }
     try {

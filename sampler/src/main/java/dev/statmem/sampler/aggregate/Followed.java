@@ -15,6 +15,12 @@ final class Followed {
   /** The heap that the weak reference may be holding; 0 once a collection has shown it live. */
   long pinnedBytes;
 
+  // What Aging knows of a survivor.
+  long place;
+  boolean old;
+  boolean promoted;
+  boolean movedByFull;
+
   Followed(Capture capture, Entry entry) {
     this.capture = capture;
     this.entry = entry;

@@ -31,18 +31,20 @@ public final class HeapRoom {
   // The watch writes the first two, and the aggregator the third.
   private volatile @Nullable Thread watcher;
   private volatile boolean growing;
-  private volatile Outlook outlook = new Outlook(HeapUse.UNKNOWN, 0, 0, 0, 0, 0);
+  private volatile Outlook outlook = new Outlook(HeapUse.UNKNOWN, 0, 0, 0, 0, 0, 0, 0);
 
   // These belong to the aggregator.
   private HeapUse latest = HeapUse.UNKNOWN;
   private double unsampledBytes = (double) usedAtStartBytes;
   private double metBytes;
+  private double peakBytes;
   private long evidenceNanos;
   private long outlookNanos;
   private long roomyUntilNanos;
   private long alarms;
   private long nextErrorAlarmNanos;
   private boolean rung;
+  private boolean rehearsed;
   private @Nullable String note;
 
   public HeapRoom(HeapGauge gauge) {
@@ -124,8 +126,16 @@ public final class HeapRoom {
     return (long) bytes;
   }
 
+  void setPeakBytes(double bytes) {
+    peakBytes = bytes;
+  }
+
   /** Comes after each of the aggregator's rounds. */
   void tick(LiveTable live, long timeNanos) {
+    if (!rehearsed) {
+      // Were the JDK's formatter first used in a full heap, it might stay broken for the program.
+      rehearsed = !latest.plus(1 << 20).describe().isEmpty();
+    }
     if (outlookNanos == 0 || (watcher != null && timeNanos - outlookNanos >= OUTLOOK_NANOS)) {
       renewOutlook(live, timeNanos);
     }
@@ -143,6 +153,8 @@ public final class HeapRoom {
             latest,
             evidenceNanos,
             likely.bytes() + live.likelyLive(/* onHeap= */ false).bytes(),
+            likely.bytes(),
+            peakBytes,
             likely.bytes() + unsampledBytes,
             likely.objects() + unsampledBytes / USUAL_OBJECT_BYTES,
             alarms);

@@ -9,13 +9,17 @@ import dev.statmem.internal.model.HeapUse;
  * @param evidenceNanos the run's time at the latest point that showed liveness, or 0
  * @param sampledBytes the sampled objects and resources that are likely to be live, by the habits
  *     of their sites
- * @param bytes those of the heap, with what was never sampled, as are the {@code objects}
+ * @param heapBytes those of them on the heap, of which {@code peakBytes} is the most that has been
+ *     seen
+ * @param bytes the same with what was never sampled, as are the {@code objects}
  * @param alarms how often the heap has become nearly full
  */
 public record Outlook(
     HeapUse use,
     long evidenceNanos,
     double sampledBytes,
+    double heapBytes,
+    double peakBytes,
     double bytes,
     double objects,
     long alarms) {}

@@ -22,7 +22,11 @@ public final class RunClock {
   }
 
   public long timeNanos() {
-    return System.nanoTime() - startNanoTime;
+    return timeNanosAt(System.nanoTime());
+  }
+
+  long timeNanosAt(long nanoTime) {
+    return nanoTime - startNanoTime;
   }
 
   public long epochNanos(long nanoTime) {

@@ -3,8 +3,6 @@ package dev.statmem.sampler.aggregate;
 import dev.statmem.Holder;
 import dev.statmem.Profile;
 import dev.statmem.Site;
-import dev.statmem.Usage;
-import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.Cut;
 import dev.statmem.internal.model.LiveSample;
 import dev.statmem.internal.model.Tally;
@@ -72,8 +70,7 @@ public final class SearchResult {
     }
     TallyBuilder live = new TallyBuilder();
     kept.forEach(sample -> sample.addTo(live));
-    Usage usage = site.usage().withLive(Amount.of(live.build()));
-    return new Site(site.id(), site.key(), usage, kept, List.of());
+    return site.withLive(live.build(), kept);
   }
 
   private boolean isLive(LiveSample sample) {

@@ -34,6 +34,7 @@ public final class Tables {
   private final Admission admission;
   private final LiveTable live;
   private final Horizons horizons;
+  private final Aging aging;
   private final HeapRoom room;
   private final Ticks ticks;
   private final HealthMonitor monitor;
@@ -53,6 +54,7 @@ public final class Tables {
       Admission admission,
       LiveTable live,
       Horizons horizons,
+      Aging aging,
       HeapRoom room,
       Ticks ticks,
       HealthMonitor monitor,
@@ -63,6 +65,7 @@ public final class Tables {
     this.admission = admission;
     this.live = live;
     this.horizons = horizons;
+    this.aging = aging;
     this.room = room;
     this.ticks = ticks;
     this.monitor = monitor;
@@ -75,17 +78,20 @@ public final class Tables {
 
   /** Takes in all that was queued, released or lost before this call. */
   private void drain() {
+    aging.beforeBirths();
     inbox.drain(admission, live, clock.timeNanos());
   }
 
   /** Counts deaths, and leaves the collection that has caused them for its caller to report. */
   void drainAndBury() {
+    aging.beforeDeaths(1);
     drain();
     live.buryDead();
   }
 
   /** Drains, and counts the deaths and survivals of any collections since the last call. */
   void catchUp() {
+    aging.beforeLook();
     Horizon horizon = horizons.look();
     settle(horizon, horizon.count() > 0 || horizon.seen().exhausted(), null);
   }
@@ -98,6 +104,7 @@ public final class Tables {
    * @return the scope of a snapshot that is to show that collection
    */
   LiveScope catchUp(Forced forced, long cut, @Nullable String label) {
+    aging.beforeLook();
     Horizon horizon = horizons.lookAfter(forced, cut);
     settle(
         horizon,
@@ -118,6 +125,7 @@ public final class Tables {
 
   private void settle(Horizon horizon, boolean newPoint, @Nullable String label) {
     boolean sweeps = newPoint || horizon.anyBefore() > live.sweptBefore();
+    aging.beforeDeaths(horizon.count());
     if (sweeps) {
       // Before the drain, so that new sites find the room of those that the collection has emptied.
       live.buryDead();
@@ -132,6 +140,7 @@ public final class Tables {
     }
     if (newPoint && !holdsPoints) {
       collectedNanos = horizon.count() > 0 ? clock.timeNanos() : collectedNanos;
+      aging.judge(horizon, live.samples());
       HeapUse use = room.afterCollections(horizon, ledger, live, clock.timeNanos());
       ledger.collected(
           clock.timeNanos(),
@@ -140,6 +149,7 @@ public final class Tables {
           label,
           use,
           ticks.point(clock.timeNanos()));
+      room.setPeakBytes(ledger.peakBytes());
       backedUpTo = -1;
     }
   }

@@ -38,6 +38,7 @@ final class HeapTypes {
   private static final String SAMPLER = "dev.statmem.sampler.";
   private static final List<String> OWN_PACKAGES =
       List.of(
+          "dev.statmem.shaded.",
           SAMPLER,
           "dev.statmem.internal.",
           "dev.statmem.ledger.",
@@ -138,7 +139,7 @@ final class HeapTypes {
   static boolean isOwn(Class<?> type) {
     return type.getClassLoader() == HeapTypes.class.getClassLoader()
         && (type.getPackageName().equals("dev.statmem")
-            || OWN_PACKAGES.stream().anyMatch(type.getName()::startsWith));
+            || OWN_PACKAGES.stream().anyMatch(type.getTypeName()::startsWith));
   }
 
   static boolean isJdk(Class<?> type) {

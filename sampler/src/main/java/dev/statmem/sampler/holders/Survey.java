@@ -51,13 +51,18 @@ final class Survey {
     }
   }
 
-  /** Goes across the heap, so that large holders have their paths before those reach their cap. */
+  /**
+   * Goes across the heap, so that large holders have their paths before those reach their cap. It
+   * leaves out Statmem's own objects.
+   */
   void forEachPick(Visitor visitor) {
     reader.spareTheHeap();
     for (long i = 0; i < graph.pickCount(); i++) {
       int pick = (int) (i * STRIDE % graph.pickCount());
       RootPath path = reader.pathTo(graph.pickedNode(pick));
-      if (path != null && path.rooted()) {
+      if (path != null
+          && path.rooted()
+          && !HeapTypes.isOwn(types.classOf(graph.type(graph.pickedNode(pick))))) {
         long sizeBytes = graph.pickedBytes(pick);
         double chance = Poisson.chance(sizeBytes, pickIntervalBytes);
         LiveSample sample = new LiveSample(pick, sizeBytes, chance, pickIntervalBytes);

@@ -166,6 +166,11 @@ public final class Capture {
     return handle != 0 ? WeakHandles.resolve(handle) : reference == null ? null : reference.get();
   }
 
+  /** As {@link WeakHandles#place}, or 0 without the shim. */
+  public long place() {
+    return handle == 0 ? 0 : WeakHandles.place(handle);
+  }
+
   /** Returns whether the object was collected or the resource released. */
   public boolean isDead() {
     if (keeper != null) {

@@ -6,9 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A stream of samples that is summed on its own: the heap, or one resource kind. */
 public final class Channel {
+  private static final long FINE_BYTES = 64 << 10;
+
   private final int id;
   private final @Nullable String resourceKind;
-  private final int fineness;
+  private final boolean fine;
   private final AtomicTally lost = new AtomicTally();
 
   // Written by whoever tunes the sampler; read by anyone.
@@ -17,7 +19,7 @@ public final class Channel {
   public Channel(int id, @Nullable String resourceKind) {
     this.id = id;
     this.resourceKind = resourceKind;
-    fineness = OffHeap.CLASS.equals(resourceKind) || OffHeap.THREAD.equals(resourceKind) ? 8 : 1;
+    fine = OffHeap.CLASS.equals(resourceKind) || OffHeap.THREAD.equals(resourceKind);
   }
 
   /** Returns 0 for the heap, and a small number for a kind. */
@@ -30,11 +32,11 @@ public final class Channel {
   }
 
   /**
-   * Returns how many times finer than the sampler's its interval is by default. Classes are few and
-   * leak slowly, and threads are to be counted exactly.
+   * Returns its interval by default, given the sampler's. Classes are few and leak slowly, and
+   * threads are to be counted exactly. But each class has a deep stack of its own to keep.
    */
-  public int fineness() {
-    return fineness;
+  public long defaultIntervalBytes(long samplerBytes) {
+    return fine ? Math.min(samplerBytes, Math.max(FINE_BYTES, samplerBytes / 8)) : samplerBytes;
   }
 
   /** Returns the samples that did not fit the queue. */

@@ -91,6 +91,7 @@ public final class HeapIntake implements AllocationSink {
     if (budgeted) {
       control.charge(sizeBytes / chance);
     }
+    recorder.pace(path, sizeBytes);
   }
 
   @Override

@@ -1,10 +1,14 @@
 package dev.statmem.sampler.intake;
 
 import dev.statmem.internal.model.Counter;
+import dev.statmem.internal.spi.Pacer;
 import dev.statmem.ledger.SiteRow;
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.intake.region.RegionPath;
 import dev.statmem.sampler.shim.KnownStacks;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +31,9 @@ public final class Recorder {
 
   // Written by the aggregator; read by anyone.
   private volatile boolean listening;
+
+  // Written by the aggregator; read by anyone. Each has a test that waits for it.
+  private volatile Pacer[] pacers = new Pacer[0];
 
   // Any thread adds to these, without a call and so without an atomic. Two that do so at the same
   // moment may lose one reference, but none is freed twice.
@@ -54,7 +61,22 @@ public final class Recorder {
   /** Makes samples carry their thread and time, which only listeners need, or stops that. */
   public void setListening(boolean on) {
     listening = on;
-    recognizer.setListening(on);
+    recognizer.setListening(on || pacers.length > 0);
+  }
+
+  /** Adds or removes a pacer. Only the aggregator calls it. */
+  public void setPacing(Pacer pacer, boolean on) {
+    List<Pacer> all = new ArrayList<>(Arrays.asList(pacers));
+    all.remove(pacer);
+    all.addAll(on ? List.of(pacer) : List.of());
+    pacers = all.toArray(new Pacer[0]);
+    setListening(listening);
+  }
+
+  void pace(RegionPath regions, long sizeBytes) {
+    for (Pacer pacer : pacers) {
+      pacer.sampled(regions.names(), sizeBytes);
+    }
   }
 
   /** Returns the stack to give {@link #record} for a resource. */

@@ -12,6 +12,14 @@ public final class GcEvents {
   /** Returns how many pauses the collector has made, those of its concurrent cycles included. */
   public static native long pauses();
 
+  /**
+   * Returns the {@link System#nanoTime} at the end of the first pause since the last call, or 0.
+   */
+  public static native long takeFirstPauseNanos();
+
+  /** Returns the same for the latest pause of all. */
+  public static native long lastPauseNanos();
+
   /** Returns how many {@code OutOfMemoryError}s the heap has caused. */
   public static native long heapErrors();
 

@@ -19,5 +19,8 @@ public final class WeakHandles {
 
   public static native @Nullable Object resolve(long handle);
 
+  /** Returns a number that changes when the object moves. Only under G1, Parallel and Serial. */
+  public static native long place(long handle);
+
   public static native void delete(long handle);
 }

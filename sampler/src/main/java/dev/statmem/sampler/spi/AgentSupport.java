@@ -1,5 +1,7 @@
 package dev.statmem.sampler.spi;
 
+import dev.statmem.Profile;
+import dev.statmem.internal.model.OutOfMemory;
 import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.engine.bytecode.BytecodeEngine;
 import dev.statmem.sampler.engine.bytecode.JavaBase;
@@ -11,6 +13,7 @@ import dev.statmem.sampler.shim.Shortages;
 import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The agent's way into the sampler. */
 public final class AgentSupport {
@@ -54,6 +57,12 @@ public final class AgentSupport {
 
   public static void stopMalloc() {
     Mallocs.stop();
+  }
+
+  /** Returns the message of the profile's {@code OutOfMemoryError}, unless that is the heap's. */
+  public static @Nullable String errorOutsideHeap(Profile profile) {
+    OutOfMemory error = profile.health().outOfMemory();
+    return error == null || error.ofHeap() ? null : error.message();
   }
 
   /** Returns the limit that the user has set, or 0. */

@@ -60,6 +60,7 @@ public final class LeakWatch implements Runnable, AutoCloseable {
   private volatile Holders searches = Holders.IF_BRIEF;
 
   // These belong to the thread.
+  private final Climb climb = new Climb();
   private long alarmsHeard;
   private long judgedNanos;
   private long errorNanos = -1;
@@ -157,6 +158,9 @@ public final class LeakWatch implements Runnable, AutoCloseable {
     double roomBytes =
         use.limitBytes() == 0 ? Double.POSITIVE_INFINITY : use.limitBytes() - use.usedBytes();
     long periodNanos = schedule.dueNanos(nowNanos, outlook.sampledBytes(), roomBytes, news.found());
+    boolean climbs =
+        climb.isDue(nowNanos, outlook.heapBytes(), outlook.peakBytes())
+            && schedule.canSpare(nowNanos);
     OutOfMemory error = errors.latest();
     if (outlook.alarms() != alarmsHeard) {
       alarmsHeard = outlook.alarms();
@@ -167,17 +171,19 @@ public final class LeakWatch implements Runnable, AutoCloseable {
     } else if (periodNanos > 0 && control.isSampling()) {
       Outlook after = null;
       try {
-        boolean fresh = nowNanos - outlook.evidenceNanos() < periodNanos / 4;
-        after =
-            fresh
-                ? null
-                : rounds.callAfterRound(
-                    outlook, Long.MAX_VALUE, (tables, scope) -> tables.outlook());
+        boolean fresh = !climbs && nowNanos - outlook.evidenceNanos() < periodNanos / 4;
+        after = fresh ? null : climbs ? rounds.renewAtTop(outlook) : rounds.renew(outlook);
         judge(news);
       } finally {
         double foundBytes = (after != null ? after : outlook).sampledBytes();
         schedule.looked(nowNanos, rounds.cpuNanos() - cpuNanos, outlook.sampledBytes(), foundBytes);
+        climb.looked(nowNanos, rounds.cpuNanos() - cpuNanos);
       }
+    } else if (climbs && control.isSampling()) {
+      Outlook after = rounds.renewAtTop(outlook);
+      schedule.spent(rounds.cpuNanos() - cpuNanos);
+      climb.looked(nowNanos, rounds.cpuNanos() - cpuNanos);
+      climb.found(outlook.peakBytes(), (after != null ? after : outlook).peakBytes());
     } else if (scraped && nowNanos - judgedNanos > SCRAPE_GAP_NANOS && schedule.canPay(nowNanos)) {
       judge(news);
       schedule.spent(rounds.cpuNanos() - cpuNanos);

@@ -10,9 +10,10 @@ import dev.statmem.sampler.aggregate.LiveScope;
 import dev.statmem.sampler.aggregate.Outlook;
 import dev.statmem.sampler.aggregate.Tables;
 import dev.statmem.sampler.engine.Counters;
+import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.host.gc.BorrowedFlag;
 import dev.statmem.sampler.host.gc.CollectionWatch;
-import dev.statmem.sampler.host.gc.Cut;
+import dev.statmem.sampler.host.gc.EpochCut;
 import dev.statmem.sampler.host.gc.Forced;
 import dev.statmem.sampler.host.gc.FullCollections;
 import dev.statmem.sampler.host.gc.G1Cycle;
@@ -35,6 +36,11 @@ public final class Rounds {
   private static final long FIRST_PATIENCE_NANOS = 2_000_000_000;
   private static final long PATIENCE_RATIO = 30;
   private static final long MOST_PATIENCE_NANOS = 86_400_000_000_000L;
+
+  // How often G1 looks for a request during a climb, and how long the top is waited for.
+  private static final String ALERT_MILLIS = "150";
+  private static final long CLIMB_STEP_NANOS = 50_000_000;
+  private static final int CLIMB_STEPS = 8;
 
   private final boolean wanted;
   private final Aggregator aggregator;
@@ -157,6 +163,46 @@ public final class Rounds {
     return aggregator.call(tables -> work.apply(tables, LiveScope.AS_OF_LAST_COLLECTION));
   }
 
+  /** Makes a round, and returns the outlook after it, or null. */
+  @Nullable Outlook renew(Outlook outlook) {
+    return callAfterRound(outlook, Long.MAX_VALUE, (tables, scope) -> tables.outlook());
+  }
+
+  /**
+   * As {@link #renew}, for a heap that climbs. G1 looks for a request only once a second, so its
+   * round may come before the top and the next one too late. Here it is kept looking more often,
+   * for a second round as soon as the climb ends.
+   */
+  @Nullable Outlook renewAtTop(Outlook outlook) {
+    if (!Jvm.uses("G1") || state() != WatchState.ON) {
+      return renew(outlook);
+    }
+    lock.lock();
+    try (BorrowedFlag least = new BorrowedFlag("MinHeapFreeRatio", "0");
+        BorrowedFlag most = new BorrowedFlag("MaxHeapFreeRatio", "100");
+        BorrowedFlag alert = new BorrowedFlag("G1PeriodicGCInterval", ALERT_MILLIS)) {
+      Outlook now = renew(outlook);
+      for (int step = 0;
+          step < CLIMB_STEPS
+              && now != null
+              && !closed
+              && Climb.isNewHigh(now.heapBytes(), now.peakBytes());
+          step++) {
+        OwnThread.rest(CLIMB_STEP_NANOS);
+        Outlook before = now;
+        now = aggregator.call(Tables::outlook);
+        if (now == null || now.alarms() != outlook.alarms()) {
+          break;
+        } else if (!Climb.isNewHigh(now.heapBytes(), before.heapBytes())) {
+          return renew(now);
+        }
+      }
+      return now;
+    } finally {
+      lock.unlock();
+    }
+  }
+
   private boolean lockWithin(long nanos) {
     try {
       return lock.tryLock(nanos, TimeUnit.NANOSECONDS);
@@ -166,7 +212,7 @@ public final class Rounds {
   }
 
   /** With these two ratios, the collection leaves the heap's size as it is. */
-  private Forced round(Outlook outlook, Cut cut, BooleanSupplier goOn) {
+  private Forced round(Outlook outlook, EpochCut cut, BooleanSupplier goOn) {
     try (BorrowedFlag least = new BorrowedFlag("MinHeapFreeRatio", "0");
         BorrowedFlag most = new BorrowedFlag("MaxHeapFreeRatio", "100")) {
       long cpuNanos = CpuTimes.outsideJavaNanos();

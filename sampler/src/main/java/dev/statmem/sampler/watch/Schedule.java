@@ -71,6 +71,11 @@ final class Schedule {
     return nowNanos - lastNanos >= periodNanos && canPay(nowNanos) ? periodNanos : 0;
   }
 
+  /** Returns whether more is saved than a verdict would need. */
+  boolean canSpare(long nowNanos) {
+    return savedAt(nowNanos) > ALLOWANCE_NANOS / 2.0;
+  }
+
   boolean canPay(long nowNanos) {
     return savedAt(nowNanos) > 0;
   }

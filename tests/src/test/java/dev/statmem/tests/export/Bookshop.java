@@ -14,6 +14,8 @@ import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
+import dev.statmem.ledger.Dates;
+import dev.statmem.ledger.Dates.Stamp;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteRow;
 import dev.statmem.ledger.compare.HealthBuilder;
@@ -67,6 +69,9 @@ final class Bookshop {
   Profile run(int more) {
     for (int i = 0; i < more; i++) {
       rounds++;
+      Stamp before = new Stamp(10 * (rounds - 1) * SECOND_NANOS, rounds - 1);
+      Stamp after = new Stamp(10 * rounds * SECOND_NANOS, rounds);
+      ledger.setDates(new Dates(before, before, after, after, after));
       for (int basket = 0; basket < 4; basket++) {
         ledger.survival(ledger.birth(baskets, MIB, 1, 0));
       }
@@ -109,7 +114,7 @@ final class Bookshop {
                   new Holder(ORDERS, false, mebibytes(2)));
           default -> List.of();
         };
-    return new Site(site.id(), site.key(), site.usage(), site.liveSamples(), holders);
+    return site.withHolders(holders);
   }
 
   private static Tally mebibytes(int count) {

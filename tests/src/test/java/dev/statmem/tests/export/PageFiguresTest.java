@@ -11,6 +11,7 @@ import dev.statmem.Profile;
 import dev.statmem.Usage;
 import dev.statmem.export.text.Figures;
 import dev.statmem.export.text.SiteGroup;
+import dev.statmem.internal.model.Peak;
 import dev.statmem.internal.model.Run;
 import dev.statmem.internal.model.SiteFilter;
 import dev.statmem.internal.model.SiteKey;
@@ -109,6 +110,7 @@ class PageFiguresTest extends PageFixture {
             Map.of(),
             data.health(),
             TimelineData.EMPTY,
+            Peak.NONE,
             data.measurements(),
             SiteFilter.NONE,
             Arithmetic.INSTANCE);
@@ -185,12 +187,28 @@ class PageFiguresTest extends PageFixture {
   void theTimelineHasTheResidentSizeAndTheHeapsLimit() throws IOException {
     open(afterTenRounds(), "#view=timeline");
     browser.shows(".legend", "resident size, last 150 MiB", "last 50.0 MiB", "limit, 256 MiB");
-    browser.shows("#process", "The process has 150 MiB resident", "heap50.0 MiB", "100 MiBgrows");
+    browser.shows(
+        "#process",
+        "The process has 150 MiB resident",
+        "not)50.0 MiBgrows",
+        "direct (sampled)10.0 MiBgrows");
     String top = "document.querySelector('path.' + arguments[0]).getBBox().y";
     double limit = browser.script(top, "limit").asDouble();
     double resident = browser.script(top, "resident").asDouble();
     double used = browser.script(top, "in-use").asDouble();
     assertEquals((256 - 150) / (150 - 50.0), (resident - limit) / (used - resident), 0.01);
+  }
+
+  @Test
+  void thePeakAndTheLifetimesFollowTheScope() throws IOException {
+    open(afterTenRounds(), "#view=peak");
+    browser.shows("#view", "48.0 MiB exact was live in the whole heap", "100.0 s into the run");
+    browser.find("#view [aria-label^='com.shop.Basket.<init>, 40.0 MiB']");
+    browser.click("nav [title=checkout]");
+    browser.shows("#peak", "40.0 MiB exact was live in region “checkout”");
+    browser.view("lifetimes");
+    browser.shows("#lifetimes li", "Basket.java:9", "still live (at least 30 s)", "under 20 s");
+    browser.lacks("#lifetimes", "Catalog");
   }
 
   @Test

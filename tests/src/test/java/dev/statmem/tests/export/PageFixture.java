@@ -23,7 +23,16 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 @Execution(ExecutionMode.SAME_THREAD)
 abstract class PageFixture {
   static final List<String> VIEWS =
-      List.of("flame", "graph", "functions", "types", "timeline", "holders", "growth");
+      List.of(
+          "flame",
+          "graph",
+          "functions",
+          "types",
+          "timeline",
+          "peak",
+          "lifetimes",
+          "holders",
+          "growth");
 
   private static final String LOOPBACK = "http://(\\w+:\\w+@)?(127\\.0\\.0\\.1|localhost):\\S+";
 

@@ -112,6 +112,14 @@ public final class ExtensionScenarios {
     assertEquals(4, Profiles.read(Path.of("all.json")).measurements().size());
   }
 
+  public static void noPeakIsTooBrief() {
+    Launch launch = Launch.of(Fixtures.Peaks.class);
+    assertEquals("", launch.one("holdsLittleAtATime").failure());
+    assertMatches(
+        "(?s).*at one time held [45],\\d+,\\d+ bytes in .*over its budget of 4,194,304.*Peaks.hold.*",
+        launch.one("holdsTooMuchForAMoment").failure());
+  }
+
   public static void workOnAPlainExecutorPassesWithAWarning() {
     Launch launch = Launch.of(Fixtures.HandsOff.class).passed(2);
     assertMatches(

@@ -10,6 +10,7 @@ import dev.statmem.Statmem;
 import dev.statmem.junit.AllocatesAtMost;
 import dev.statmem.junit.AllocatesNothing;
 import dev.statmem.junit.KeepsAtMost;
+import dev.statmem.junit.PeaksAtMost;
 import dev.statmem.junit.ProfileAllocations;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -325,6 +326,31 @@ final class Fixtures {
     @KeepsAtMost("1 MB")
     void keeps() {
       churn(1);
+    }
+  }
+
+  static class Peaks {
+    private static void hold(int count, int bytes) {
+      byte[][] held = new byte[count][];
+      sink = held;
+      for (int i = 0; i < count; i++) {
+        held[i] = new byte[bytes - 16];
+      }
+      sink = null;
+    }
+
+    @Test
+    @PeaksAtMost("4 MiB")
+    void holdsLittleAtATime() {
+      for (int i = 0; i < 8; i++) {
+        hold(48, 64 << 10);
+      }
+    }
+
+    @Test
+    @PeaksAtMost("4 MiB")
+    void holdsTooMuchForAMoment() {
+      hold(5, 1 << 20);
     }
   }
 }

@@ -9,6 +9,8 @@ import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
+import dev.statmem.ledger.Dates;
+import dev.statmem.ledger.Dates.Stamp;
 import dev.statmem.ledger.Entry;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.Poisson;
@@ -36,6 +38,7 @@ final class LoggedRun {
   private final Ledger ledger;
   private final SplittableRandom random;
   private final List<Entry> live = new ArrayList<>();
+  private Stamp whole = Stamp.START;
   private int sites;
   private int rounds;
   private long timeNanos;
@@ -106,7 +109,14 @@ final class LoggedRun {
   private void collect() {
     timeNanos += ROUND_NANOS;
     rounds++;
+    Stamp before = new Stamp(timeNanos - ROUND_NANOS, 2L * rounds - 2);
+    Stamp now = new Stamp(timeNanos, 2L * rounds);
+    whole = rounds % 3 != 0 ? now : whole;
+    ledger.setDates(new Dates(before, now, now, now, whole));
     for (Entry entry : live) {
+      if (entry.survived() && entry.id() % 40 == rounds % 40) {
+        ledger.old(entry, entry.id() % 2 == 0);
+      }
       if (!entry.survived() && random.nextBoolean()) {
         ledger.survival(entry);
       }

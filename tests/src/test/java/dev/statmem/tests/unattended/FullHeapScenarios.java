@@ -116,7 +116,10 @@ public final class FullHeapScenarios {
                   SamplerMXBean.class)
               .findHolders();
       assertTrue(
-          lines.get(1).endsWith(" MiB held by static FullHeapScenarios.HOARD -> LinkedList"),
+          lines
+              .get(1)
+              .matches(
+                  ".* MiB held by static FullHeapScenarios.HOARD -> LinkedList; clearing .*HOARD frees .*"),
           lines::toString);
       fillTo(0);
     }

@@ -44,7 +44,7 @@ class ShopTest {
 
   /** At this interval a leak of 20 MB has 150 samples. */
   private static final String OPTIONS =
-      "out=app.json,out=app.txt,log=app.smlog,holders=true,interval=128k";
+      "out=app.json,out=app.txt,log=app.smlog,holders=true,holders-pause=1m,interval=128k";
 
   /** Each leak, with patterns for its line and its holder. */
   enum Leak {

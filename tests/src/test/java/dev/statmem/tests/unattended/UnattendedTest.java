@@ -55,6 +55,8 @@ class UnattendedTest {
         jvm(jdk, folder)
             .flags(flags.split(" ", -1))
             .flags("-Xmx128m", "-XX:+ExitOnOutOfMemoryError")
+            // On a busy machine no full collection is brief, and there would be no rounds.
+            .flags("-Dstatmem.test.briefMillis=5000")
             .flags(flag("out=a.pb.gz,out=a.json,log=a.smlog"))
             .run(HOARDER, leak);
     assertEquals(3, result.exitCode(), result.out() + result.err());
@@ -123,7 +125,7 @@ class UnattendedTest {
         .run(HOARDER, "late")
         .ok();
     assertVerdict(
-        "INCONCLUSIVE: .* since .*Promoted bytes rose .*Hoarder.leakChunks.*", read("a.json"));
+        "INCONCLUSIVE: .* since .*Surviving bytes rose .*Hoarder.leakChunks.*", read("a.json"));
     try (Command gate = statmem(folder, "report", "--fail-on-growth", "a.smlog")) {
       assertEquals(1, gate.await().exitCode());
     }

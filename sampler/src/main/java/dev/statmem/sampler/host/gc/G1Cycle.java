@@ -45,7 +45,7 @@ public final class G1Cycle implements NotificationListener {
   }
 
   /** Waits for the cycle's end, or for that of another collection of the whole heap. */
-  public Forced run(Cut cut, BooleanSupplier goOn) {
+  public Forced run(EpochCut cut, BooleanSupplier goOn) {
     GarbageCollectorMXBean bean = youngBean();
     long youngBefore = bean.getCollectionCount();
     BooleanSupplier marked =

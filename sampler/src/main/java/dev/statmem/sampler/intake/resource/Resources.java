@@ -125,7 +125,9 @@ public final class Resources {
   /** Returns the interval of a kind on this thread. */
   public long intervalBytes(Channel channel) {
     long bytes = ownIntervalBytes(channel);
-    return bytes == IntervalControl.NONE ? control.intervalBytes() / channel.fineness() : bytes;
+    return bytes == IntervalControl.NONE
+        ? channel.defaultIntervalBytes(control.intervalBytes())
+        : bytes;
   }
 
   private long ownIntervalBytes(Channel channel) {

@@ -7,11 +7,11 @@ import java.util.function.BooleanSupplier;
  * Parts the samples that a forced collection judges from those born too late for it. It belongs to
  * the thread that forces it.
  */
-public final class Cut {
+public final class EpochCut {
   private final Epochs epochs;
   private long epoch;
 
-  public Cut(Epochs epochs) {
+  public EpochCut(Epochs epochs) {
     this.epochs = epochs;
     epoch = epochs.cut();
   }

@@ -1,0 +1,40 @@
+package dev.statmem.export.common;
+
+import dev.statmem.Profile;
+import dev.statmem.internal.model.TimelineData;
+import dev.statmem.internal.model.Units;
+import java.util.List;
+import java.util.Locale;
+
+/** Says when a profile's peak was and how it was seen, for the text and the page. */
+public final class PeakSight {
+  /** More than this above the peak is worth a word. */
+  private static final double NOTABLE = 1.2;
+
+  private PeakSight() {}
+
+  public static String describe(Profile profile) {
+    String when =
+        String.format(Locale.ROOT, "It came %.1f s into the run", profile.peak().timeNanos() / 1e9);
+    return switch (profile.peak().sight()) {
+      case NONE ->
+          profile.run().derived()
+                  || profile.history().points().stream().anyMatch(TimelineData.Point::showsLiveness)
+              ? "A difference has none, nor has a JSON file from before 0.3.0."
+              : "No collection has covered the whole heap." + uncollected(profile);
+      case SUM -> "That is the sum of the runs' peaks, each at its own time.";
+      case WHOLE_COLLECTION ->
+          when + ", and a collection of the whole heap saw it." + uncollected(profile);
+    };
+  }
+
+  private static String uncollected(Profile profile) {
+    List<TimelineData.Point> points = profile.history().points();
+    double bytes = points.isEmpty() ? 0 : points.get(points.size() - 1).highWaterBytes();
+    double peakBytes =
+        profile.sitesOf(null).stream().mapToDouble(site -> site.peak().bytes()).sum();
+    return profile.view().leavesOut() || bytes <= NOTABLE * peakBytes
+        ? ""
+        : " With what may have been garbage, the heap held up to " + Units.bytes(bytes) + ".";
+  }
+}
