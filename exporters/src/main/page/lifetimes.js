@@ -1,6 +1,7 @@
 // How long the objects of each line live.
 
 import {el, emptyNotice, muted} from './dom.js';
+import {explainEmpty} from './empty.js';
 import {formatCount, formatEstimate} from './format.js';
 import {report} from './report.js';
 
@@ -52,7 +53,11 @@ function ageAxis(steps) {
 }
 
 /** @param {Slice} slice */
-export function lifetimesView({scope}) {
+export function lifetimesView(slice) {
+  const {scope, sites} = slice;
+  if (sites.length === 0) {
+    return [explainEmpty(slice)];
+  }
   if (scope.kind === 'resource') {
     return [emptyNotice('Lifetimes are kept only for objects on the heap.')];
   }

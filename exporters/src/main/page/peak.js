@@ -1,6 +1,7 @@
 // What was live at the heap's highest point.
 
 import {el, emptyNotice} from './dom.js';
+import {explainEmpty} from './empty.js';
 import {flameView} from './flame.js';
 import {report} from './report.js';
 import {functionsView} from './tables.js';
@@ -13,6 +14,9 @@ import {functionsView} from './tables.js';
  */
 export function peakView(slice, widthPixels) {
   const {peak} = report;
+  if (slice.sites.length === 0) {
+    return [explainEmpty(slice)];
+  }
   if (!peak || peak.sight === 'NONE') {
     return [
       emptyNotice(

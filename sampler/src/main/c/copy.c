@@ -20,7 +20,7 @@
 #include "imports.h"
 #include "platform.h"
 
-enum { MAX_REDIRECTS = 32, NICENESS = 5, READY_NANOS = 100000000, POLL_NANOS = 100000 };
+enum { MAX_REDIRECTS = 32, NICENESS = 3, READY_NANOS = 100000000, POLL_NANOS = 100000 };
 
 /* The host writes these before a fork. Searches take turns. */
 static struct {

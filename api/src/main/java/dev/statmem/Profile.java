@@ -60,10 +60,11 @@ public record Profile(
   @Internal
   public Profile {
     List<Site> doubted = new ArrayList<>(rows.size());
+    Doubt shared = Doubt.NONE;
     for (Site site : rows) {
-      doubted.add(
-          site.with(
-              doubt(site.resourceKind(), site.key().isLost(), resolutionBytes, lost, health)));
+      Doubt own = doubt(site.resourceKind(), site.key().isLost(), resolutionBytes, lost, health);
+      shared = own.equals(shared) ? shared : own;
+      doubted.add(site.with(shared));
     }
     rows = Collections.unmodifiableList(doubted);
     List<Measurement> tasks = new ArrayList<>();

@@ -138,6 +138,9 @@ public record Site(
 
   /** Returns it with the margins of the profile that it is in. */
   Site with(Doubt doubt) {
+    if (holders.isEmpty() && usage.doubt().equals(doubt)) {
+      return this; // A profile is copied for each note, perhaps in a heap that is nearly full.
+    }
     List<Holder> held = new ArrayList<>();
     for (Holder holder : holders) {
       held.add(

@@ -44,8 +44,9 @@ final class SpreadBuilder {
       spans = Arrays.copyOf(spans, more.length);
       bytes = more;
     }
-    System.arraycopy(spans, at, spans, at + 1, size - at);
-    System.arraycopy(bytes, at, bytes, at + 1, size - at);
+    for (int to = size; to > at; to--) {
+      move(to - 1, to);
+    }
     spans[at] = (short) cell.span();
     bytes[at] = cell.bytes();
     size++;
@@ -69,8 +70,14 @@ final class SpreadBuilder {
     }
     Cell taken = cell(lightest);
     size--;
-    System.arraycopy(spans, lightest + 1, spans, lightest, size - lightest);
-    System.arraycopy(bytes, lightest + 1, bytes, lightest, size - lightest);
+    for (int to = lightest; to < size; to++) {
+      move(to + 1, to);
+    }
     return taken;
+  }
+
+  private void move(int from, int to) {
+    spans[to] = spans[from];
+    bytes[to] = bytes[from];
   }
 }

@@ -152,9 +152,10 @@ final class Assembly {
     Rounds rounds =
         new Rounds(watches, aggregator, room, collections, fullCollections, monitor, counters);
     monitor.setWatch(rounds.state());
+    ErrorWatch errors = new ErrorWatch(resources);
     Snapshots snapshots =
         new Snapshots(
-            new Searches(options, aggregator, counters),
+            new Searches(options, aggregator, counters, room, errors),
             aggregator,
             rounds,
             failed,
@@ -163,7 +164,6 @@ final class Assembly {
     Measurements measurements = new Measurements(snapshots, aggregator, regions, control, cells);
     Lifecycle lifecycle =
         new Lifecycle(engine, control, coverage, aggregator, listeners, cells, counters);
-    ErrorWatch errors = new ErrorWatch(resources);
     LeakWatch watch =
         new LeakWatch(snapshots, aggregator, rounds, room, errors, control, clock, counters);
     lifecycle.closeFirst(watch);

@@ -5,9 +5,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.statmem.Profile;
 import dev.statmem.SamplerOptions;
 import dev.statmem.internal.model.Counter;
+import dev.statmem.internal.model.OutOfMemory;
 import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.ledger.log.FoundHolders;
 import dev.statmem.sampler.aggregate.Aggregator;
+import dev.statmem.sampler.aggregate.ErrorWatch;
+import dev.statmem.sampler.aggregate.HeapRoom;
 import dev.statmem.sampler.aggregate.HolderTargets;
 import dev.statmem.sampler.aggregate.SearchResult;
 import dev.statmem.sampler.engine.Counters;
@@ -17,6 +20,8 @@ import dev.statmem.sampler.holders.ProcessCopy.Unavailable;
 import dev.statmem.sampler.holders.SearchBudget;
 import dev.statmem.sampler.jvm.Switches;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a holder search within the user's budget, and adds what it finds to a snapshot. */
@@ -24,12 +29,21 @@ final class Searches {
   private final SamplerOptions options;
   private final Aggregator aggregator;
   private final Counters counters;
+  private final HeapRoom room;
+  private final ErrorWatch errors;
   private final boolean forks;
 
-  Searches(SamplerOptions options, Aggregator aggregator, Counters counters) {
+  Searches(
+      SamplerOptions options,
+      Aggregator aggregator,
+      Counters counters,
+      HeapRoom room,
+      ErrorWatch errors) {
     this.options = options;
     this.aggregator = aggregator;
     this.counters = counters;
+    this.room = room;
+    this.errors = errors;
     forks = Switches.isOn("statmem.fork");
   }
 
@@ -39,8 +53,15 @@ final class Searches {
       throw new Unavailable("-Dstatmem.fork=false asks for that");
     }
     boolean lowered = options.holderMemoryBytes() < SamplerOptions.defaults().holderMemoryBytes();
+    long alarms = room.outlook().alarms();
+    OutOfMemory error = errors.latest();
+    // On a busy machine a copy may take minutes, and the watch has to tell of these at once.
+    BooleanSupplier urgent =
+        () -> room.outlook().alarms() != alarms || !Objects.equals(errors.latest(), error);
     return ProcessCopy.plan(
-        limitNanos, lowered ? options.holderMemoryBytes() : Long.MAX_VALUE, givesWay);
+        limitNanos,
+        lowered ? options.holderMemoryBytes() : Long.MAX_VALUE,
+        givesWay ? urgent : null);
   }
 
   long pauseNanos() {

@@ -58,26 +58,44 @@ public record LineLifetimes(
     return new LineLifetimes(name, sites, usage.with(doubt), sum, diedOld);
   }
 
-  /** Returns {@code about 3 s}, or {@code still live}. */
+  /**
+   * Returns {@code about 3 s}, {@code still live}, or a span that no collection has looked into.
+   */
   public String median() {
     OptionalLong millis = lifetimes.likelyMillis(MEDIAN);
-    return millis.isEmpty()
-        ? "still live"
-        : millis.getAsLong() == 0
-            ? "under 1 ms"
-            : "about " + time((double) millis.getAsLong(), RoundingMode.HALF_UP);
+    if (millis.isEmpty()) {
+      return "still live";
+    }
+    // Steps that nothing tells apart keep equal shares.
+    double[] shares = lifetimes.millis().shares();
+    int from = lifetimes.millis().likelyStep(MEDIAN);
+    int to = from;
+    while (from > 0 && shares[from - 1] == shares[to]) {
+      from--;
+    }
+    while (to + 1 < Spread.OPEN && shares[to + 1] == shares[from]) {
+      to++;
+    }
+    return from == 0 || to - from > 1
+        ? span(from, to)
+        : "about " + time((double) millis.getAsLong(), RoundingMode.HALF_UP);
+  }
+
+  private static String span(int from, int to) {
+    return (from == 0 ? "under " : time((double) Spread.ageOf(from), RoundingMode.DOWN) + " to ")
+        + time((double) Spread.ageOf(to + 1), RoundingMode.UP);
   }
 
   /** Returns what the collections show of that for sure, such as {@code 1 s to 9 s}. */
   public String medianBounds() {
     int least = lifetimes.leastStep(lifetimes.millis(), MEDIAN);
     int most = lifetimes.mostStep(lifetimes.millis(), MEDIAN);
-    String from = time((double) Spread.ageOf(least), RoundingMode.DOWN);
-    if (most == Spread.OPEN) {
-      return least == 0 ? "not known" : "at least " + from;
+    if (most != Spread.OPEN) {
+      return span(least, most);
     }
-    return (least == 0 ? "under " : from + " to ")
-        + time((double) Spread.ageOf(most + 1), RoundingMode.UP);
+    return least == 0
+        ? "not known"
+        : "at least " + time((double) Spread.ageOf(least), RoundingMode.DOWN);
   }
 
   /** Returns how many collections half of the bytes outlive, such as {@code 4 to 15}. */

@@ -1,6 +1,11 @@
 package dev.statmem.export.common;
 
+import dev.statmem.Estimate;
 import dev.statmem.Profile;
+import dev.statmem.Site;
+import dev.statmem.Usage;
+import dev.statmem.internal.model.Amount;
+import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TimelineData;
 import dev.statmem.internal.model.Units;
 import java.util.List;
@@ -12,6 +17,13 @@ public final class PeakSight {
   private static final double NOTABLE = 1.2;
 
   private PeakSight() {}
+
+  /** Returns what {@link Profile#atPeak} has live on the heap, without a copy of each site. */
+  public static Estimate heapBytes(Profile profile) {
+    List<Site> sites = profile.sitesOf(null);
+    Tally peak = sites.stream().map(Site::peak).reduce(Tally.ZERO, Tally::plus);
+    return Usage.sum(sites).withLive(Amount.of(peak)).with(profile.doubt(null, sites)).liveBytes();
+  }
 
   public static String describe(Profile profile) {
     String when =

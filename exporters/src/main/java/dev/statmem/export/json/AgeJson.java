@@ -37,7 +37,7 @@ final class AgeJson {
             out.string("sight", peak.sight().name());
             out.integer("timeNanos", peak.timeNanos());
             out.flag("shown", peak.shown());
-            out.estimate("liveBytes", profile.atPeak().heap().liveBytes());
+            out.estimate("liveBytes", PeakSight.heapBytes(profile));
             out.string("text", PeakSight.describe(profile));
           });
     }

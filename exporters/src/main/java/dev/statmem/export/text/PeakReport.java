@@ -22,8 +22,8 @@ final class PeakReport {
   /** Writes the part that every report of one run has. */
   static void writeBrief(Profile profile, SiteNames names, int top, Sheet out) throws IOException {
     if (profile.peak().isKnown()) {
-      Profile peak = profile.atPeak();
-      out.title("The heap's peak was " + Figures.bytes(peak.heap().liveBytes()));
+      Profile peak = profile.filter(site -> site.peak().samples() > 0).atPeak();
+      out.title("The heap's peak was " + Figures.bytes(PeakSight.heapBytes(profile)));
       out.line(PeakSight.describe(profile));
       new UsageTables(peak, null).writeLiveSites(names, Math.min(top, LINES_IN_BRIEF), out);
     } else if (!profile.run().derived() && profile.health().liveTracking()) {

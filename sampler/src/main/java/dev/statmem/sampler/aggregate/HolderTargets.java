@@ -2,7 +2,7 @@ package dev.statmem.sampler.aggregate;
 
 import dev.statmem.Profile;
 import dev.statmem.sampler.holders.HolderSearch;
-import dev.statmem.sampler.holders.Target;
+import dev.statmem.sampler.holders.SearchTarget;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -48,13 +48,13 @@ public final class HolderTargets {
   }
 
   /** Copies the references, since the aggregator may delete its own during the search. */
-  static List<Target> of(LiveTable live, LongPredicate wanted) {
-    List<Target> targets = new ArrayList<>();
+  static List<SearchTarget> of(LiveTable live, LongPredicate wanted) {
+    List<SearchTarget> targets = new ArrayList<>();
     for (Followed sample : live.samples()) {
       Object referent = wanted.test(sample.entry.id()) ? sample.capture.referent() : null;
       if (referent != null) {
         targets.add(
-            new Target(
+            new SearchTarget(
                 new WeakReference<>(referent),
                 sample.entry.sample(),
                 sample.entry.site().key().resourceKind()));
@@ -69,9 +69,9 @@ public final class HolderTargets {
       private long lastId = -1;
 
       @Override
-      public List<Target> next() {
+      public List<SearchTarget> next() {
         long afterId = lastId;
-        List<Target> targets =
+        List<SearchTarget> targets =
             Objects.requireNonNull(
                 aggregator.call(tables -> tables.targets(id -> id > afterId)),
                 "the sampler has been closed, or gave no answer");

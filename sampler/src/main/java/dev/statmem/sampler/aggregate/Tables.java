@@ -14,7 +14,7 @@ import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.ledger.log.EventLog;
 import dev.statmem.ledger.log.FoundHolders;
 import dev.statmem.sampler.aggregate.Horizons.Horizon;
-import dev.statmem.sampler.holders.Target;
+import dev.statmem.sampler.holders.SearchTarget;
 import dev.statmem.sampler.host.gc.Forced;
 import dev.statmem.sampler.jvm.Jvm;
 import java.util.ArrayList;
@@ -230,7 +230,7 @@ public final class Tables {
         monitor.mostUnsampledBytes());
   }
 
-  List<Target> targets(LongPredicate wantedId) {
+  List<SearchTarget> targets(LongPredicate wantedId) {
     return HolderTargets.of(live, wantedId);
   }
 

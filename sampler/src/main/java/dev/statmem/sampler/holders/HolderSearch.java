@@ -25,7 +25,7 @@ public final class HolderSearch implements AutoCloseable {
   /** What the sampler knows. */
   public interface Samples {
     /** Returns the targets that have come since the last call. */
-    List<Target> next();
+    List<SearchTarget> next();
 
     long intervalBytes();
 
@@ -46,7 +46,7 @@ public final class HolderSearch implements AutoCloseable {
   private final Samples samples;
   private final SearchBudget budget;
   private final @Nullable ProcessCopy copy;
-  private final List<Target> targets = new ArrayList<>();
+  private final List<SearchTarget> targets = new ArrayList<>();
   private final Map<Long, RootPath> paths = new HashMap<>();
   private final List<String> notes = new ArrayList<>();
   private List<PriorHeap.Part> prior = List.of();
@@ -198,7 +198,7 @@ public final class HolderSearch implements AutoCloseable {
     IntArrayList nodes = new IntArrayList();
     for (int round = 0; round < 2; round++) {
       targets.addAll(samples.next());
-      for (Target target : targets.subList(nodes.size(), targets.size())) {
+      for (SearchTarget target : targets.subList(nodes.size(), targets.size())) {
         nodes.addInt(nodeOf(current, target));
       }
     }
@@ -206,7 +206,7 @@ public final class HolderSearch implements AutoCloseable {
   }
 
   /** A method of its own, so that no local of ours holds the last target during the walk. */
-  private static int nodeOf(HeapWalk current, Target target) {
+  private static int nodeOf(HeapWalk current, SearchTarget target) {
     Object referent = target.referent().get();
     return referent == null ? 0 : current.nodeOf(referent);
   }

@@ -13,8 +13,6 @@ final class PathReader {
   /** Past this many distinct steps, paths end in a gap. It bounds what we take of the heap. */
   private static final int MAX_STEPS = 50_000;
 
-  private static final long HEAP_BYTES_PER_SPARE_STEP = 16 << 10;
-
   private record Step(int path, Link link) {}
 
   private final HeapGraph graph;
@@ -34,9 +32,9 @@ final class PathReader {
     this.names = names;
   }
 
-  /** Leaves later paths fewer steps in a small heap, which may be nearly full. */
+  /** Leaves later paths fewer steps if the heap has little room. */
   void spareTheHeap() {
-    long spare = Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_SPARE_STEP;
+    long spare = 2 * SearchBudget.pathsWithRoom();
     maxSteps = (int) Math.min(maxSteps, steps.size() + spare);
   }
 

@@ -8,6 +8,7 @@ import dev.statmem.sampler.jvm.MemoryRoom;
 import dev.statmem.sampler.jvm.SystemFile;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Says whether a walk may run in a copy of the process, and watches over one that does. */
 public final class ProcessCopy {
@@ -44,9 +45,9 @@ public final class ProcessCopy {
 
   private final long graphBytes;
   private final long endNanos;
-  private final boolean givesWay;
+  private final @Nullable BooleanSupplier givesWay;
 
-  private ProcessCopy(long graphBytes, long endNanos, boolean givesWay) {
+  private ProcessCopy(long graphBytes, long endNanos, @Nullable BooleanSupplier givesWay) {
     this.graphBytes = graphBytes;
     this.endNanos = endNanos;
     this.givesWay = givesWay;
@@ -55,10 +56,10 @@ public final class ProcessCopy {
   /**
    * Plans a copy, if there is room for each of the process's pages twice, and for a graph.
    *
-   * @param givesWay whether it ends when another search is waiting
+   * @param givesWay null unless it is to end when another search waits, or when this says so
    */
-  public static ProcessCopy plan(long limitNanos, long maxGraphBytes, boolean givesWay)
-      throws Unavailable {
+  public static ProcessCopy plan(
+      long limitNanos, long maxGraphBytes, @Nullable BooleanSupplier givesWay) throws Unavailable {
     long residentBytes = SystemFile.read("/proc/self/status").bytes("RssAnon:");
     if (residentBytes == 0 || !Jvm.showsFlags()) {
       throw new Unavailable("only HotSpot on Linux can be copied");
@@ -113,8 +114,8 @@ public final class ProcessCopy {
           throw new Unavailable("the copy did not end in time");
         } else if (Thread.currentThread() instanceof OwnThread own && own.isClosed()) {
           throw new Unavailable("the sampler was closed", /* fallsBack= */ false);
-        } else if (givesWay && anotherWaits.getAsBoolean()) {
-          throw new Unavailable("another search was asked for", /* fallsBack= */ false);
+        } else if (givesWay != null && (anotherWaits.getAsBoolean() || givesWay.getAsBoolean())) {
+          throw new Unavailable("there was more urgent work", /* fallsBack= */ false);
         }
         interrupted |= Thread.interrupted();
         LockSupport.parkNanos(POLL_NANOS);

@@ -17,6 +17,11 @@ public final class SearchBudget {
   /** So that the picks take a small share of the budget, with the nodes of those since dropped. */
   private static final long BYTES_PER_PICK = 8 << 10;
 
+  /** About ten times what a pick and its path take of the heap. */
+  private static final long FREE_BYTES_PER_PATH = 12 << 10;
+
+  private static final long LEAST_PATHS = 512;
+
   /** While it walks, the JVM keeps one mark bit for each 8 bytes of the heap in use. */
   private static final int HEAP_BYTES_PER_MARK_BYTE = 64;
 
@@ -63,7 +68,13 @@ public final class SearchBudget {
   /** Returns the most objects that the walk is to sample. Java reads a path for each. */
   int picks() {
     int most = !fitsEveryObject() ? 4_096 : forCopy ? 65_536 : 16_384;
-    return (int) Math.min(most, 1 + walkBytes(0) / BYTES_PER_PICK);
+    return (int) Math.min(Math.min(most, pathsWithRoom()), 1 + walkBytes(0) / BYTES_PER_PICK);
+  }
+
+  /** Returns how many paths the heap has room for. It may be nearly full, and is the program's. */
+  static long pathsWithRoom() {
+    long freeBytes = Runtime.getRuntime().maxMemory() - Jvm.heapBytesInUse();
+    return Math.max(LEAST_PATHS, freeBytes / FREE_BYTES_PER_PATH);
   }
 
   /** Returns the time for the walk itself, if the JVM must first undo so many frames. */

@@ -21,13 +21,13 @@ final class Survey {
   final PathReader reader;
   final long pickIntervalBytes;
 
-  private final List<Target> targets;
+  private final List<SearchTarget> targets;
   private final int[] nodes;
 
   /**
    * @param nodes of the targets, or 0
    */
-  Survey(HeapWalk walk, HeapTypes types, LinkNames names, List<Target> targets, int[] nodes) {
+  Survey(HeapWalk walk, HeapTypes types, LinkNames names, List<SearchTarget> targets, int[] nodes) {
     this.graph = walk.graph();
     this.types = types;
     this.names = names;

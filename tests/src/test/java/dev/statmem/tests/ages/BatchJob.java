@@ -7,6 +7,7 @@ import java.util.Arrays;
 final class BatchJob {
   static final int BLOCK_BYTES = 4_096;
 
+  @SuppressWarnings("UnusedVariable")
   private static volatile Object held;
 
   private BatchJob() {}

@@ -207,7 +207,8 @@ class PageFiguresTest extends PageFixture {
     browser.click("nav [title=checkout]");
     browser.shows("#peak", "40.0 MiB exact was live in region “checkout”");
     browser.view("lifetimes");
-    browser.shows("#lifetimes li", "Basket.java:9", "still live (at least 30 s)", "under 20 s");
+    browser.shows(
+        "#lifetimes li", "Basket.java:9", "still live (at least 1 min)", "life: under 20 s");
     browser.lacks("#lifetimes", "Catalog");
   }
 

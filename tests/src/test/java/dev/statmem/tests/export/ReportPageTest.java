@@ -32,7 +32,7 @@ class ReportPageTest extends PageFixture {
     browser.shows("#verdict", shop().verdict().toString());
     browser.shows("#totals", "Allocated" + Figures.bytes(shop().heap().allocatedBytes()));
     browser.shows("#totals", "Live" + Figures.bytes(shop().heap().liveBytes()));
-    browser.shows("#totals", "Peak5.72 MiB");
+    browser.shows("#totals", "High-water5.72 MiB");
     browser.shows("#health summary", "6 collections", "coverage");
     browser.shows("#flame", "Cart.add · 5.72 MiB");
     browser.shows("#flame", "Parser.parse · 16.5 MiB");

@@ -7,7 +7,7 @@ import dev.statmem.sampler.holders.HolderSearch;
 import dev.statmem.sampler.holders.ProcessCopy;
 import dev.statmem.sampler.holders.RootPath;
 import dev.statmem.sampler.holders.SearchBudget;
-import dev.statmem.sampler.holders.Target;
+import dev.statmem.sampler.holders.SearchTarget;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -58,15 +58,15 @@ final class Targets {
   }
 
   private Result search(SearchBudget budget, ProcessCopy copy) {
-    List<Target> waiting = new ArrayList<>();
+    List<SearchTarget> waiting = new ArrayList<>();
     for (int i = 0; i < references.size(); i++) {
-      waiting.add(new Target(references.get(i), new LiveSample(i, 8, 1, 0), null));
+      waiting.add(new SearchTarget(references.get(i), new LiveSample(i, 8, 1, 0), null));
     }
     HolderSearch.Samples samples =
         new HolderSearch.Samples() {
           @Override
-          public List<Target> next() {
-            List<Target> next = List.copyOf(waiting);
+          public List<SearchTarget> next() {
+            List<SearchTarget> next = List.copyOf(waiting);
             waiting.clear();
             return next;
           }
@@ -96,7 +96,7 @@ final class Targets {
 
   private Result searchACopy(long nativeMemoryBytes) {
     try {
-      ProcessCopy copy = ProcessCopy.plan(NO_HURRY.toNanos(), nativeMemoryBytes, false);
+      ProcessCopy copy = ProcessCopy.plan(NO_HURRY.toNanos(), nativeMemoryBytes, null);
       return search(new SearchBudget(NO_HURRY.toNanos(), copy, heapObjects), copy);
     } catch (ProcessCopy.Unavailable e) {
       throw new AssertionError(e);

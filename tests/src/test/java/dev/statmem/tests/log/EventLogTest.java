@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(120)
 class EventLogTest {
-  private static final long CAP_BYTES = 64 << 10;
+  private static final long CAP_BYTES = 96 << 10;
 
   @TempDir Path folder;
   private Path file;

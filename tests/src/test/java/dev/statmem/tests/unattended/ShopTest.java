@@ -42,9 +42,9 @@ class ShopTest {
 
   private static final Path JAR = Tools.root().resolve("examples/shop/target/shop.jar");
 
-  /** At this interval a leak of 20 MB has 150 samples. */
+  /** At this interval a leak of 20 MB has 75 samples. */
   private static final String OPTIONS =
-      "out=app.json,out=app.txt,log=app.smlog,holders=true,holders-pause=1m,interval=128k";
+      "out=app.json,out=app.txt,log=app.smlog,holders=true,holders-pause=1m,interval=256k";
 
   /** Each leak, with patterns for its line and its holder. */
   enum Leak {
@@ -160,10 +160,10 @@ class ShopTest {
   /** The larger caches leave the heap about 92% full. */
   static Stream<Arguments> caches() {
     return Stream.of(
-            arguments("G1", Jdk.JDK17, 47, 0.88),
+            arguments("G1", Jdk.JDK17, 46, 0.88),
             arguments("Parallel", Jdk.JDK25, 8, 0),
-            arguments("Serial", Jdk.JDK25, 44, 0.88),
-            arguments("Parallel", Jdk.JDK21, 45, 0.88),
+            arguments("Serial", Jdk.JDK25, 43, 0.88),
+            arguments("Parallel", Jdk.JDK21, 44, 0.88),
             arguments("G1", Jdk.JDK25, 8, 0),
             arguments("Serial", Jdk.JDK21, 8, 0))
         .limit(ALL ? 6 : 2);

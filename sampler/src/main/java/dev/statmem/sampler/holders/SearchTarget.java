@@ -9,4 +9,4 @@ import org.jspecify.annotations.Nullable;
  *
  * @param kind null for the heap
  */
-public record Target(Reference<?> referent, LiveSample sample, @Nullable String kind) {}
+public record SearchTarget(Reference<?> referent, LiveSample sample, @Nullable String kind) {}
