@@ -1,5 +1,7 @@
 package dev.statmem.internal.model;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * What widens a view's intervals beyond the noise of its own samples.
  *
@@ -13,5 +15,20 @@ public record Doubt(
 
   public Doubt withResolution(double bytes) {
     return new Doubt(bytes, lostBytes, lostObjects, biasAllowance);
+  }
+
+  /** A record's own leaves its class in a cache of the JDK's, which keeps a closed loader. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Doubt doubt
+        && resolutionBytes == doubt.resolutionBytes
+        && lostBytes == doubt.lostBytes
+        && lostObjects == doubt.lostObjects
+        && biasAllowance == doubt.biasAllowance;
+  }
+
+  @Override
+  public int hashCode() {
+    return Long.hashCode((long) resolutionBytes);
   }
 }
