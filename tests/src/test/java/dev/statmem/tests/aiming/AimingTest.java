@@ -21,6 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@MatrixOnly
 class AimingTest {
   private static ChildJvm child(Jdk jdk) {
     return ChildJvm.on(jdk).engine(Engine.JVMTI).flags("-Xms512m", "-Xmx512m");
@@ -44,7 +45,6 @@ class AimingTest {
     child(jdk).passes(AimingScenarios.class, "asyncProfilerSamplesAsUsualAfterClose");
   }
 
-  @MatrixOnly
   @ParameterizedTest
   @CsvSource({
     "JDK17, -XX:TLABSize=2k -XX:-ResizeTLAB",
@@ -64,7 +64,6 @@ class AimingTest {
   }
 
   /** One word lower lies the thread's count of bytes, and one higher the next field. */
-  @MatrixOnly
   @OnEachJdk
   void wrongOffsetFailsTheProofBeforeAnyWrite(Jdk jdk) {
     for (int skewBytes : new int[] {-8, 8}) {
@@ -118,7 +117,6 @@ class AimingTest {
         .passes(RegionContract.class, "countOneRequestExactlyWhileTheRestStaysSampled");
   }
 
-  @MatrixOnly
   @Test
   void generationalShenandoahGetsTheFallback() {
     Command.Result result =
@@ -132,7 +130,6 @@ class AimingTest {
   }
 
   /** Replaces the JDK's provider of HotSpot's beans by one that has none, as on some other JVMs. */
-  @MatrixOnly
   @OnEachJdk
   void jvmWithoutHotSpotsBeansGetsTheFallback(Jdk jdk, @TempDir Path folder) throws IOException {
     Path source = Files.createDirectory(folder.resolve("source"));

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
+@MatrixOnly
 class LongRunTest {
   @TempDir Path folder;
 
@@ -119,7 +120,6 @@ class LongRunTest {
                     .tests());
   }
 
-  @MatrixOnly
   @TestFactory
   DynamicNode aRequestHasADeadline() {
     return child(Jdk.AT_HAND)
