@@ -161,6 +161,19 @@ class OffHeapGrowthTest {
   }
 
   @Test
+  void theHeapThatLeakedClassesTakeDoesNotHideThem() {
+    program = new SimulatedProgram(7, DEFAULT_INTERVAL_BYTES);
+    int site = program.site("Class");
+    for (int second = 0; second < 30; second++) {
+      program.allocate(site, 2 * MB);
+      program.resident = counted(2 * MB * second, 20, 0);
+      program.collect(true, null);
+    }
+    assertEquals(List.of("class"), program.verdict().growingResourceKinds());
+    assertEquals(1, program.verdict().growingSites().size());
+  }
+
+  @Test
   void theJvmsCountsShowLeaksButNoStartUpAndNoPool() {
     assertEquals(
         List.of("class"), after(30, i -> counted(2 * MB * i, 20, 0)).growingResourceKinds());

@@ -189,6 +189,32 @@ class RecentVerdictTest {
     assertTrue(searched.verdict().toString().matches(pattern), searched.verdict()::toString);
   }
 
+  @ParameterizedTest(name = "in {0}, {1} MiB a second")
+  @CsvSource({"CACHE, 2, STEADY", "AUDIT, 2, GROWING", "CACHE, 20, GROWING"})
+  void theEntriesOfASoftCacheGoWithItsValues(String field, long entryMib, Verdict.Kind kind) {
+    int values = program.site("Thumbnail");
+    int entries = program.site("Entry");
+    for (int second = 1; second <= 20; second++) {
+      program.allocate(values, 10 * MIB);
+      program.allocate(entries, entryMib * MIB);
+      program.collect(true, null);
+    }
+    Profile data = program.profile();
+    Holder soft =
+        new Holder(
+            List.of("static Shop.CACHE", "HashMap", "SoftReference.referent"),
+            true,
+            data.rows().get(values).usage().live().added());
+    Holder strong =
+        new Holder(
+            List.of("static Shop." + field, "HashMap"),
+            false,
+            data.rows().get(entries).usage().live().added());
+    Map<Long, List<Holder>> found =
+        Map.of((long) values, List.of(soft), (long) entries, List.of(strong));
+    assertEquals(kind, new FoundHolders(0, found, Map.of(), List.of()).addTo(data).verdict().kind());
+  }
+
   @Test
   void aSpikeOfTwoSecondsIsNeverGrowing() {
     int site = program.site("Batch");

@@ -43,9 +43,7 @@ public final class PeakSight {
   private static String uncollected(Profile profile) {
     List<TimelineData.Point> points = profile.history().points();
     double bytes = points.isEmpty() ? 0 : points.get(points.size() - 1).highWaterBytes();
-    double peakBytes =
-        profile.sitesOf(null).stream().mapToDouble(site -> site.peak().bytes()).sum();
-    return profile.view().leavesOut() || bytes <= NOTABLE * peakBytes
+    return profile.view().leavesOut() || bytes <= NOTABLE * heapBytes(profile).value()
         ? ""
         : " With what may have been garbage, the heap held up to " + Units.bytes(bytes) + ".";
   }

@@ -75,7 +75,7 @@ public record FoundHolders(
   /** Returns those of the sites that are softly held, or null if there is none. */
   public @Nullable FoundHolders onlySoft() {
     Map<Long, List<Holder>> soft = new HashMap<>(bySite);
-    soft.values().removeIf(holders -> !HolderGroup.areMostlySoft(holders));
+    soft.keySet().retainAll(HolderGroup.softSites(bySite));
     return soft.isEmpty() ? null : new FoundHolders(timeNanos, soft, Map.of(), List.of());
   }
 

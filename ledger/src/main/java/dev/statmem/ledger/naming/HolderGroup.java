@@ -1,5 +1,13 @@
 package dev.statmem.ledger.naming;
 
+import java.util.stream.Collectors;
+
+import java.util.function.Predicate;
+
+import java.util.Collections;
+
+import java.util.Set;
+
 import dev.statmem.Holder;
 import dev.statmem.Site;
 import dev.statmem.internal.model.Cut;
@@ -107,13 +115,54 @@ public record HolderGroup(List<String> path, boolean soft, Tally live, List<Part
         List.copyOf(shared), parts.get(0).holder.softlyHeld(), live.build(), List.copyOf(parts));
   }
 
-  /** Returns whether soft references hold more of a site's bytes than others do. */
-  public static boolean areMostlySoft(List<Holder> holders) {
-    double surplusBytes = 0;
-    for (Holder holder : holders) {
-      surplusBytes += holder.softlyHeld() ? holder.live().bytes() : -holder.live().bytes();
+  /**
+   * Returns the sites whose bytes mostly belong to a soft cache: its values, and the keys and
+   * entries in the same collection, which it drops with them. Entries that outweigh the values have
+   * been left behind, and are a leak like any other.
+   */
+  public static Set<Long> softSites(Map<Long, List<Holder>> bySite) {
+    List<Holder> all = bySite.values().stream().flatMap(List::stream).toList();
+    List<List<String>> caches =
+        all.stream()
+            .filter(Holder::softlyHeld)
+            .map(HolderGroup::cacheOf)
+            .distinct()
+            .filter(
+                cache ->
+                    !cache.isEmpty()
+                        && isMostly(
+                            Holder::softlyHeld,
+                            all.stream().filter(holder -> leadsThrough(holder, cache)).toList()))
+            .toList();
+    Predicate<Holder> soft =
+        holder ->
+            holder.softlyHeld() || caches.stream().anyMatch(cache -> leadsThrough(holder, cache));
+    return bySite.entrySet().stream()
+        .filter(site -> isMostly(soft, site.getValue()))
+        .map(Map.Entry::getKey)
+        .collect(Collectors.toSet());
+  }
+
+  /** Returns a soft holder's path up to the last collection before its reference, if it has one. */
+  private static List<String> cacheOf(Holder holder) {
+    List<String> strong =
+        holder.path().stream().takeWhile(link -> !link.endsWith(".referent")).toList();
+    int end = 0;
+    for (int nth = 1; collectionEnd(strong, nth) > 0; nth++) {
+      end = collectionEnd(strong, nth);
     }
-    return surplusBytes > 0;
+    return strong.subList(0, end);
+  }
+
+  private static boolean leadsThrough(Holder holder, List<String> start) {
+    return Collections.indexOfSubList(holder.path(), start) == 0;
+  }
+
+  private static boolean isMostly(Predicate<Holder> test, List<Holder> holders) {
+    return holders.stream()
+            .mapToDouble(holder -> (test.test(holder) ? 1 : -1) * holder.live().bytes())
+            .sum()
+        > 0;
   }
 
   public Holder asHolder(Doubt doubt) {

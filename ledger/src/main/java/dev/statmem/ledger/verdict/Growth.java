@@ -194,7 +194,7 @@ public final class Growth implements Verdict.Paces {
     Window window = profile.sitesOf(kind).isEmpty() ? Count.rise(counted, kind, briefCounts) : null;
     if (window != null && !profile.view().leavesOut()) {
       findings.put(total(kind), finding(kind, null, List.of(), counted, window, 0));
-      common = window;
+      common = common == null ? window : common;
     }
     return grows();
   }

@@ -1,5 +1,13 @@
 package dev.statmem.ledger.verdict;
 
+import java.util.Comparator;
+
+import dev.statmem.Holder;
+
+import java.util.HashMap;
+
+import java.util.Set;
+
 import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.Verdict;
@@ -43,8 +51,6 @@ public final class Judgement {
   /** A program that is paused for this share of its time hardly gets to its work. */
   private static final double CHOKED_SHARE = 0.6;
 
-  private static final Predicate<Site> STRONG = site -> !HolderGroup.areMostlySoft(site.holders());
-
   final Profile profile;
   final OwnCode own;
 
@@ -60,12 +66,19 @@ public final class Judgement {
   Point since = Axis.ORIGIN;
   private @Nullable Growth growth;
 
+  private final Predicate<Site> strong;
   private final List<Point> points;
   private final @Nullable Unexplained unexplained;
 
   public Judgement(Profile profile) {
     this.profile = profile;
     own = OwnCode.of(profile);
+    Map<Long, List<Holder>> holders = new HashMap<>();
+    profile.rows().stream()
+        .filter(site -> !site.holders().isEmpty())
+        .forEach(site -> holders.put(site.id(), site.holders()));
+    Set<Long> soft = HolderGroup.softSites(holders);
+    strong = site -> !soft.contains(site.id());
     points = profile.health().liveTracking() ? profile.history().points() : List.of();
     ranOut = ranOut(points);
     Point newest = points.isEmpty() ? Axis.ORIGIN : points.get(points.size() - 1);
@@ -88,13 +101,11 @@ public final class Judgement {
     if (!grows()) {
       judgeBeforeError();
     }
-    if (!grows()) {
-      countRises(OffHeap.CLASS, evidence, evidence.perMark);
-    }
-    if (!grows()) {
-      Axis all = evidence.perMark ? evidence : Axis.byClock(points, newest, point -> true);
-      countRises(OffHeap.THREAD, all, evidence.perMark);
-    }
+    countRises(OffHeap.CLASS, evidence, evidence.perMark);
+    countRises(
+        OffHeap.THREAD,
+        evidence.perMark ? evidence : Axis.byClock(points, newest, point -> true),
+        evidence.perMark);
     unexplained = points.isEmpty() ? null : Unexplained.of(profile);
     if (unexplained != null && !grows()) {
       growth = null;
@@ -125,8 +136,10 @@ public final class Judgement {
     }
   }
 
+  /** Leaked classes and threads take heap too, so a rise of that must not hide theirs. */
   private void countRises(String kind, Axis axis, boolean briefCounts) {
-    Growth found = axis.canBeJudged() ? new Growth(profile, axis, own, site -> false) : null;
+    Growth found =
+        grows() ? growth : axis.canBeJudged() ? new Growth(profile, axis, own, site -> false) : null;
     growth = found != null && found.findCountedRise(kind, briefCounts) ? found : growth;
   }
 
@@ -174,7 +187,7 @@ public final class Judgement {
         ranOut != null || evidence.stops.stream().filter(at -> at.label() != null).count() > 1;
     if (ranOut == null && isStale()) {
       // What grew then still does if its surviving bytes have gone on rising.
-      Growth unsure = new Growth(profile, Axis.byClock(points, newest, point -> true), own, STRONG);
+      Growth unsure = new Growth(profile, Axis.byClock(points, newest, point -> true), own, strong);
       if (!evidence.canBeJudged()
           || !unsure.findRises(briefCounts)
           || !rises(evidence, unsure.growingSites()::contains, briefCounts)) {
@@ -183,14 +196,14 @@ public final class Judgement {
       }
       return;
     }
-    if (evidence.canBeJudged() && rises(evidence, STRONG, briefCounts)) {
+    if (evidence.canBeJudged() && rises(evidence, strong, briefCounts)) {
       return;
     }
     // Other points overstate what is live. That can hide a rise to the latest evidence, but not
     // feign one. A short program that keeps what it reads is not judged by them.
     if (!evidence.perMark
         && (latest.timeNanos() > FRESH_NANOS || latest.heap().share() > 0.5)
-        && rises(Axis.byClock(points, latest, point -> !point.isTick()), STRONG, briefCounts)) {
+        && rises(Axis.byClock(points, latest, point -> !point.isTick()), strong, briefCounts)) {
       return;
     }
     if (!evidence.canBeJudged()) {
@@ -198,7 +211,7 @@ public final class Judgement {
       since = afterStart();
       return;
     }
-    Growth level = new Growth(profile, evidence, own, STRONG);
+    Growth level = new Growth(profile, evidence, own, strong);
     int earlier = last - 1;
     while (earlier > 0 && evidence.seconds(earlier, last) < Rise.LEAST_SECONDS) {
       earlier--;
@@ -255,12 +268,12 @@ public final class Judgement {
   private List<Finding> risenSince(Point earlier) {
     Point last = points.stream().filter(Point::bySite).reduce(earlier, (one, next) -> next);
     Axis axis = new Axis(points, List.of(earlier, last), /* perMark= */ false);
-    return new Growth(profile, axis, own, STRONG).risenLines(0, 0);
+    return new Growth(profile, axis, own, strong).risenLines(0, 0);
   }
 
   double softBytes() {
     return profile.rows().stream()
-        .filter(STRONG.negate())
+        .filter(strong.negate())
         .mapToDouble(site -> site.usage().live().bytes())
         .sum();
   }
@@ -284,9 +297,14 @@ public final class Judgement {
             && !lines.isEmpty()
             && (OffHeap.backing(sites.get(0).sites().get(0).key()) != null
                 || lines.get(0).gravity() > SPREAD_RATIO * sites.get(0).gravity());
-    return Stream.of(spread ? lines : sites, lines, growing(Family.REGION), growing(Family.TOTAL))
-        .flatMap(List::stream)
-        .findFirst()
+    Stream<Finding> named =
+        Stream.of(spread ? lines : sites, lines, growing(Family.REGION), growing(Family.TOTAL))
+            .flatMap(List::stream)
+            .limit(1);
+    Stream<Finding> counted =
+        growing(Family.TOTAL).stream().filter(rise -> rise.kind() != null && rise.sites().isEmpty());
+    return Stream.concat(named, counted)
+        .max(Comparator.comparingDouble(Finding::gravity))
         .orElse(null);
   }
 

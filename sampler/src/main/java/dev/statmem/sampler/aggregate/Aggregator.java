@@ -185,6 +185,9 @@ public final class Aggregator implements Runnable {
       }
     }
     try {
+      if (pending != null) {
+        counters.contain(pending);
+      }
       Tables last = tables();
       answerAll(last);
       last.catchUp();
