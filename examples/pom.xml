@@ -40,6 +40,7 @@
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-transport</artifactId>
+      <version>4.2.6.Final</version>
     </dependency>
   </dependencies>
 

@@ -52,10 +52,17 @@
       <artifactId>spring-boot-starter-webflux</artifactId>
       <version>${spring-boot.version}</version>
       <scope>provided</scope>
+    </dependency>
+    <!-- It brings the two APIs that trace ids come from, and the tests a tracer. -->
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-tracing-bridge-otel</artifactId>
+      <version>1.5.12</version>
+      <scope>provided</scope>
       <exclusions>
         <exclusion>
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-starter-reactor-netty</artifactId>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-api</artifactId>
         </exclusion>
       </exclusions>
     </dependency>

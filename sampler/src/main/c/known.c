@@ -20,6 +20,7 @@
 enum { KEY, HANDLE, SIZE, INTERVAL, EPOCH, SAMPLE_WORDS };
 enum { SAMPLES, BYTES, OBJECTS, BYTES_VARIANCE, OBJECTS_VARIANCE, INTERVAL_MOMENT, SUMS };
 
+#define REGION_PACKAGE "dev/statmem/sampler/intake/region/"
 #define CACHE_LINE 64
 #define GAP_BITS 20
 
@@ -33,6 +34,7 @@ typedef struct {
   _Alignas(CACHE_LINE) _Atomic uint64_t mark;
   int run; /* 0 for a pick that was thinned away */
   jlong words[SAMPLE_WORDS];
+  _Atomic(jobject) entry; /* A global reference, which belongs to whoever takes it out. */
 } slot;
 
 static _Alignas(CACHE_LINE) entry table[SETS][WAYS];
@@ -46,7 +48,8 @@ static _Alignas(CACHE_LINE) struct {
   _Atomic uint64_t epoch; /* and in the low half the pauses before it began */
   _Atomic int64_t pinning_bytes, waking_bytes;
   jvmtiEnv *jvmti;
-  jweak board;
+  jweak board, cells;
+  jfieldID posted_field, entry_field, lender_field, end_field, sampled_field, outer_field;
   _Atomic(jfieldID) thread_id_field;
 } shared;
 
@@ -86,14 +89,47 @@ static bool find(uint64_t key, uint64_t *intervals) {
   return false;
 }
 
-int64_t known_region_path(JNIEnv *jni, jthread thread) {
+int64_t known_region_path(JNIEnv *jni, jthread thread, jobject *entry) {
   if (shared.board == NULL || shared.thread_id_field == NULL) {
     return -1;
   }
   uint32_t id = (uint32_t)(*jni)->GetLongField(jni, thread, shared.thread_id_field);
   jlong posted = 0;
   (*jni)->GetLongArrayRegion(jni, shared.board, id % BOARD_SLOTS * BOARD_STRIDE, 1, &posted);
-  return posted == 0 || (uint64_t)posted >> 32 == id ? (int64_t)(uint32_t)posted : -1;
+  int64_t path = posted == 0 || (uint64_t)posted >> 32 == id ? (int64_t)(uint32_t)posted : -1;
+  if (path <= 0) {
+    return path;
+  }
+  jobject cell = (*jni)->GetObjectArrayElement(jni, shared.cells, id % BOARD_SLOTS), lender = NULL;
+  if (cell == NULL || (*jni)->GetLongField(jni, cell, shared.posted_field) != posted) {
+    path = entry == NULL ? path : -1;
+  } else if ((lender = (*jni)->GetObjectField(jni, cell, shared.lender_field)) != NULL &&
+             (*jni)->GetLongField(jni, lender, shared.end_field) != 0) {
+    path = -1; /* The entry that the thread was started in has closed. */
+  } else if (entry != NULL) {
+    *entry = (*jni)->GetObjectField(jni, cell, shared.entry_field);
+  }
+  (*jni)->DeleteLocalRef(jni, lender);
+  (*jni)->DeleteLocalRef(jni, cell);
+  return path;
+}
+
+/* As EntryContext.noteSample. */
+static void note_sample(JNIEnv *jni, jobject entry) {
+  while (entry != NULL && !(*jni)->GetBooleanField(jni, entry, shared.sampled_field)) {
+    (*jni)->SetBooleanField(jni, entry, shared.sampled_field, JNI_TRUE);
+    jobject outer = (*jni)->GetObjectField(jni, entry, shared.outer_field);
+    (*jni)->DeleteLocalRef(jni, entry);
+    entry = outer;
+  }
+}
+
+/* An entry would keep our class loader alive, so none stays in the ring after its run. */
+static void drop_entry(JNIEnv *jni, slot *from) {
+  jobject entry = atomic_exchange(&from->entry, NULL);
+  if (entry != NULL) {
+    (*jni)->DeleteGlobalRef(jni, entry);
+  }
 }
 
 static bool claim(uint64_t *position) {
@@ -137,7 +173,8 @@ uint64_t known_take(JNIEnv *jni, const allocation *picked, int64_t picked_at_byt
   if (stack == 0 || (stack & KNOWN_COMPARE) || !shared.direct || picked->object == NULL) {
     return stack;
   }
-  int64_t path = known_region_path(jni, picked->thread);
+  jobject entry = NULL;
+  int64_t path = known_region_path(jni, picked->thread, &entry);
   uint64_t key = hash_mix(stack, (uint64_t)path << 32), intervals, epoch = shared.epoch;
   /* After a pause only Java can tell whether the epoch has ended. */
   if (path < 0 || !find(key, &intervals) || (uint32_t)epoch != (uint32_t)collections_pauses ||
@@ -165,6 +202,13 @@ uint64_t known_take(JNIEnv *jni, const allocation *picked, int64_t picked_at_byt
   claimed->words[SIZE] = size_bytes;
   claimed->words[INTERVAL] = interval_bytes;
   claimed->words[EPOCH] = (jlong)(epoch >> 32);
+  if (kept && entry != NULL) {
+    claimed->entry = (*jni)->NewGlobalRef(jni, entry);
+    note_sample(jni, entry);
+    if (shared.run != run) {
+      drop_entry(jni, claimed);
+    }
+  }
   atomic_store_explicit(&claimed->mark, position + 1, memory_order_release);
   if (kept) {
     tally((double)size_bytes, kept_chance, (double)interval_bytes);
@@ -214,7 +258,7 @@ NATIVE(void, forget)(JNIEnv *jni, jclass caller, jlong key) {
 }
 
 /* A slot that is claimed and not yet filled is passed over, and keeps the head from moving on. */
-NATIVE(jint, drain)(JNIEnv *jni, jclass caller, jint run, jlongArray into) {
+NATIVE(jint, drain)(JNIEnv *jni, jclass caller, jint run, jlongArray into, jobjectArray entries) {
   (void)caller;
   busy.large_bytes = 0;
   jsize room = (*jni)->GetArrayLength(jni, into), used = 0;
@@ -223,12 +267,15 @@ NATIVE(jint, drain)(JNIEnv *jni, jclass caller, jint run, jlongArray into) {
     slot *next = &ring[position % RING_SLOTS];
     uint64_t mark = atomic_load_explicit(&next->mark, memory_order_acquire);
     if (mark == position + 1) {
+      jobject entry = atomic_exchange(&next->entry, NULL);
       if (next->run == run) {
+        (*jni)->SetObjectArrayElement(jni, entries, used / SAMPLE_WORDS, entry);
         (*jni)->SetLongArrayRegion(jni, into, used, SAMPLE_WORDS, next->words);
         used += SAMPLE_WORDS;
       } else if (next->words[HANDLE] != 0) {
         (*jni)->DeleteWeakGlobalRef(jni, (jweak)(intptr_t)next->words[HANDLE]);
       }
+      (*jni)->DeleteGlobalRef(jni, entry);
       atomic_store_explicit(&next->mark, mark = ~mark, memory_order_relaxed);
     }
     head += position == head && mark == ~(position + 1);
@@ -280,9 +327,24 @@ NATIVE(jlong, idOf)(JNIEnv *jni, jclass caller, jthread thread) {
   return field == NULL ? 0 : (*jni)->GetLongField(jni, thread, field);
 }
 
+static bool find_fields(JNIEnv *jni) {
+  const char *type = "L" REGION_PACKAGE "EntryContext;";
+  jclass cell = (*jni)->FindClass(jni, REGION_PACKAGE "ThreadCell");
+  jclass entry = cell == NULL ? NULL : (*jni)->FindClass(jni, REGION_PACKAGE "EntryContext");
+  return entry != NULL && (shared.end_field = (*jni)->GetFieldID(jni, entry, "endNanoTime", "J")) &&
+         (shared.sampled_field = (*jni)->GetFieldID(jni, entry, "sampled", "Z")) &&
+         (shared.outer_field = (*jni)->GetFieldID(jni, entry, "outer", type)) &&
+         (shared.posted_field = (*jni)->GetFieldID(jni, cell, "posted", "J")) &&
+         (shared.entry_field = (*jni)->GetFieldID(jni, cell, "entry", type)) &&
+         (shared.lender_field = (*jni)->GetFieldID(jni, cell, "lender", type));
+}
+
 NATIVE(jboolean, prove)(JNIEnv *jni, jclass caller, jthread current, jlongArray board,
-                        jstring management_library, jboolean checks_jni) {
+                        jobjectArray cells, jstring management_library, jboolean checks_jni) {
   (void)caller;
+  if (!find_fields(jni) || (shared.cells = (*jni)->NewWeakGlobalRef(jni, cells)) == NULL) {
+    return false;
+  }
   shared.jvmti = collections_environment(jni);
   shared.board = (*jni)->NewWeakGlobalRef(jni, board);
   const char *path = shared.jvmti == NULL || shared.board == NULL
@@ -313,6 +375,10 @@ NATIVE(jint, open)(JNIEnv *jni, jclass caller, jboolean follows, jlong pinning_b
 }
 
 NATIVE(void, close)(JNIEnv *jni, jclass caller, jint run) {
-  (void)jni, (void)caller;
-  atomic_compare_exchange_strong(&shared.run, &(int){run}, 0);
+  (void)caller;
+  if (atomic_compare_exchange_strong(&shared.run, &(int){run}, 0)) {
+    for (slot *next = ring; next < ring + RING_SLOTS; next++) {
+      drop_entry(jni, next);
+    }
+  }
 }

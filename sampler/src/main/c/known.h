@@ -28,7 +28,10 @@ typedef struct {
 uint64_t known_take(JNIEnv *jni, const allocation *picked, int64_t picked_at_bytes,
                     int64_t *gap_bytes);
 
-/* Returns the id of the thread's regions, or -1 if its place on the board is another thread's. */
-int64_t known_region_path(JNIEnv *jni, jthread thread);
+/*
+ * Returns the id of the thread's regions, or -1 if only Java can tell. Unless entry is NULL, it gets
+ * a local reference to the thread's innermost entry, if there is one.
+ */
+int64_t known_region_path(JNIEnv *jni, jthread thread, jobject *entry);
 
 #endif

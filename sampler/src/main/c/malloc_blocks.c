@@ -104,7 +104,7 @@ static int32_t regions_of(JNIEnv *jni) {
       thread == NULL) {
     return 0;
   }
-  int64_t path = known_region_path(jni, thread);
+  int64_t path = known_region_path(jni, thread, NULL);
   (*jni)->DeleteLocalRef(jni, thread);
   return path < 0 ? 0 : (int32_t)path;
 }

@@ -50,7 +50,7 @@ static _Thread_local thread_state current_thread;
 /* Written by open, before it enables events. Weak, so that our class loader can go after close. */
 static jvmtiEnv *jvmti;
 static jweak sampler_class, own_thread_class, thread_death_class;
-static jmethodID on_sample, allocated_bytes, is_on_carrier, clone_method;
+static jmethodID on_sample, first_interval, allocated_bytes, is_on_carrier, clone_method;
 static jfieldID thread_id_field;
 static bool skip_clones, events_wait;
 
@@ -329,8 +329,13 @@ static void JNICALL on_thread_start(jvmtiEnv *env, JNIEnv *jni, jthread thread) 
     count(THREAD_STARTS, wanted_bytes != PAUSED && !self->ignored);
     return;
   }
-  int64_t position = hotspot_position(jni);
   self->interval_bytes = usual_interval(self);
+  if (wanted_bytes != PAUSED && !self->ignored) {
+    /* It may have been started in a region that has its own interval. */
+    int64_t own_bytes = (*jni)->CallStaticLongMethod(jni, sampler_class, first_interval);
+    self->interval_bytes = contain_exception(jni) ? self->interval_bytes : own_bytes;
+  }
+  int64_t position = hotspot_position(jni);
   draw_target(self, position, self->interval_bytes);
   if (position == 0) {
     aim(jni, self, position);
@@ -392,6 +397,7 @@ static bool look_up(JNIEnv *jni, jclass sampler) {
          (thread_id_field = (*jni)->GetFieldID(jni, own_thread_class, "tid", "J")) &&
          (clone_method = (*jni)->GetMethodID(jni, object, "clone", "()Ljava/lang/Object;")) &&
          (allocated_bytes = (*jni)->GetStaticMethodID(jni, sampler, "allocatedBytes", "()J")) &&
+         (first_interval = (*jni)->GetStaticMethodID(jni, sampler, "firstInterval", "()J")) &&
          (is_on_carrier = (*jni)->GetStaticMethodID(jni, sampler, "isOnCarrier", "()Z")) &&
          (on_sample = (*jni)->GetStaticMethodID(jni, sampler, "onSample",
                                                 "(Ljava/lang/Object;Ljava/lang/Class;JJJJ)J"));

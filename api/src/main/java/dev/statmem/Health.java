@@ -4,12 +4,15 @@ import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.ForgottenBuffers;
 import dev.statmem.internal.model.Internal;
 import dev.statmem.internal.model.OutOfMemory;
+import dev.statmem.internal.model.Units;
 import dev.statmem.internal.model.WatchState;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +36,8 @@ import org.jspecify.annotations.Nullable;
  * @param estimatedBytes the unfiltered heap total
  * @param jvmAllocatedBytes the JVM's count for the same time, or 0 if it is unknown
  * @param regionEntries how often each region was entered while it was sampled, without those at 0
+ * @param unfollowedBytes where work was not followed to other threads: for each region, about how
+ *     much was allocated outside all regions while it was open
  * @param ownPackages the user's own code, or none if it is to be guessed
  * @param survivalKnown false where young collections don't tell which samples they would free
  */
@@ -52,6 +57,7 @@ public record Health(
     List<String> notes,
     List<String> ownPackages,
     Map<String, Long> regionEntries,
+    Map<String, Long> unfollowedBytes,
     WatchState watch,
     boolean survivalKnown,
     @Nullable ForgottenBuffers forgottenBuffers,
@@ -62,6 +68,7 @@ public record Health(
     resourceIntervalBytes = Collections.unmodifiableMap(new TreeMap<>(resourceIntervalBytes));
     counters = withoutZeros(counters);
     regionEntries = withoutZeros(regionEntries);
+    unfollowedBytes = withoutZeros(unfollowedBytes);
     notes = List.copyOf(notes);
     ownPackages = List.copyOf(ownPackages);
   }
@@ -139,11 +146,38 @@ public record Health(
   public Health withNotes(List<String> more) {
     List<String> all = new ArrayList<>(notes);
     all.addAll(more);
-    return with(all, ownPackages, regionEntries);
+    return with(all, ownPackages, regionEntries, unfollowedBytes);
+  }
+
+  Health withOwnPackages(List<String> packages) {
+    return with(notes, packages, regionEntries, unfollowedBytes);
+  }
+
+  /** Nothing tells how many of another region's entries lay in this one, so those are left out. */
+  Health inRegion(String name) {
+    long outsideBytes = unfollowedBytes.getOrDefault(name, 0L);
+    Set<String> all = new LinkedHashSet<>(notes);
+    if (outsideBytes > 0) {
+      all.add(
+          "Other threads allocated up to "
+              + Units.bytes((double) outsideBytes)
+              + " while '"
+              + name
+              + "' was open, and any of that may be its work.");
+    }
+    return with(
+        List.copyOf(all),
+        ownPackages,
+        Map.of(name, regionEntries.getOrDefault(name, 0L)),
+        Map.of(name, outsideBytes));
   }
 
   /** Returns it with other values for the parts that a view may change. */
-  Health with(List<String> otherNotes, List<String> otherPackages, Map<String, Long> otherEntries) {
+  private Health with(
+      List<String> otherNotes,
+      List<String> otherPackages,
+      Map<String, Long> otherEntries,
+      Map<String, Long> otherUnfollowed) {
     return new Health(
         engine,
         jvm,
@@ -160,6 +194,7 @@ public record Health(
         otherNotes,
         otherPackages,
         otherEntries,
+        otherUnfollowed,
         watch,
         survivalKnown,
         forgottenBuffers,

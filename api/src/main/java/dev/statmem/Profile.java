@@ -1,6 +1,8 @@
 package dev.statmem;
 
+import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.Doubt;
+import dev.statmem.internal.model.HeavyEntry;
 import dev.statmem.internal.model.Internal;
 import dev.statmem.internal.model.Peak;
 import dev.statmem.internal.model.Run;
@@ -10,6 +12,7 @@ import dev.statmem.internal.model.TimelineData;
 import dev.statmem.internal.spi.Checks;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -30,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param lost the lost samples of the unfiltered profile, by resource kind or {@link #HEAP}
  * @param history what the timeline and the verdict are made from
  * @param peak what {@link #atPeak} stands on
+ * @param heaviest what {@link #heaviestEntries} are made from
  * @param view what has been left out
  */
 public record Profile(
@@ -41,6 +45,7 @@ public record Profile(
     TimelineData history,
     Peak peak,
     List<Measurement> measurements,
+    List<HeavyEntry> heaviest,
     SiteFilter view,
     Operations operations) {
   /** The arithmetic on profiles, which statmem-ledger provides. */
@@ -150,7 +155,7 @@ public record Profile(
   /**
    * Returns how often a region was entered while it was sampled. The bytes of {@link #inRegion}
    * over this are the bytes of one entry. Entering a region that is open already doesn't count, and
-   * nor does work that is handed on by {@link Statmem#propagate}.
+   * nor does work that is handed on to another thread.
    *
    * <p>It is 0 where the count is not known: in a file of 0.1.0, in a difference between two runs,
    * and in the view of another region.
@@ -160,6 +165,43 @@ public record Profile(
    */
   public long regionEntries(String name) {
     return health.regionEntries().getOrDefault(Checks.shortName(name, "region name"), 0L);
+  }
+
+  /**
+   * Returns the ten entries into a region that allocated most, heaviest first. An entry without a
+   * sample is not among them. A difference has those of the later profile's that began within it.
+   *
+   * @throws NullPointerException if the name is null
+   * @throws IllegalArgumentException if it is empty
+   */
+  public List<RegionEntry> heaviestEntries(String name) {
+    String region = Checks.shortName(name, "region name");
+    return heaviest.stream()
+        .filter(entry -> entry.region().equals(region))
+        .sorted(Comparator.comparingDouble(entry -> -entry.allocated().bytes()))
+        .limit(HeavyEntry.KEPT)
+        .map(this::shown)
+        .toList();
+  }
+
+  @Internal
+  public RegionEntry shown(HeavyEntry entry) {
+    Doubt doubt = new Doubt(0, 0, 0, health.biasAllowance());
+    List<Site> sites = new ArrayList<>();
+    for (Site site : rows) {
+      Tally own = entry.bySite().get(site.id());
+      if (own != null) {
+        Usage usage = new Usage(Amount.of(own), Amount.ZERO, Amount.ZERO, Amount.ZERO, 0, doubt);
+        sites.add(new Site(site.id(), site.key(), usage, List.of(), List.of()));
+      }
+    }
+    sites.sort(Comparator.comparingDouble(site -> -site.usage().allocated().bytes()));
+    return new RegionEntry(
+        Instant.EPOCH.plus(entry.startEpochMicros(), ChronoUnit.MICROS),
+        Duration.ofNanos(entry.durationNanos()),
+        entry.label(),
+        entry.bytes(doubt),
+        List.copyOf(sites));
   }
 
   /**
@@ -176,11 +218,11 @@ public record Profile(
         rows.stream().filter(site -> site.regions().contains(region)).toList(),
         own == null ? resolutionBytes : own.doubleValue(),
         lost,
-        // Nothing tells how many of another region's entries lay in this one.
-        health.with(health.notes(), health.ownPackages(), Map.of(region, regionEntries(region))),
+        health.inRegion(region),
         history,
         peak,
         measurements.stream().filter(task -> task.name().equals(region)).toList(),
+        heaviest.stream().filter(entry -> entry.region().equals(region)).toList(),
         view.then(new SiteFilter(List.of(region), false, rows.size())),
         operations);
   }
@@ -241,6 +283,7 @@ public record Profile(
         history,
         new Peak(peak.sight(), peak.timeNanos(), /* shown= */ true),
         measurements,
+        heaviest,
         view,
         operations);
   }
@@ -329,6 +372,7 @@ public record Profile(
         history,
         peak,
         measurements,
+        heaviest,
         otherView,
         operations);
   }
@@ -336,13 +380,23 @@ public record Profile(
   @Internal
   public Profile withMeasurements(List<Measurement> other) {
     return new Profile(
-        run, rows, resolutionBytes, lost, health, history, peak, other, view, operations);
+        run, rows, resolutionBytes, lost, health, history, peak, other, heaviest, view, operations);
   }
 
   @Internal
   public Profile withHealth(Health other) {
     return new Profile(
-        run, rows, resolutionBytes, lost, other, history, peak, measurements, view, operations);
+        run,
+        rows,
+        resolutionBytes,
+        lost,
+        other,
+        history,
+        peak,
+        measurements,
+        heaviest,
+        view,
+        operations);
   }
 
   @Internal
@@ -353,9 +407,7 @@ public record Profile(
   /** Returns it with other packages as the user's own, unless none is named. */
   @Internal
   public Profile withOwnPackages(List<String> packages) {
-    return packages.isEmpty()
-        ? this
-        : withHealth(health.with(health.notes(), packages, health.regionEntries()));
+    return packages.isEmpty() ? this : withHealth(health.withOwnPackages(packages));
   }
 
   private Usage total(@Nullable String kind) {
@@ -377,7 +429,17 @@ public record Profile(
   private List<Object> parts() {
     List<?> samples = rows.stream().map(site -> List.of(site.id(), site.liveSamples())).toList();
     return List.of(
-        run, rows, samples, resolutionBytes, lost, health, history, peak, measurements, view);
+        run,
+        rows,
+        samples,
+        resolutionBytes,
+        lost,
+        health,
+        history,
+        peak,
+        measurements,
+        heaviest,
+        view);
   }
 
   @Override

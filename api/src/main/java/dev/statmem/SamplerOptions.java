@@ -23,6 +23,7 @@ public final class SamplerOptions {
     int maxSites = 32_768;
     int maxSamplesPerSecond;
     boolean leakWatch = true;
+    boolean following = true;
     Set<String> onlyRegions = Set.of();
     List<String> ownPackages = List.of();
     @Nullable Path log;
@@ -94,6 +95,16 @@ public final class SamplerOptions {
   public SamplerOptions withLeakWatch(boolean on) {
     Values next = values.copy();
     next.leakWatch = on;
+    return new SamplerOptions(next);
+  }
+
+  /**
+   * Says whether regions follow the work that is handed to other threads, which is the default. For
+   * that, the first region weaves a few of the JDK's classes, until the sampler is closed.
+   */
+  public SamplerOptions withFollowing(boolean on) {
+    Values next = values.copy();
+    next.following = on;
     return new SamplerOptions(next);
   }
 
@@ -232,6 +243,11 @@ public final class SamplerOptions {
   /** See {@link #withLeakWatch}. */
   public boolean leakWatch() {
     return values.leakWatch;
+  }
+
+  /** See {@link #withFollowing}. */
+  public boolean following() {
+    return values.following;
   }
 
   /** See {@link #withMaxSites}. */

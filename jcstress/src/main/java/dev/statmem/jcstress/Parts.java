@@ -44,7 +44,8 @@ public final class Parts {
   /** Records 16 bytes at interval 0, and returns null if the queue had no room. */
   public @Nullable Capture record(@Nullable Object owner) {
     Capture capture = new Capture(channel, 16, 0);
-    boolean queued = recorder.record(capture, /* stack= */ 0, regions.pathOf(null), owner, null);
+    boolean queued =
+        recorder.record(capture, /* stack= */ 0, regions.contextOf(null).path(), owner, null);
     return queued ? capture : null;
   }
 

@@ -2,6 +2,7 @@ package dev.statmem.ledger;
 
 import dev.statmem.Measurement;
 import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.HeavyEntry;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
@@ -41,6 +42,8 @@ public interface Journal {
       @Nullable String label,
       HeapUse use,
       Resident resident) {}
+
+  default void heaviest(String region, List<HeavyEntry> entries) {}
 
   default void measured(Measurement measurement) {}
 }

@@ -7,6 +7,7 @@ import dev.statmem.Site;
 import dev.statmem.Usage;
 import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.HeavyEntry;
 import dev.statmem.internal.model.LiveSample;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.Run;
@@ -26,6 +27,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +45,7 @@ public final class Ledger {
   private final long startEpochMillis;
   private final List<SiteRow> rows = new ArrayList<>();
   private final Deque<Measurement> measurements = new ArrayDeque<>();
+  private final Map<String, List<HeavyEntry>> heaviest = new TreeMap<>();
   private final Account heap = new Account();
   private final Balance heapFollowed = new Balance();
   private final Balance heapSurvivors = new Balance();
@@ -325,6 +328,20 @@ public final class Ledger {
     journal.measured(measurement);
   }
 
+  /** Replaces a region's heaviest entries. The caller caps the regions that have any. */
+  public void setHeaviest(String region, List<HeavyEntry> entries) {
+    if (entries.isEmpty()) {
+      heaviest.remove(region);
+    } else {
+      heaviest.put(region, entries);
+    }
+    journal.heaviest(region, entries);
+  }
+
+  public Map<String, List<HeavyEntry>> heaviest() {
+    return Collections.unmodifiableMap(heaviest);
+  }
+
   /** Returns the heap totals in constant time. They match a snapshot's up to rounding. */
   public Usage heapTotals() {
     Tally all = heapFollowed.now();
@@ -466,6 +483,7 @@ public final class Ledger {
         timeline.build(entries()),
         peak.peak(),
         List.copyOf(measurements),
+        heaviest.values().stream().flatMap(List::stream).toList(),
         SiteFilter.NONE,
         Arithmetic.INSTANCE);
   }

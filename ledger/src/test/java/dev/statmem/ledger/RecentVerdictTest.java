@@ -212,7 +212,8 @@ class RecentVerdictTest {
             data.rows().get(entries).usage().live().added());
     Map<Long, List<Holder>> found =
         Map.of((long) values, List.of(soft), (long) entries, List.of(strong));
-    assertEquals(kind, new FoundHolders(0, found, Map.of(), List.of()).addTo(data).verdict().kind());
+    assertEquals(
+        kind, new FoundHolders(0, found, Map.of(), List.of()).addTo(data).verdict().kind());
   }
 
   @Test

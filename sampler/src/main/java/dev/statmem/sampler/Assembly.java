@@ -14,6 +14,7 @@ import dev.statmem.sampler.aggregate.Coverage;
 import dev.statmem.sampler.aggregate.ErrorWatch;
 import dev.statmem.sampler.aggregate.HealthMonitor;
 import dev.statmem.sampler.aggregate.HeapRoom;
+import dev.statmem.sampler.aggregate.HeaviestEntries;
 import dev.statmem.sampler.aggregate.Horizons;
 import dev.statmem.sampler.aggregate.Inbox;
 import dev.statmem.sampler.aggregate.LiveTable;
@@ -22,8 +23,10 @@ import dev.statmem.sampler.aggregate.RunClock;
 import dev.statmem.sampler.aggregate.StackSites;
 import dev.statmem.sampler.aggregate.Tables;
 import dev.statmem.sampler.aggregate.Ticks;
+import dev.statmem.sampler.aggregate.Unfollowed;
 import dev.statmem.sampler.engine.AllocationEngine;
 import dev.statmem.sampler.engine.Counters;
+import dev.statmem.sampler.follow.Following;
 import dev.statmem.sampler.host.ErrorRelay;
 import dev.statmem.sampler.host.Housekeeper;
 import dev.statmem.sampler.host.ResidentGauge;
@@ -85,6 +88,8 @@ final class Assembly {
   private final Epochs epochs;
   private final IntervalControl control;
   private final Regions regions;
+  private final Following following;
+  private final Unfollowed unfollowed;
   private final SiteCache siteCache;
   private final Recorder recorder;
   private final HeapIntake heap;
@@ -105,6 +110,8 @@ final class Assembly {
             budget == 0 ? null : new SampleBudget(budget, System.nanoTime()),
             cells);
     regions = new Regions(cells, control, counters, options.onlyRegions());
+    following = new Following(options.following(), regions, cells, counters);
+    unfollowed = new Unfollowed(following, regions);
     siteCache = new SiteCache(options.maxSites());
     recorder = new Recorder(queue, siteCache, hasher, recognizer, epochs, counters, follows);
     heap = new HeapIntake(cells, regions, control, recorder);
@@ -142,6 +149,7 @@ final class Assembly {
             coverage,
             control,
             regions,
+            unfollowed,
             resources,
             fullCollections,
             counters);
@@ -167,6 +175,7 @@ final class Assembly {
     LeakWatch watch =
         new LeakWatch(snapshots, aggregator, rounds, room, errors, control, clock, counters);
     lifecycle.closeFirst(watch);
+    lifecycle.closeFirst(following);
     lifecycle.closeLast(collections);
     RunningSampler sampler =
         new RunningSampler(
@@ -191,7 +200,7 @@ final class Assembly {
       }
       Registration registration = new Registration(sampler, counters);
       Housekeeper housekeeper =
-          new Housekeeper(control, cells, registration, resident, classSizes, counters);
+          new Housekeeper(control, cells, following, registration, resident, classSizes, counters);
       lifecycle.closeFirst(housekeeper);
       lifecycle.closeFirst(registration);
       housekeeper.start();
@@ -282,7 +291,17 @@ final class Assembly {
               resources,
               new MallocSamples(resources, regions, control, recorder),
               errors),
-          new Admission(sites, siteCache, stacks, live, listeners, recorder, counters, clock),
+          new Admission(
+              sites,
+              siteCache,
+              stacks,
+              live,
+              new HeaviestEntries(ledger, clock),
+              unfollowed,
+              listeners,
+              recorder,
+              counters,
+              clock),
           live,
           new Horizons(collections, epochs),
           new Aging(ledger, epochs, clock),

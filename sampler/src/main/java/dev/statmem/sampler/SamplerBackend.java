@@ -55,7 +55,7 @@ final class SamplerBackend implements Backend {
 
   @Override
   public RegionContext capture() {
-    return regions.current();
+    return regions.context();
   }
 
   @Override

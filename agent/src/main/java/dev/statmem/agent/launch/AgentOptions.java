@@ -93,6 +93,11 @@ public final class AgentOptions {
         "NAME",
         "keep only samples inside this region",
         new InAttach(11, "NAME", "Keep only samples inside this region.")),
+    FOLLOW(
+        Form.FLAG,
+        "true",
+        "let regions follow the work that is handed to other threads",
+        new InAttach(11, "BOOLEAN", "Let regions follow work to other threads (default: %s).")),
     DIRECT(
         Form.FLAG,
         "true",
@@ -294,6 +299,7 @@ public final class AgentOptions {
         }
       }
       case EVERY -> period = period(value);
+      case FOLLOW -> sampler = sampler.withFollowing(flag(value));
       case LEAK_WATCH -> sampler = sampler.withLeakWatch(flag(value));
       case MARK_EVERY -> markPeriod = period(value);
       case OWN -> sampler = sampler.withOwnPackages(with(sampler.ownPackages(), value));

@@ -13,6 +13,8 @@ public enum Counter {
   TRUNCATED_STACKS("truncatedStacks", true),
   REGION_MISUSES("regionMisuses", true),
   REGION_OVERFLOWS("regionOverflows", true),
+  /** Handed on without their regions, since too many were waiting. */
+  UNFOLLOWED_TASKS("unfollowedTasks", true),
   KIND_OVERFLOWS("kindOverflows", true),
   LISTENER_MISSES("listenerMisses", true),
   LISTENER_FAILURES("listenerFailures", true),

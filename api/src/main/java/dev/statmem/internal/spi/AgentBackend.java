@@ -25,6 +25,7 @@ final class AgentBackend implements Backend {
   private final MethodHandle region;
   private final MethodHandle capture;
   private final MethodHandle enter;
+  private final MethodHandle label;
   private final MethodHandle track;
   private final MethodHandle acquire;
   private final MethodHandle resize;
@@ -39,6 +40,9 @@ final class AgentBackend implements Backend {
     region = erased(api.getMethod("region", String.class));
     capture = erased(captureMethod);
     enter = erased(captureMethod.getReturnType().getMethod("enter"));
+    label =
+        erased(
+            api.getMethod("region", String.class).getReturnType().getMethod("label", String.class));
     track = erased(api.getMethod("track", Object.class, String.class, long.class));
     acquire = erased(acquireMethod);
     resize = erased(acquireMethod.getReturnType().getMethod("resize", long.class));
@@ -151,6 +155,15 @@ final class AgentBackend implements Backend {
     public Region enter() {
       try {
         return new Handle((Object) enter.invokeExact(target));
+      } catch (Throwable e) {
+        throw unchecked(e);
+      }
+    }
+
+    @Override
+    public Region label(String text) {
+      try {
+        return new Handle((Object) label.invokeExact(target, (Object) text));
       } catch (Throwable e) {
         throw unchecked(e);
       }

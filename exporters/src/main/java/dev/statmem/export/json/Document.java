@@ -40,6 +40,7 @@ final class Document {
           "resolutionBytes",
           "lost",
           "measurements",
+          "heaviestEntries",
           "peak",
           "history" ->
           small.put(key, Node.read(json, key));
@@ -61,6 +62,7 @@ final class Document {
         TimelineJson.readHistory(get("history")),
         AgeJson.readPeak(get("peak")),
         get("measurements").listOrEmpty(Document::readMeasurement),
+        get("heaviestEntries").listOrEmpty(EntryJson::read),
         readFilter(get("filter")),
         Arithmetic.INSTANCE);
   }

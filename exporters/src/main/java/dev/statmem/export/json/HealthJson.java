@@ -26,6 +26,7 @@ final class HealthJson {
     writeByName(out, "regionIntervals", "intervalBytes", health.regionIntervalBytes());
     writeByName(out, "resourceIntervals", "intervalBytes", health.resourceIntervalBytes());
     writeByName(out, "regionEntries", "entries", health.regionEntries());
+    writeByName(out, "unfollowed", "bytes", health.unfollowedBytes());
     out.number("estimatedBytes", health.estimatedBytes());
     out.integer("jvmAllocatedBytes", health.jvmAllocatedBytes());
     if (coverage.isPresent()) {
@@ -93,6 +94,7 @@ final class HealthJson {
         .regionIntervalBytes(readByName(health.get("regionIntervals"), "intervalBytes"))
         .resourceIntervalBytes(readByName(health.get("resourceIntervals"), "intervalBytes"))
         .regionEntries(readByName(health.get("regionEntries"), "entries"))
+        .unfollowedBytes(readByName(health.get("unfollowed"), "bytes"))
         .estimatedBytes(health.get("estimatedBytes").signedNumber())
         .jvmAllocatedBytes(health.get("jvmAllocatedBytes").signedInteger())
         .liveTracking(health.get("liveTracking").flag())

@@ -76,6 +76,8 @@ public final class JsonWriter {
     Iterator<Measurement> estimates = profile.measurements().iterator();
     out.objects(
         "measurements", profile.measurements(), task -> writeMeasurement(task, estimates.next()));
+    out.objects(
+        "heaviestEntries", profile.heaviest(), entry -> EntryJson.write(out, profile, entry));
     TimelineJson.writeTimeline(out, profile.timeline());
     out.object("history", () -> TimelineJson.writeHistory(out, profile.history()));
     SiteJson.writeHolderGroups(out, profile);

@@ -106,6 +106,7 @@ final class RunPage {
             TimelineData.EMPTY,
             Peak.NONE,
             tests,
+            List.of(),
             SiteFilter.NONE,
             Arithmetic.INSTANCE);
     latestHealth = null;

@@ -86,7 +86,7 @@ public final class StatmemExtension implements InvocationInterceptor {
               + plan.name()
               + " did not see what other threads allocated meanwhile: "
               + unseen
-              + ". If that is the test's work, wrap its executor in Statmem.propagate.";
+              + ". If that is the test's work, hand it over with Statmem.propagate or Statmem.capture.";
       context.publishReportEntry("statmem.warning", warning);
       System.err.println("statmem: WARNING: " + Reports.printable(warning));
     }

@@ -13,6 +13,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
+import org.springframework.web.filter.ServerHttpObservationFilter;
 import org.springframework.web.servlet.AsyncHandlerInterceptor;
 import org.springframework.web.servlet.HandlerMapping;
 import org.springframework.web.servlet.resource.ResourceHttpRequestHandler;
@@ -33,6 +34,7 @@ final class RouteFilter implements Filter, AsyncHandlerInterceptor {
     private final HttpServletRequest original;
     private final RegionContext outside = Statmem.capture();
     private final @Nullable String foreseen;
+    private @Nullable Region entered;
     private boolean chosen;
 
     /** A forward or an include runs one handler inside another. */
@@ -48,6 +50,7 @@ final class RouteFilter implements Filter, AsyncHandlerInterceptor {
 
     Region enter(String name) {
       Region region = Statmem.region(name);
+      entered = region;
       original.setAttribute(CONTEXT, Statmem.capture());
       return region;
     }
@@ -64,7 +67,7 @@ final class RouteFilter implements Filter, AsyncHandlerInterceptor {
                       instanceof String matched
               ? matched
               : null;
-      String name = Routes.name(request.getMethod(), pattern);
+      String name = RouteNames.of(request.getMethod(), pattern);
       if (foreseen == null) {
         late = enter(name);
       } else if (!foreseen.equals(name)) {
@@ -76,6 +79,10 @@ final class RouteFilter implements Filter, AsyncHandlerInterceptor {
               route.close();
               away.close();
             };
+      }
+      if (entered != null) {
+        // Not sooner, since the filters that begin a trace come after ours.
+        TraceIds.label(entered, ServerHttpObservationFilter.findObservationContext(request));
       }
     }
 
@@ -103,7 +110,7 @@ final class RouteFilter implements Filter, AsyncHandlerInterceptor {
       } finally {
         request.removeAttribute(DISPATCH);
         if (dispatch.foreseen == null && !dispatch.chosen) {
-          dispatch.enter(Routes.UNMATCHED).close();
+          dispatch.enter(RouteNames.UNMATCHED).close();
         }
       }
     } else if (request.getAttribute(CONTEXT) instanceof RegionContext context) {

@@ -1,5 +1,7 @@
 package dev.statmem.spring;
 
+import static dev.statmem.spring.RouteNames.METHODS;
+import static dev.statmem.spring.RouteNames.UNMATCHED;
 import static java.util.stream.Collectors.groupingBy;
 
 import jakarta.servlet.http.HttpServletRequest;
@@ -26,10 +28,6 @@ import org.springframework.web.util.pattern.PatternParseException;
  * Each forecast is checked against Spring's choice, and one that has failed is not made again.
  */
 final class Routes {
-  static final String UNMATCHED = "(unmatched)";
-  static final Set<String> METHODS =
-      Set.of("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS");
-
   private static final int MAX_ROUTES = 10_000;
 
   /** As Spring ranks them: by pattern, and then the one that asks for more. */
@@ -55,10 +53,6 @@ final class Routes {
 
   /** The names that were foreseen wrongly. It has at most one for each route. */
   private final Set<String> doubted = ConcurrentHashMap.newKeySet();
-
-  static String name(String method, @Nullable String pattern) {
-    return pattern != null && METHODS.contains(method) ? method + " " + pattern : UNMATCHED;
-  }
 
   /** Returns the name of the request's route, or null if only Spring can tell. */
   @Nullable String foresee(HttpServletRequest request) {
@@ -108,7 +102,7 @@ final class Routes {
    */
   synchronized void correct(
       HttpServletRequest request, String foreseen, String method, @Nullable String pattern) {
-    String name = name(method, pattern);
+    String name = RouteNames.of(method, pattern);
     List<Route> known = tables.getOrDefault(method, Table.EMPTY).all;
     if (pattern != null
         && METHODS.contains(method)
@@ -163,7 +157,7 @@ final class Routes {
     for (String pattern : patterns) {
       try {
         PathPattern parsed = PathPatternParser.defaultInstance.parse(pattern);
-        routes.add(new Route(parsed, name(method, pattern), conditions, custom));
+        routes.add(new Route(parsed, RouteNames.of(method, pattern), conditions, custom));
       } catch (PatternParseException e) {
         // Only the older Ant matcher takes this pattern, so its requests wait for Spring's choice.
       }

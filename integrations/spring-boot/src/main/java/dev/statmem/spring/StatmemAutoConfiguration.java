@@ -74,6 +74,16 @@ public final class StatmemAutoConfiguration {
   }
 
   @Configuration(proxyBeanMethods = false)
+  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+  @ConditionalOnProperty(name = "statmem.follow", havingValue = "true", matchIfMissing = true)
+  static final class WebFlux {
+    @Bean
+    ReactiveRoutes statmemRoutes() {
+      return new ReactiveRoutes();
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
   @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
   @ConditionalOnClass(name = ACTUATOR)
   static final class Actuator {

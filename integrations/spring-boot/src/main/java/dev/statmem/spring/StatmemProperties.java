@@ -17,6 +17,7 @@ record StatmemProperties(
     @DefaultValue List<String> ownPackages,
     @Nullable String log,
     @DefaultValue("true") boolean leakWatch,
+    @DefaultValue("true") boolean follow,
     @DefaultValue("false") boolean holders) {
 
   SamplerOptions options() {
@@ -25,6 +26,7 @@ record StatmemProperties(
             .withIntervalBytes(interval.toBytes())
             .withEngine(engine)
             .withLeakWatch(leakWatch)
+            .withFollowing(follow)
             .withOwnPackages(ownPackages.toArray(String[]::new));
     if (maxSamplesPerSecond != 0) {
       options = options.withMaxSamplesPerSecond(maxSamplesPerSecond);

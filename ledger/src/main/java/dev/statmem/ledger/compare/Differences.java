@@ -62,16 +62,15 @@ public final class Differences {
     lost.values().removeIf(tally -> tally.samples() == 0);
     Health then = earlier.health();
     Health now = later.health();
-    Map<String, Long> entries = new HashMap<>(now.regionEntries());
-    entries.replaceAll(
-        (region, count) -> Math.max(0, count - then.regionEntries().getOrDefault(region, 0L)));
+    long fromMicros = 1_000 * from.startEpochMillis() + from.timeNanos() / 1_000;
     return new Profile(
         new Run(to.id(), to.startEpochMillis(), from.timeNanos(), to.timeNanos(), true),
         sites,
         Math.max(earlier.resolutionBytes(), later.resolutionBytes()),
         Map.copyOf(lost),
         HealthBuilder.from(now)
-            .regionEntries(entries)
+            .regionEntries(added(then.regionEntries(), now.regionEntries()))
+            .unfollowedBytes(added(then.unfollowedBytes(), now.unfollowedBytes()))
             .estimatedBytes(now.estimatedBytes() - then.estimatedBytes())
             .jvmAllocatedBytes(Math.max(0, now.jvmAllocatedBytes() - then.jvmAllocatedBytes()))
             .liveBackedByCollection(now.liveBackedByCollection() && then.liveBackedByCollection())
@@ -82,8 +81,15 @@ public final class Differences {
         later.history().after(from.timeNanos()),
         Peak.NONE,
         later.measurements().stream().filter(task -> task.timeNanos() > from.timeNanos()).toList(),
+        later.heaviest().stream().filter(entry -> entry.startEpochMicros() >= fromMicros).toList(),
         later.view().beside(earlier.view()),
         later.operations());
+  }
+
+  private static Map<String, Long> added(Map<String, Long> then, Map<String, Long> now) {
+    Map<String, Long> added = new HashMap<>(now);
+    added.replaceAll((region, count) -> Math.max(0, count - then.getOrDefault(region, 0L)));
+    return added;
   }
 
   private static List<Site> changedSites(Profile earlier, Profile later, boolean countDeaths) {

@@ -28,6 +28,7 @@ public final class HealthBuilder {
   private List<String> notes = List.of();
   private List<String> ownPackages = List.of();
   private Map<String, Long> regionEntries = Map.of();
+  private Map<String, Long> unfollowedBytes = Map.of();
   private WatchState watch = WatchState.OFF;
   private boolean survivalKnown = true;
   private @Nullable ForgottenBuffers forgottenBuffers;
@@ -54,6 +55,7 @@ public final class HealthBuilder {
         .notes(health.notes())
         .ownPackages(health.ownPackages())
         .regionEntries(health.regionEntries())
+        .unfollowedBytes(health.unfollowedBytes())
         .watch(health.watch())
         .survivalKnown(health.survivalKnown())
         .forgottenBuffers(health.forgottenBuffers())
@@ -125,6 +127,11 @@ public final class HealthBuilder {
     return this;
   }
 
+  public HealthBuilder unfollowedBytes(Map<String, Long> value) {
+    unfollowedBytes = value;
+    return this;
+  }
+
   public HealthBuilder watch(WatchState value) {
     watch = value;
     return this;
@@ -167,6 +174,7 @@ public final class HealthBuilder {
         notes,
         ownPackages,
         regionEntries,
+        unfollowedBytes,
         watch,
         survivalKnown,
         forgottenBuffers,

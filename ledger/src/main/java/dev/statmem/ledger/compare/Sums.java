@@ -6,6 +6,7 @@ import dev.statmem.Measurement;
 import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.Usage;
+import dev.statmem.internal.model.HeavyEntry;
 import dev.statmem.internal.model.Peak;
 import dev.statmem.internal.model.Run;
 import dev.statmem.internal.model.SiteFilter;
@@ -66,9 +67,28 @@ public final class Sums {
       }
       measurements.addAll(profile.measurements());
     }
-    Profile sum = assemble("sum", profiles, sites, sumOfPeaks(profiles), measurements);
+    Map<String, Long> entries = entries(profiles);
+    Map<String, Long> unfollowed = new HashMap<>();
+    List<HeavyEntry> heaviest = new ArrayList<>();
+    for (Profile profile : profiles) {
+      profile
+          .health()
+          .unfollowedBytes()
+          .forEach((name, bytes) -> unfollowed.merge(name, bytes, Long::sum));
+      Map<Long, Long> newIds = new HashMap<>();
+      for (Site site : profile.heaviest().isEmpty() ? List.<Site>of() : profile.rows()) {
+        newIds.put(site.id(), sites.getOrDefault(site.key(), site).id());
+      }
+      for (HeavyEntry entry : profile.heaviest()) {
+        heaviest.add(entry.moved(entries.getOrDefault(entry.region(), entry.among()), newIds));
+      }
+    }
+    Profile sum = assemble("sum", profiles, sites, sumOfPeaks(profiles), measurements, heaviest);
     return sum.withHealth(
-        HealthBuilder.from(sum.health()).regionEntries(entries(profiles)).build());
+        HealthBuilder.from(sum.health())
+            .regionEntries(entries)
+            .unfollowedBytes(unfollowed)
+            .build());
   }
 
   /** Leaves out a region that has bytes from a profile which did not count its entries. */
@@ -97,7 +117,7 @@ public final class Sums {
     for (Site site : earlier.rows()) {
       add(sites, new Site(site.id(), site.key(), site.usage().negated(), List.of(), List.of()));
     }
-    return assemble("difference", List.of(later, earlier), sites, Peak.NONE, List.of());
+    return assemble("difference", List.of(later, earlier), sites, Peak.NONE, List.of(), List.of());
   }
 
   /** Half of a sum would mislead, so it has a peak only if every part has. */
@@ -147,7 +167,8 @@ public final class Sums {
       List<Profile> parts,
       Map<SiteKey, Site> sites,
       Peak peak,
-      List<Measurement> measurements) {
+      List<Measurement> measurements,
+      List<HeavyEntry> heaviest) {
     Map<String, Tally> lost = new HashMap<>();
     double resolutionBytes = 0;
     long longestNanos = 0;
@@ -174,6 +195,7 @@ public final class Sums {
         TimelineData.EMPTY,
         peak,
         List.copyOf(measurements),
+        List.copyOf(heaviest),
         parts.stream().map(Profile::view).reduce(SiteFilter::beside).orElseThrow(),
         parts.get(0).operations());
   }
@@ -205,6 +227,7 @@ public final class Sums {
         .liveBackedByCollection(backed)
         .biasAllowance(biasAllowance)
         .regionEntries(Map.of())
+        .unfollowedBytes(Map.of())
         .counters(counters)
         .notes(List.copyOf(notes))
         .build();

@@ -5,6 +5,7 @@ import dev.statmem.Holder;
 import dev.statmem.Measurement;
 import dev.statmem.internal.model.ForgottenBuffers;
 import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.HeavyEntry;
 import dev.statmem.internal.model.OutOfMemory;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
@@ -32,6 +33,7 @@ final class EventEncoder implements Journal {
   private long errorNanos = -1;
   private List<String> ownPackages = List.of();
   private Map<String, Long> entries = Map.of();
+  private Map<String, Long> unfollowed = Map.of();
   private boolean attached;
   private boolean urgent;
 
@@ -88,14 +90,8 @@ final class EventEncoder implements Journal {
     ForgottenBuffers forgotten = health.forgottenBuffers();
     out.number(forgotten == null ? 0 : forgotten.bytes());
     values.label(forgotten == null ? null : forgotten.latest());
-    for (Map.Entry<String, Long> region : health.regionEntries().entrySet()) {
-      if (!region.getValue().equals(entries.get(region.getKey()))) {
-        out.begin(LogFormat.ENTRIES);
-        values.name(region.getKey());
-        out.number(region.getValue());
-      }
-    }
-    entries = health.regionEntries();
+    entries = changes(LogFormat.ENTRIES, entries, health.regionEntries());
+    unfollowed = changes(LogFormat.UNFOLLOWED, unfollowed, health.unfollowedBytes());
     OutOfMemory error = health.outOfMemory();
     if (error != null && error.timeNanos() != errorNanos) {
       errorNanos = error.timeNanos();
@@ -111,6 +107,18 @@ final class EventEncoder implements Journal {
       out.begin(LogFormat.OWN_PACKAGES);
       values.texts(ownPackages);
     }
+  }
+
+  /** Writes an event for each region whose figure has changed, and returns the new ones. */
+  private Map<String, Long> changes(int tag, Map<String, Long> written, Map<String, Long> now) {
+    for (Map.Entry<String, Long> region : now.entrySet()) {
+      if (!region.getValue().equals(written.get(region.getKey()))) {
+        out.begin(tag);
+        values.name(region.getKey());
+        out.number(region.getValue());
+      }
+    }
+    return now;
   }
 
   void holders(FoundHolders found) {
@@ -134,6 +142,7 @@ final class EventEncoder implements Journal {
 
   void checkpoint(LedgerState state) {
     new CheckpointEncoder(out, values).write(state);
+    ledger.heaviest().forEach(values::heaviest);
   }
 
   void end() {
@@ -266,6 +275,15 @@ final class EventEncoder implements Journal {
       out.flag(showsLiveness);
       values.label(label);
       urgent |= label != null || use.is(HeapUse.Fullness.NEARLY_FULL);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      detach();
+    }
+  }
+
+  @Override
+  public void heaviest(String region, List<HeavyEntry> entries) {
+    try {
+      values.heaviest(region, entries);
     } catch (RuntimeException | OutOfMemoryError e) {
       detach();
     }

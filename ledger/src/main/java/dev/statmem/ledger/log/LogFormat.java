@@ -58,6 +58,8 @@ public final class LogFormat {
   public static final int OUT_OF_MEMORY = 29;
   public static final int DATES = 30;
   public static final int OLD = 31;
+  public static final int HEAVIEST = 41;
+  public static final int UNFOLLOWED = 42;
 
   // The tags of a checkpoint's parts.
   public static final int CHECKPOINT = 32;

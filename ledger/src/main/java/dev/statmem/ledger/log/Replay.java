@@ -28,6 +28,7 @@ final class Replay {
   private final AgeDecoder ages = new AgeDecoder(in, values);
   private final Map<Long, Entry> followed = new HashMap<>();
   private final Map<String, Long> entries = new HashMap<>();
+  private final Map<String, Long> unfollowed = new HashMap<>();
   private final Ledger ledger;
   private final int version;
   private @Nullable CheckpointDecoder checkpoint;
@@ -81,6 +82,7 @@ final class Replay {
                 timeNanos,
                 HealthBuilder.from(health)
                     .regionEntries(entries)
+                    .unfollowedBytes(unfollowed)
                     .outOfMemory(outOfMemory)
                     .build()
                     .withNotes(notes))
@@ -95,6 +97,7 @@ final class Replay {
       case LogFormat.HEALTH -> health = values.health();
       case LogFormat.NOTES -> notes = values.texts();
       case LogFormat.ENTRIES -> entries.put(values.name(), in.size());
+      case LogFormat.UNFOLLOWED -> unfollowed.put(values.name(), in.size());
       case LogFormat.OWN_PACKAGES -> ownPackages = values.texts();
       case LogFormat.HEAP_USE -> values.readHeapUse();
       case LogFormat.HEAP_COUNT -> values.readHeapCount();
@@ -140,6 +143,10 @@ final class Replay {
             values.label(),
             values.takeHeapUse(),
             values.takeResident());
+      }
+      case LogFormat.HEAVIEST -> {
+        String region = values.name();
+        ledger.setHeaviest(region, values.heaviest(region));
       }
       case LogFormat.MEASURED -> ledger.measured(values.measurement());
       default -> throw new DamagedLogException("an event has the unknown tag " + tag);

@@ -10,6 +10,7 @@ import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.Cut;
 import dev.statmem.internal.model.ForgottenBuffers;
 import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.HeavyEntry;
 import dev.statmem.internal.model.LiveSample;
 import dev.statmem.internal.model.OutOfMemory;
 import dev.statmem.internal.model.Resident;
@@ -102,6 +103,23 @@ final class ValueDecoder {
 
   Usage usage() throws DamagedLogException {
     return new Usage(amount(), amount(), amount(), amount(), in.real());
+  }
+
+  List<HeavyEntry> heaviest(String region) throws DamagedLogException {
+    List<HeavyEntry> entries = new ArrayList<>();
+    for (int left = in.count(); left > 0; left--) {
+      entries.add(
+          new HeavyEntry(region, in.size(), in.size(), label(), tally(), in.size(), bySite()));
+    }
+    return entries;
+  }
+
+  private Map<Long, Tally> bySite() throws DamagedLogException {
+    Map<Long, Tally> sites = new HashMap<>();
+    for (int left = in.count(); left > 0; left--) {
+      sites.put(in.size(), tally());
+    }
+    return Map.copyOf(sites);
   }
 
   Measurement measurement() throws DamagedLogException {

@@ -8,6 +8,7 @@ import dev.statmem.Usage;
 import dev.statmem.internal.model.Amount;
 import dev.statmem.internal.model.Cut;
 import dev.statmem.internal.model.HeapUse;
+import dev.statmem.internal.model.HeavyEntry;
 import dev.statmem.internal.model.OutOfMemory;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
@@ -176,6 +177,25 @@ final class ValueEncoder {
     amount(usage.survived());
     amount(usage.shortLived());
     out.real(usage.thinnedBytes());
+  }
+
+  /** Writes a whole event. */
+  void heaviest(String region, List<HeavyEntry> entries) {
+    out.begin(LogFormat.HEAVIEST);
+    name(region);
+    out.number(entries.size());
+    for (HeavyEntry entry : entries) {
+      out.number(entry.startEpochMicros());
+      out.number(entry.durationNanos());
+      label(entry.label());
+      tally(entry.allocated());
+      out.number(entry.among());
+      out.number(entry.bySite().size());
+      for (Map.Entry<Long, Tally> site : entry.bySite().entrySet()) {
+        out.number(site.getKey());
+        tally(site.getValue());
+      }
+    }
   }
 
   void measurement(Measurement measurement) {

@@ -1,13 +1,5 @@
 package dev.statmem.ledger.naming;
 
-import java.util.stream.Collectors;
-
-import java.util.function.Predicate;
-
-import java.util.Collections;
-
-import java.util.Set;
-
 import dev.statmem.Holder;
 import dev.statmem.Site;
 import dev.statmem.internal.model.Cut;
@@ -15,11 +7,15 @@ import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.TallyBuilder;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**

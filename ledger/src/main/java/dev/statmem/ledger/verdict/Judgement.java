@@ -1,13 +1,6 @@
 package dev.statmem.ledger.verdict;
 
-import java.util.Comparator;
-
 import dev.statmem.Holder;
-
-import java.util.HashMap;
-
-import java.util.Set;
-
 import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.Verdict;
@@ -21,11 +14,14 @@ import dev.statmem.ledger.naming.OffHeap;
 import dev.statmem.ledger.naming.OwnCode;
 import dev.statmem.ledger.verdict.Growth.Family;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -139,7 +135,9 @@ public final class Judgement {
   /** Leaked classes and threads take heap too, so a rise of that must not hide theirs. */
   private void countRises(String kind, Axis axis, boolean briefCounts) {
     Growth found =
-        grows() ? growth : axis.canBeJudged() ? new Growth(profile, axis, own, site -> false) : null;
+        grows()
+            ? growth
+            : axis.canBeJudged() ? new Growth(profile, axis, own, site -> false) : null;
     growth = found != null && found.findCountedRise(kind, briefCounts) ? found : growth;
   }
 
@@ -302,7 +300,8 @@ public final class Judgement {
             .flatMap(List::stream)
             .limit(1);
     Stream<Finding> counted =
-        growing(Family.TOTAL).stream().filter(rise -> rise.kind() != null && rise.sites().isEmpty());
+        growing(Family.TOTAL).stream()
+            .filter(rise -> rise.kind() != null && rise.sites().isEmpty());
     return Stream.concat(named, counted)
         .max(Comparator.comparingDouble(Finding::gravity))
         .orElse(null);

@@ -54,6 +54,7 @@ class OwnCodeTest {
             TimelineData.EMPTY,
             Peak.NONE,
             List.of(),
+            List.of(),
             SiteFilter.NONE,
             Arithmetic.INSTANCE);
     assertEquals(expected, String.join(" ", OwnCode.of(profile).packages()));

@@ -21,6 +21,7 @@ import dev.statmem.sampler.intake.Origin;
 import dev.statmem.sampler.intake.RawStack;
 import dev.statmem.sampler.intake.Recorder;
 import dev.statmem.sampler.intake.SiteCache;
+import dev.statmem.sampler.intake.region.EntryContext;
 import dev.statmem.sampler.jvm.Jvm;
 import dev.statmem.sampler.shim.Shim;
 import dev.statmem.sampler.shim.WeakHandles;
@@ -34,6 +35,8 @@ public final class Admission {
   private final SiteCache cache;
   private final StackSites stacks;
   private final LiveTable live;
+  private final HeaviestEntries heaviest;
+  private final Unfollowed unfollowed;
   private final Listeners listeners;
   private final Recorder recorder;
   private final Counters counters;
@@ -45,6 +48,8 @@ public final class Admission {
       SiteCache cache,
       StackSites stacks,
       LiveTable live,
+      HeaviestEntries heaviest,
+      Unfollowed unfollowed,
       Listeners listeners,
       Recorder recorder,
       Counters counters,
@@ -53,6 +58,8 @@ public final class Admission {
     this.cache = cache;
     this.stacks = stacks;
     this.live = live;
+    this.heaviest = heaviest;
+    this.unfollowed = unfollowed;
     this.listeners = listeners;
     this.recorder = recorder;
     this.counters = counters;
@@ -84,6 +91,7 @@ public final class Admission {
     }
     Listeners.death(null);
     Objects.requireNonNull(Followed.class);
+    HeaviestEntries.rehearse();
     ledger.collected(0, 1, true, null, HeapUse.UNKNOWN, Resident.NONE);
   }
 
@@ -94,6 +102,7 @@ public final class Admission {
 
   void admit(Capture capture) {
     Origin origin = capture.takeOrigin();
+    EntryContext entry = capture.takeEntry();
     SiteRow site;
     try {
       site = siteOf(capture, origin);
@@ -119,6 +128,11 @@ public final class Admission {
       Listeners.abandonment(tickets);
     } else {
       live.add(capture, site, tickets);
+    }
+    if (site.isHeap() && site.key().regions().isEmpty()) {
+      unfollowed.addOutside(capture.sizeBytes() / capture.chance());
+    } else if (entry != null) {
+      heaviest.add(entry, site, capture);
     }
   }
 
@@ -163,6 +177,15 @@ public final class Admission {
             origin.thread(),
             Objects.requireNonNullElse(origin.threadName(), ""),
             clock.epochNanos(origin.nanoTime())));
+  }
+
+  /** Comes after all that was queued has been taken in. */
+  void drained() {
+    unfollowed.endRound();
+  }
+
+  HeaviestEntries heaviest() {
+    return heaviest;
   }
 
   void countLost(Channel channel) {

@@ -23,6 +23,7 @@ public final class HealthMonitor {
   private final Coverage coverage;
   private final IntervalControl control;
   private final Regions regions;
+  private final Unfollowed unfollowed;
   private final Resources resources;
   private final FullCollections collections;
   private final Counters counters;
@@ -38,6 +39,7 @@ public final class HealthMonitor {
       Coverage coverage,
       IntervalControl control,
       Regions regions,
+      Unfollowed unfollowed,
       Resources resources,
       FullCollections collections,
       Counters counters) {
@@ -47,6 +49,7 @@ public final class HealthMonitor {
     this.coverage = coverage;
     this.control = control;
     this.regions = regions;
+    this.unfollowed = unfollowed;
     this.resources = resources;
     this.collections = collections;
     this.counters = counters;
@@ -71,6 +74,7 @@ public final class HealthMonitor {
     List<String> notes = new ArrayList<>(atStart.notes());
     notes.addAll(report.notes());
     notes.addAll(recognizer.notes());
+    notes.addAll(unfollowed.notes());
     notes.addAll(collections.notes());
     notes.addAll(counters.firstFailures().notes());
     return HealthBuilder.from(atStart)
@@ -78,6 +82,7 @@ public final class HealthMonitor {
         .engineIntervalBytes(report.intervalBytes())
         .regionIntervalBytes(regions.intervals())
         .regionEntries(regions.entries())
+        .unfollowedBytes(unfollowed.bytes())
         .resourceIntervalBytes(resources.intervals())
         .estimatedBytes(coverage.estimatedBytes())
         .jvmAllocatedBytes(coverage.jvmBytes())

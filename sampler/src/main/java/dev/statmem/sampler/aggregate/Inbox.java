@@ -43,6 +43,7 @@ public final class Inbox {
     stacks.drain(heap, admission::admit);
     queue.drain(admission::admit);
     stacks.drained();
+    admission.drained();
     releases.drain(live::release);
     admission.countLost(heap);
     for (Channel channel : resources.channels()) {

@@ -9,6 +9,7 @@ import dev.statmem.sampler.intake.Capture;
 import dev.statmem.sampler.intake.Channel;
 import dev.statmem.sampler.intake.Recognizer;
 import dev.statmem.sampler.intake.rate.IntervalControl;
+import dev.statmem.sampler.intake.region.EntryContext;
 import dev.statmem.sampler.intake.region.RegionPath;
 import dev.statmem.sampler.shim.KnownStacks;
 import java.util.function.Consumer;
@@ -34,6 +35,7 @@ public final class StackSites {
   private final IntervalControl control;
   private final Counters counters;
   private final long[] batch = new long[BATCH_SAMPLES * KnownStacks.SAMPLE_WORDS];
+  private final @Nullable EntryContext[] entries = new EntryContext[BATCH_SAMPLES];
   private final Long2ObjectHashMap<SiteRow> known = new Long2ObjectHashMap<>();
   private Long2ObjectHashMap<SiteRow> dropped = new Long2ObjectHashMap<>();
   private Long2ObjectHashMap<SiteRow> droppedBefore = new Long2ObjectHashMap<>();
@@ -57,9 +59,14 @@ public final class StackSites {
     for (int left = KnownStacks.RING_SLOTS;
         left > 0 && words == batch.length;
         left -= BATCH_SAMPLES) {
-      words = KnownStacks.drain(recognizer.run(), batch);
+      words = KnownStacks.drain(recognizer.run(), batch, entries);
       for (int at = 0; at < words; at += KnownStacks.SAMPLE_WORDS) {
-        handler.accept(Capture.recognised(heap, batch, at));
+        int sample = at / KnownStacks.SAMPLE_WORDS;
+        EntryContext entry = entries[sample];
+        entries[sample] = null;
+        Capture capture = Capture.recognised(heap, batch, at);
+        capture.setEntry(entry);
+        handler.accept(capture);
       }
     }
   }

@@ -162,8 +162,15 @@ public final class Tables {
     room.tick(live, clock.timeNanos());
     admission.wakeListeners();
     if (log != null) {
+      if (admission.heaviest().isDueForLog()) {
+        publishEntries();
+      }
       log.tick(clock.timeNanos(), this::ownHealth);
     }
+  }
+
+  private void publishEntries() {
+    admission.heaviest().publish(monitor.regionEntries());
   }
 
   public Usage heapTotals() {
@@ -202,6 +209,7 @@ public final class Tables {
   }
 
   private Profile bareSnapshot(LiveScope scope) {
+    publishEntries();
     Health health = ownHealth();
     if (scope == LiveScope.AFTER_FORCED_COLLECTION) {
       health = HealthBuilder.from(health).liveBackedByCollection(health.liveTracking()).build();
@@ -287,6 +295,7 @@ public final class Tables {
   /** Ends the log, the subscriptions and the weak references, and returns the last profile. */
   Profile finish() {
     inbox.close();
+    publishEntries();
     admission.unsubscribeAll();
     live.samples().forEach(sample -> sample.capture.unfollow());
     long timeNanos = clock.timeNanos();

@@ -2,6 +2,7 @@ package dev.statmem.sampler.host;
 
 import dev.statmem.sampler.engine.Counters;
 import dev.statmem.sampler.engine.OwnThread;
+import dev.statmem.sampler.follow.Following;
 import dev.statmem.sampler.host.jmx.Registration;
 import dev.statmem.sampler.intake.rate.IntervalControl;
 import dev.statmem.sampler.intake.region.ThreadCells;
@@ -20,6 +21,7 @@ public final class Housekeeper implements Runnable, AutoCloseable {
 
   private final IntervalControl control;
   private final ThreadCells cells;
+  private final Following following;
   private final Registration registration;
   private final ResidentGauge resident;
   private final ClassSizes classSizes;
@@ -29,12 +31,14 @@ public final class Housekeeper implements Runnable, AutoCloseable {
   public Housekeeper(
       IntervalControl control,
       ThreadCells cells,
+      Following following,
       Registration registration,
       ResidentGauge resident,
       ClassSizes classSizes,
       Counters counters) {
     this.control = control;
     this.cells = cells;
+    this.following = following;
     this.registration = registration;
     this.resident = resident;
     this.classSizes = classSizes;
@@ -53,6 +57,7 @@ public final class Housekeeper implements Runnable, AutoCloseable {
         control.tick(System.nanoTime());
         if (round % ROUNDS_PER_THREAD_SWEEP == 0) {
           cells.sweep();
+          following.sweep();
         }
         counters.firstFailures().collect();
         registration.registerSoonIfDue();

@@ -2,6 +2,7 @@ package dev.statmem.sampler.intake;
 
 import dev.statmem.ledger.Poisson;
 import dev.statmem.ledger.SiteRow;
+import dev.statmem.sampler.intake.region.EntryContext;
 import dev.statmem.sampler.shim.KnownStacks;
 import dev.statmem.sampler.shim.Shim;
 import dev.statmem.sampler.shim.WeakHandles;
@@ -37,6 +38,7 @@ public final class Capture {
   // The aggregator takes these, so that no class, thread or evicted site stays pinned.
   private @Nullable SiteRow site;
   private @Nullable Origin origin;
+  private @Nullable EntryContext entry;
   private boolean delivered;
 
   // The aggregator's own record of the sample.
@@ -140,6 +142,17 @@ public final class Capture {
   public @Nullable SiteRow takeSite() {
     SiteRow taken = site;
     site = null;
+    return taken;
+  }
+
+  public void setEntry(@Nullable EntryContext entry) {
+    this.entry = entry;
+  }
+
+  /** Returns the entry into a region that a heap sample was taken in. */
+  public @Nullable EntryContext takeEntry() {
+    EntryContext taken = entry;
+    entry = null;
     return taken;
   }
 

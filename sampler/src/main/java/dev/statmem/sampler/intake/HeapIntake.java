@@ -5,6 +5,7 @@ import dev.statmem.ledger.Poisson;
 import dev.statmem.sampler.engine.AllocationSink;
 import dev.statmem.sampler.engine.Unsampled;
 import dev.statmem.sampler.intake.rate.IntervalControl;
+import dev.statmem.sampler.intake.region.EntryContext;
 import dev.statmem.sampler.intake.region.PathBoard;
 import dev.statmem.sampler.intake.region.RegionPath;
 import dev.statmem.sampler.intake.region.Regions;
@@ -59,9 +60,10 @@ public final class HeapIntake implements AllocationSink {
       ownBytes.addAndGet((long) (sizeBytes / Poisson.chance(sizeBytes, pickedAtBytes)));
       return;
     }
-    RegionPath path = regions.pathOf(cell);
+    EntryContext entry = regions.contextOf(cell);
+    RegionPath path = entry.path();
     if (stack != 0) {
-      PathBoard.repost(path);
+      PathBoard.repost(cell);
     }
     long regionBytes = path.intervalBytes();
     boolean budgeted = regionBytes == IntervalControl.NONE;
@@ -76,6 +78,8 @@ public final class HeapIntake implements AllocationSink {
         intervalBytes < MEASURED_BELOW_BYTES ? AllocationCounters.currentThreadBytes() : 0;
     try {
       Capture capture = new Capture(channel, sizeBytes, intervalBytes);
+      entry.noteSample();
+      capture.setEntry(entry);
       recorder.record(capture, stack, path, object, type);
     } catch (RuntimeException | LinkageError | VirtualMachineError failure) {
       recorder.noteFailure(failure);

@@ -102,7 +102,11 @@ public final class Recognizer {
       proved =
           KnownStacks.idOf(current) != 0
               && KnownStacks.prove(
-                  current, PathBoard.places(), library, Jvm.isSet("CheckJNICalls"));
+                  current,
+                  PathBoard.places(),
+                  PathBoard.cells(),
+                  library,
+                  Jvm.isSet("CheckJNICalls"));
     }
     return proved;
   }

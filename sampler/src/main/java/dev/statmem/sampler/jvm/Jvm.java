@@ -100,4 +100,16 @@ public final class Jvm {
     }
     return "unknown collector";
   }
+
+  /** Returns whether the shutdown hooks have begun, when unweaving would only delay the exit. */
+  public static boolean isExiting() {
+    try {
+      Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
+      return false;
+    } catch (IllegalStateException exiting) {
+      return true;
+    } catch (SecurityException unknown) {
+      return false;
+    }
+  }
 }

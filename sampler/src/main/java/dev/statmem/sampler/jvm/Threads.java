@@ -16,8 +16,12 @@ public final class Threads {
     return thread.getClass() == VIRTUAL;
   }
 
+  public static boolean isCarrier(Thread thread) {
+    return thread.getClass() == CARRIER;
+  }
+
   public static boolean isVirtualOrCarrier(Thread thread) {
-    return isVirtual(thread) || thread.getClass() == CARRIER;
+    return isVirtual(thread) || isCarrier(thread);
   }
 
   /** Returns a stable hash: the thread's id, unless its class could have overridden that. */

@@ -45,11 +45,16 @@ public final class KnownStacks {
    * Tries the walk on this platform thread, once for the library.
    *
    * @param board where threads post their regions; the caller keeps it alive
+   * @param cells where the entries of those are found; the caller keeps it alive too
    * @param managementLibrary the path of the JDK's library that counts unloaded classes
    * @param checksJni whether the JVM would refuse to read saved frames as fields
    */
   public static native boolean prove(
-      Thread current, long[] board, String managementLibrary, boolean checksJni);
+      Thread current,
+      long[] board,
+      @Nullable Object[] cells,
+      String managementLibrary,
+      boolean checksJni);
 
   /**
    * Begins to walk stacks, none of which is known, and returns the run's number.
@@ -91,8 +96,12 @@ public final class KnownStacks {
 
   public static native void forget(long key);
 
-  /** Moves the oldest samples into an array that holds whole ones, and returns their words. */
-  public static native int drain(int run, long[] into);
+  /**
+   * Moves the oldest samples into an array that holds whole ones, and returns their words.
+   *
+   * @param entries gets the entry of each sample that was taken in a region
+   */
+  public static native int drain(int run, long[] into, @Nullable Object[] entries);
 
   /** Reads the sums of the run's samples, in the order of a tally's components. */
   public static native void readSums(double[] into);

@@ -188,8 +188,8 @@ public final class RegionContract {
                   RegionContract::openRegions, Statmem.propagate((Executor) pool))
               .get());
       following.execute(() -> Statmem.region("left open"));
-      assertEquals(List.of(), pool.submit(look).get());
     }
+    assertEquals(List.of(), pool.submit(look).get());
     try (Region other = Statmem.region("other")) {
       try (Region entered = context.enter()) {
         assertEquals(List.of("request"), openRegions());

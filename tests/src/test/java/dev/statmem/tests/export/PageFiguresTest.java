@@ -112,6 +112,7 @@ class PageFiguresTest extends PageFixture {
             TimelineData.EMPTY,
             Peak.NONE,
             data.measurements(),
+            List.of(),
             SiteFilter.NONE,
             Arithmetic.INSTANCE);
     open(tests, "#view=growth");

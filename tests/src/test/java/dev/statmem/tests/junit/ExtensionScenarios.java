@@ -120,8 +120,11 @@ public final class ExtensionScenarios {
         launch.one("holdsTooMuchForAMoment").failure());
   }
 
-  public static void workOnAPlainExecutorPassesWithAWarning() {
-    Launch launch = Launch.of(Fixtures.HandsOff.class).passed(2);
+  public static void workThatIsHandedOnCountsAndOtherWorkGetsAWarning() {
+    Launch launch = Launch.of(Fixtures.HandsOff.class);
+    assertMatches(
+        "(?s).*allocated 2\\d,\\d+ bytes.*over its budget.*", launch.one("followed").failure());
+    assertEquals("", launch.one("unseen").failure() + launch.one("propagated").failure());
     assertMatches(
         ".*did not see.* [\\d.]+ MiB on \"plain-pool\".*Statmem.propagate.*",
         launch.one("unseen").entry().get("statmem.warning"));

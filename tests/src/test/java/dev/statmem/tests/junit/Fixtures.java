@@ -20,12 +20,14 @@ import java.util.Set;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Nested;
@@ -272,6 +274,18 @@ final class Fixtures {
   static class HandsOff {
     private static final ExecutorService POOL =
         Executors.newSingleThreadExecutor(task -> new Thread(task, "plain-pool"));
+    private static final Semaphore ASKED = new Semaphore(0);
+    private static final Semaphore DONE = new Semaphore(0);
+
+    @BeforeAll
+    static void awaitWork() {
+      POOL.execute(
+          () -> {
+            ASKED.acquireUninterruptibly();
+            sink = new byte[10_000_000];
+            DONE.release();
+          });
+    }
 
     @AfterAll
     static void stop() {
@@ -279,8 +293,16 @@ final class Fixtures {
     }
 
     @Test
-    void unseen() throws Exception {
-      POOL.submit(() -> sink = new byte[10_000_000]).get();
+    void unseen() {
+      ASKED.release();
+      DONE.acquireUninterruptibly();
+    }
+
+    @Test
+    void followed() throws InterruptedException {
+      Thread thread = new Thread(() -> sink = new byte[20_000]);
+      thread.start();
+      thread.join();
     }
 
     /** Each new thread allocates junk as it enters the test's region. */

@@ -41,7 +41,7 @@ class LayoutTest {
           below(
               "sampler",
               "jvm engine shim engine.jvmti engine.bytecode holders intake.rate intake.region intake"
-                  + " intake.resource host.gc host.jmx host.listen host.log host aggregate watch spi ."),
+                  + " intake.resource follow host.gc host.jmx host.listen host.log host aggregate watch spi ."),
           "exporters",
           below("export", "common json pprof jfr collapsed text html report . spi http"),
           "agent",

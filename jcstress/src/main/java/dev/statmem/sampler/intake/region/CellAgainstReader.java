@@ -43,8 +43,10 @@ public class CellAgainstReader {
   /** Reads the one cell. A scan of the whole table would take too long to meet the other actor. */
   private long finestOpenBytes(boolean virtualOnly) {
     ThreadCell known = cell;
-    RegionPath path = regions.pathOf(known);
-    return path.parent == regions.pathOf(null) ? path.intervalBytes() : IntervalControl.NONE;
+    RegionPath path = regions.contextOf(known).path();
+    return path.parent == regions.contextOf(null).path()
+        ? path.intervalBytes()
+        : IntervalControl.NONE;
   }
 
   @Actor

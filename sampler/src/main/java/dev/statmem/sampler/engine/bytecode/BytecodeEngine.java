@@ -8,6 +8,7 @@ import dev.statmem.sampler.engine.AllocationSink;
 import dev.statmem.sampler.engine.EngineReport;
 import dev.statmem.sampler.engine.OwnThread;
 import dev.statmem.sampler.jvm.EngineUnavailableException;
+import dev.statmem.sampler.jvm.Jvm;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.util.ArrayList;
@@ -58,13 +59,22 @@ public final class BytecodeEngine implements AllocationEngine {
   }
 
   /**
+   * Returns the agent's instrumentation, or else attaches.
+   *
+   * @throws EngineUnavailableException with the cause and the cure
+   */
+  public static Instrumentation instrumentation() {
+    Instrumentation given = agentInstrumentation;
+    return given == null ? SelfAttach.instrumentation() : given;
+  }
+
+  /**
    * Starts the engine, paused.
    *
    * @throws EngineUnavailableException with the cause and the cure, leaving nothing woven
    */
   public static AllocationEngine start(AllocationSink sink) {
-    Instrumentation given = agentInstrumentation;
-    Instrumentation instrumentation = given == null ? SelfAttach.instrumentation() : given;
+    Instrumentation instrumentation = instrumentation();
     if (!instrumentation.isRetransformClassesSupported()) {
       throw new EngineUnavailableException(
           "The bytecode engine's agent may not change loaded classes. Add"
@@ -175,7 +185,7 @@ public final class BytecodeEngine implements AllocationEngine {
     enabled = false;
     boolean wasWeaving = transformer.stopWeaving();
     try {
-      if (wasWeaving && !isJvmExiting()) {
+      if (wasWeaving && !Jvm.isExiting()) {
         Retransformer retransformer = new Retransformer(instrumentation);
         List<Class<?>> woven = retransformer.loadedClasses();
         woven.removeIf(type -> !transformer.mayHaveWoven(type));
@@ -185,18 +195,6 @@ public final class BytecodeEngine implements AllocationEngine {
       instrumentation.removeTransformer(transformer);
       // Last, so that no other copy of Statmem weaves while we unweave.
       countdown.close();
-    }
-  }
-
-  /** Unweaving at exit would only delay it. */
-  private static boolean isJvmExiting() {
-    try {
-      Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
-      return false;
-    } catch (IllegalStateException exiting) {
-      return true;
-    } catch (SecurityException unknown) {
-      return false;
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.statmem.sampler.engine.bytecode;
 
+import dev.statmem.sampler.shim.ClassFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.instrument.Instrumentation;
@@ -29,16 +30,17 @@ public final class JavaBase {
    * Returns the copy of a template class in {@code java.lang}, and defines it unless it is there.
    * The copy lasts as long as the JVM, and is shared with any other copy of Statmem.
    *
+   * @param instrumentation null to have the shim do it
    * @param template a top-level class whose simple name starts with {@code Statmem}. It may refer
    *     to {@code java.base}, and to other such templates in its package, which need a call each.
    */
-  public static Class<?> define(Instrumentation instrumentation, Class<?> template) {
+  public static Class<?> define(@Nullable Instrumentation instrumentation, Class<?> template) {
     return define(instrumentation, template, Map.of());
   }
 
   /** As above, and also replaces the given internal names, which stand in for the JDK's own. */
   static synchronized Class<?> define(
-      Instrumentation instrumentation, Class<?> template, Map<String, String> standIns) {
+      @Nullable Instrumentation instrumentation, Class<?> template, Map<String, String> standIns) {
     if (!template.getSimpleName().startsWith(TEMPLATE_PREFIX)) {
       throw new IllegalArgumentException(template + " must be named " + TEMPLATE_PREFIX + "...");
     }
@@ -48,7 +50,10 @@ public final class JavaBase {
       return present;
     }
     try {
-      return javaLangLookup(instrumentation).defineClass(renamed(template, standIns));
+      byte[] copy = renamed(template, standIns);
+      return instrumentation == null
+          ? ClassFiles.define(copy)
+          : javaLangLookup(instrumentation).defineClass(copy);
     } catch (ReflectiveOperationException | IOException | LinkageError e) {
       Class<?> fromOtherCopy = find(name);
       if (fromOtherCopy == null) {

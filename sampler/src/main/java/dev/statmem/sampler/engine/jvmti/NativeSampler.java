@@ -81,6 +81,12 @@ final class NativeSampler {
     return current.nextIntervalBytes();
   }
 
+  /** Called by the shim on a thread that has just started. */
+  static long firstInterval() {
+    JvmtiEngine current = engine;
+    return current == null ? DEFAULT_INTERVAL_BYTES : current.nextIntervalBytes();
+  }
+
   /** Called by the shim. */
   static boolean isOnCarrier() {
     return Threads.isVirtualOrCarrier(Thread.currentThread());

@@ -2,6 +2,7 @@ package dev.statmem.sampler.intake.region;
 
 import dev.statmem.sampler.shim.KnownStacks;
 import dev.statmem.sampler.shim.Shim;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where threads post their open regions, for the shim to read. A place holds a thread's id above
@@ -17,6 +18,9 @@ public final class PathBoard {
 
   static final long[] PLACES = new long[KnownStacks.BOARD_SLOTS * KnownStacks.BOARD_STRIDE];
 
+  /** Beside each place, the cell of the thread that last had a sample there in a region. */
+  static final @Nullable ThreadCell[] CELLS = new ThreadCell[KnownStacks.BOARD_SLOTS];
+
   private static final Module JAVA_BASE = Thread.class.getModule();
 
   private PathBoard() {}
@@ -26,12 +30,22 @@ public final class PathBoard {
     return PLACES;
   }
 
+  /** Returns the array itself, for the shim. */
+  public static @Nullable Object[] cells() {
+    return CELLS;
+  }
+
   /** Takes this thread's place back from any other. It is safe inside a callback. */
-  public static void repost(RegionPath path) {
+  public static void repost(@Nullable ThreadCell cell) {
+    if (cell != null && cell.open() != null) {
+      cell.repost();
+      return;
+    }
     long tag = tagOf(Thread.currentThread());
+    int place = slotOf(tag) * KnownStacks.BOARD_STRIDE;
     // An empty place serves all threads that have no regions.
-    if (PLACES[placeOf(tag)] != 0) {
-      PLACES[placeOf(tag)] = tag | path.id;
+    if (PLACES[place] != 0) {
+      PLACES[place] = tag;
     }
   }
 
@@ -41,7 +55,7 @@ public final class PathBoard {
     return (ownId ? thread.getId() : Shim.isLoaded() ? KnownStacks.idOf(thread) : 0) << 32;
   }
 
-  static int placeOf(long tag) {
-    return (int) ((tag >>> 32) % KnownStacks.BOARD_SLOTS) * KnownStacks.BOARD_STRIDE;
+  static int slotOf(long tag) {
+    return (int) ((tag >>> 32) % KnownStacks.BOARD_SLOTS);
   }
 }

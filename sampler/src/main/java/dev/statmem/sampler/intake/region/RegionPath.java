@@ -1,7 +1,5 @@
 package dev.statmem.sampler.intake.region;
 
-import dev.statmem.Region;
-import dev.statmem.RegionContext;
 import dev.statmem.sampler.intake.rate.IntervalControl;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,11 +9,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A list of nested regions. Each exists once, so entering a known region builds nothing. */
-public final class RegionPath implements RegionContext {
+public final class RegionPath {
   /** No two paths have the same id, even in different runs, except that all roots have 0. */
   private static final AtomicInteger IDS = new AtomicInteger();
 
-  private final Regions regions;
   private final boolean sampled;
   private final List<String> names;
   final int id;
@@ -24,8 +21,7 @@ public final class RegionPath implements RegionContext {
   final ConcurrentMap<String, RegionPath> children = new ConcurrentHashMap<>(2);
 
   /** Makes the path of no regions. */
-  RegionPath(Regions regions, boolean sampled) {
-    this.regions = regions;
+  RegionPath(boolean sampled) {
     this.id = 0;
     this.sampled = sampled;
     this.names = List.of();
@@ -36,7 +32,6 @@ public final class RegionPath implements RegionContext {
   RegionPath(RegionPath parent, RegionName name) {
     List<String> all = new ArrayList<>(parent.names);
     all.add(name.text);
-    this.regions = parent.regions;
     this.id = IDS.incrementAndGet();
     this.sampled = parent.sampled || name.chosen;
     this.names = List.copyOf(all);
@@ -79,10 +74,5 @@ public final class RegionPath implements RegionContext {
 
   private long ownIntervalBytes() {
     return name == null ? IntervalControl.NONE : name.intervalBytes;
-  }
-
-  @Override
-  public Region enter() {
-    return regions.enter(this);
   }
 }

@@ -3,6 +3,7 @@ package dev.statmem.sampler.intake.region;
 import dev.statmem.sampler.engine.Unsampled;
 import dev.statmem.sampler.intake.rate.IntervalControl;
 import dev.statmem.sampler.jvm.Threads;
+import dev.statmem.sampler.shim.KnownStacks;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's open regions, and whether it is doing our work. */
@@ -11,7 +12,24 @@ public final class ThreadCell implements Muted, Unsampled {
   final Thread thread;
   final boolean virtual;
   private final long boardTag;
-  private final int boardPlace;
+  private final int boardSlot;
+
+  // What the thread has posted, and the entries that go with it. The shim reads them on that
+  // thread.
+  @SuppressWarnings("UnusedVariable")
+  private long posted;
+
+  @SuppressWarnings("UnusedVariable")
+  private @Nullable EntryContext entry;
+
+  @SuppressWarnings("UnusedVariable")
+  private @Nullable EntryContext lender;
+
+  /** The next fork-join task is called, not taken from a queue. It belongs to the thread itself. */
+  boolean callsNextTask;
+
+  /** Its thread may be about to start. After the cell is added it belongs to the sweep. */
+  boolean isNew = true;
 
   // Only the thread itself writes this. It is volatile so that entering a region is ordered before
   // reading the engine's interval; see IntervalControl.review.
@@ -31,20 +49,45 @@ public final class ThreadCell implements Muted, Unsampled {
     this.thread = thread;
     this.virtual = Threads.isVirtual(thread);
     this.boardTag = PathBoard.tagOf(thread);
-    this.boardPlace = PathBoard.placeOf(boardTag);
+    this.boardSlot = PathBoard.slotOf(boardTag);
   }
 
-  /** Makes no call, so that no overflow of the stack can come between the two writes. */
   void setInnermost(@Nullable OpenRegion region) {
-    innermost = region;
-    PathBoard.PLACES[boardPlace] =
-        anyClosedElsewhere ? PathBoard.UNKNOWN : boardTag | (region == null ? 0 : region.path.id);
+    post(region, /* changed= */ true);
+  }
+
+  /** Shows the shim this thread's entries, which it asks for at their first sample. */
+  void repost() {
+    post(open(), /* changed= */ false);
+    PathBoard.CELLS[boardSlot] = this;
+  }
+
+  /** Keeps the board from holding a thread that has ended. */
+  void withdraw() {
+    if (PathBoard.CELLS[boardSlot] == this) {
+      PathBoard.CELLS[boardSlot] = null;
+    }
+  }
+
+  /** Makes no call between its writes, so that no overflow of the stack can part them. */
+  private void post(@Nullable OpenRegion region, boolean changed) {
+    // The lender first: if it closes in between, the shim sees that and asks again.
+    EntryContext lent = region == null ? null : region.lent();
+    EntryContext now = region == null ? null : region.current();
+    entry = now;
+    lender = lent;
+    posted = boardTag | (now == null ? 0 : now.path.id);
+    if (changed) {
+      innermost = region;
+    }
+    PathBoard.PLACES[boardSlot * KnownStacks.BOARD_STRIDE] =
+        changed && anyClosedElsewhere ? PathBoard.UNKNOWN : posted;
   }
 
   /** Comes from another thread, after it has flagged one of this thread's regions. */
   void noteClosedElsewhere() {
     anyClosedElsewhere = true;
-    PathBoard.PLACES[boardPlace] = PathBoard.UNKNOWN;
+    PathBoard.PLACES[boardSlot * KnownStacks.BOARD_STRIDE] = PathBoard.UNKNOWN;
   }
 
   /** Returns whether the thread's allocations are ours at the moment. Only it may ask. */
@@ -67,7 +110,7 @@ public final class ThreadCell implements Muted, Unsampled {
   long finestIntervalBytes() {
     long finest = IntervalControl.NONE;
     for (OpenRegion region = open(); region != null; region = region.outer) {
-      finest = Math.min(finest, region.path.finestIntervalBytes());
+      finest = Math.min(finest, region.current().path.finestIntervalBytes());
     }
     return finest;
   }

@@ -6,6 +6,9 @@ import dev.statmem.sampler.engine.Headroom;
 import dev.statmem.sampler.engine.Unsampled;
 import dev.statmem.sampler.intake.rate.IntervalControl;
 import dev.statmem.sampler.jvm.Threads;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -92,7 +95,11 @@ public final class ThreadCells implements IntervalControl.OpenRegions {
 
   /** Returns this thread's cell, or null if it has none and the table is full. */
   @Nullable ThreadCell claim() {
-    Thread thread = Thread.currentThread();
+    return claim(Thread.currentThread());
+  }
+
+  /** As {@link #claim()}, for this thread or for one that it is about to start. */
+  @Nullable ThreadCell claim(Thread thread) {
     ThreadCell cell = find(thread);
     return cell != null || size.get() >= MAX_CELLS ? cell : add(thread);
   }
@@ -108,8 +115,16 @@ public final class ThreadCells implements IntervalControl.OpenRegions {
   public void sweep() {
     for (int bucket = inUse(0); bucket < buckets.length(); bucket = inUse(bucket + 1)) {
       for (Link link = buckets.get(bucket); link != null; link = link.next) {
-        if (!link.cell.thread.isAlive() && remove(link.cell) && link.cell.open() != null) {
-          counters.increment(Counter.REGION_MISUSES);
+        ThreadCell cell = link.cell;
+        OpenRegion open = cell.open();
+        boolean mayStart = cell.isNew && open != null && open.task == cell.thread;
+        cell.isNew = false;
+        if (!mayStart && !cell.thread.isAlive() && remove(cell)) {
+          open = cell.open();
+          if (open != null && open.task == null) {
+            open.end();
+            counters.increment(Counter.REGION_MISUSES);
+          }
         }
       }
     }
@@ -130,8 +145,19 @@ public final class ThreadCells implements IntervalControl.OpenRegions {
     return finest;
   }
 
+  /** Adds the regions that any thread is in. */
+  void addOpenRegions(Set<String> names) {
+    for (int bucket = inUse(0); bucket < buckets.length(); bucket = inUse(bucket + 1)) {
+      for (Link link = buckets.get(bucket); link != null; link = link.next) {
+        OpenRegion open = link.cell.open();
+        names.addAll(open == null ? List.of() : open.current().path.names());
+      }
+    }
+  }
+
   /** Lets go of every thread, for good. */
   public void clear() {
+    Arrays.fill(PathBoard.CELLS, null);
     size.set(2 * MAX_CELLS);
     for (int bucket = 0; bucket < buckets.length(); bucket++) {
       if (buckets.get(bucket) != null) {
@@ -168,6 +194,7 @@ public final class ThreadCells implements IntervalControl.OpenRegions {
         rest = new Link(link.cell, rest);
       }
       if (buckets.compareAndSet(bucket, head, rest)) {
+        cell.withdraw();
         size.decrementAndGet();
         blockSizes.decrementAndGet(bucket / BLOCK_BUCKETS);
         return true;
