@@ -1,7 +1,8 @@
 // The tabs, the switches, the search box, the theme and the page's keys.
 
 import {byId, inputById} from './dom.js';
-import {fromEachReport, report} from './report.js';
+import {entriesOf} from './entries.js';
+import {fromEachReport, report, setup} from './report.js';
 import {currentScope} from './scopes.js';
 import {NO_ZOOM, state, update} from './state.js';
 
@@ -24,7 +25,9 @@ let shownOwn = '';
 export function connectControls() {
   for (const key of CHOICE_KEYS) {
     for (const choice of choiceButtons(key)) {
-      choice.onclick = () => update({[key]: choice.dataset[key]});
+      // The summary is of the whole profile.
+      const whole = choice.dataset.view === 'summary' ? {scope: setup.get('scope') ?? ''} : {};
+      choice.onclick = () => update({...whole, [key]: choice.dataset[key]});
     }
   }
   const library = inputById('library');
@@ -86,7 +89,10 @@ export function showControls() {
   }
   byId('view').setAttribute('aria-labelledby', `${state.view}-tab`);
   byId('runs-tab').hidden = state.view !== 'runs' && currentScope().runs.length === 0;
-  byId('switches').hidden = ['timeline', 'lifetimes', 'runs'].includes(state.view);
+  byId('entries-tab').hidden = state.view !== 'entries' && entriesOf(currentScope()).length === 0;
+  byId('switches').hidden = ['summary', 'timeline', 'lifetimes', 'entries', 'runs'].includes(
+    state.view,
+  );
   // Growth, holders and the peak are always in live bytes.
   for (const group of byId('switches').querySelectorAll('.segments')) {
     group.toggleAttribute('hidden', ['growth', 'holders', 'peak'].includes(state.view));

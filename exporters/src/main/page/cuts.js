@@ -2,6 +2,7 @@
 
 import {el} from './dom.js';
 import {formatEstimate, plural} from './format.js';
+import {report} from './report.js';
 
 /** @import {Cut, Site} from './report.js' */
 
@@ -27,17 +28,13 @@ export const describeCut = ({link, retainedBytes, sharedBytes, sharesMuch, share
  * @param {Site[]} sites
  */
 export function cutList(sites) {
-  const byCut = d3.group(
-    sites.flatMap(({holders = []}) => holders).filter(({cut}) => cut),
-    ({cut}) => JSON.stringify(cut),
-  );
-  const ranked = d3.sort(
-    [...byCut.values()].map((holders) => ({
-      cut: /** @type {Cut} */ (holders[0].cut),
-      bytes: d3.sum(holders, ({liveBytes}) => liveBytes.value),
-    })),
-    ({cut, bytes}) => -Math.min(bytes, cut.retainedBytes.value),
-  );
-  const items = ranked.slice(0, MAX_CUTS).map(({cut}) => el('li', {}, describeCut(cut)));
+  const ids = new Set(sites.map(({id}) => id));
+  const cuts = [...report.holderGroups, ...report.resourceHolderGroups]
+    .filter(({siteIds}) => siteIds.some((id) => ids.has(id)))
+    .flatMap(({cut}) => cut ?? []);
+  const items = d3
+    .groups(cuts, (cut) => JSON.stringify(cut))
+    .slice(0, MAX_CUTS)
+    .map(([, [cut]]) => el('li', {}, describeCut(cut)));
   return items.length === 0 ? [] : [el('h2', {}, 'What to cut'), el('ol', {class: 'cuts'}, items)];
 }

@@ -1,7 +1,7 @@
 // What the profile covers: a whole run, a part of one, or the difference of two.
 
 import {formatNanos} from './format.js';
-import {fromEachReport, report} from './report.js';
+import {fromEachReport, report, source} from './report.js';
 
 /**
  * A span is the difference of two profiles of one run, and a comparison that of two runs. A task is
@@ -49,7 +49,7 @@ export function describeFilter() {
     return names;
   }
   // It is the one test of sites that the endpoint has.
-  const isHeapOnly = document.body.dataset.source !== 'FILE';
+  const isHeapOnly = source !== 'FILE';
   const sites = isHeapOnly ? 'the heap (virtual=0)' : 'the sites that a filter kept';
   return names ? `${sites} in ${names}` : sites;
 }

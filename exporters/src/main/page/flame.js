@@ -187,6 +187,12 @@ export function flameGraph(flame, widthPixels) {
         : muted(flame.hint),
       flame.extras,
     ),
+    zoomed.depth < state[zoomKey].split('.').filter(Boolean).length &&
+      el(
+        'p',
+        {class: 'remark loss', role: 'status'},
+        `The box that you zoomed to has no ${slice.measure} bytes here, so this shows more.`,
+      ),
     el(
       'div',
       {

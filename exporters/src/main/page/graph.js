@@ -2,13 +2,13 @@
 
 import {attachTooltip, button, el, muted} from './dom.js';
 import {explainEmpty} from './empty.js';
-import {focusButton, focusedFunction} from './focus.js';
+import {explainLostFocus, focusButton, focusedFunction} from './focus.js';
 import {formatCount, plural} from './format.js';
 import {callGraphOf} from './graph-data.js';
 import {layOutGraph} from './graph-layout.js';
 import {colourLegend, paintOf} from './paint.js';
 import {currentSearch, explainNoMatch} from './search.js';
-import {state, update} from './state.js';
+import {remember, state, update} from './state.js';
 import {symbols} from './symbols.js';
 
 /** @import {Place} from './graph-layout.js' */
@@ -29,8 +29,8 @@ const PAN_PIXELS = 60;
 /** Below this scale labels can't be read, so the graph opens on its top rather than whole. */
 const MIN_OPENING_SCALE = 0.65;
 
-/** @type {{key: string, transform: d3.ZoomTransform} | undefined} */
-let lastViewpoint;
+/** @type {string | undefined} What the graph showed when the reader's viewpoint was noted. */
+let viewpointKey;
 
 const textRuler = /** @type {CanvasRenderingContext2D} */ (
   document.createElement('canvas').getContext('2d')
@@ -98,6 +98,7 @@ function drawEdges(canvas, {calls}, routes, slice) {
     const edge = canvas
       .append('path')
       .attr('class', indirect ? 'edge indirect' : 'edge')
+      .attr('tabindex', -1)
       .attr('d', edgePath(routes[i]))
       .attr('marker-end', 'url(#arrow)')
       .attr('stroke-width', 1 + 5 * Math.sqrt(sum.size / (calls[0].sum.size || 1)));
@@ -197,14 +198,17 @@ function fitTransform(places, [width, height], minScale) {
  */
 function makeNavigable(svg, canvas, places, viewport, slice) {
   const key = JSON.stringify([slice.key, state.top, state.focus, state.search, innerWidth]);
-  const kept = lastViewpoint?.key === key && lastViewpoint.transform;
+  const [scale, x, y] = state.at.split(',').map(Number);
+  const holds = (viewpointKey ?? key) === key && scale > 0 && Number.isFinite(scale + x + y);
+  const kept = holds && d3.zoomIdentity.translate(x, y).scale(scale);
+  viewpointKey = key;
+  if (!holds) {
+    remember({at: ''});
+  }
   const zoom = /** @type {d3.ZoomBehavior<SVGSVGElement, undefined>} */ (d3.zoom())
     .extent([[0, 0], viewport])
     .scaleExtent([0.05, 4])
-    .on('zoom', ({transform}) => {
-      canvas.attr('transform', transform);
-      lastViewpoint = {key, transform};
-    });
+    .on('zoom', ({transform}) => canvas.attr('transform', transform));
   svg.call(zoom).call(zoom.transform, kept || fitTransform(places, viewport, MIN_OPENING_SCALE));
   /** @param {SVGGElement} node */
   const centre = (node) => {
@@ -215,6 +219,9 @@ function makeNavigable(svg, canvas, places, viewport, slice) {
   if (!kept && match instanceof SVGGElement) {
     centre(match);
   }
+  zoom.on('end', ({transform: at}) =>
+    remember({at: [at.k.toFixed(3), at.x.toFixed(0), at.y.toFixed(0)].join()}),
+  );
   const scaleBy = (/** @type {number} */ factor) => () => svg.call(zoom.scaleBy, factor);
   const panBy = (/** @type {number} */ x, /** @type {number} */ y) => () =>
     svg.call(zoom.translateBy, x, y);
@@ -260,6 +267,10 @@ export function graphView(slice, widthPixels) {
   }
   const count = Math.max(1, Math.min(MAX_GRAPH_FUNCTIONS, Math.floor(Number(state.top)) || 30));
   const focus = focusedFunction(slice);
+  const lost = explainLostFocus(slice, focus);
+  if (lost) {
+    return [lost];
+  }
   const isSought = (/** @type {number} */ id) => currentSearch()?.hasSymbol(id) ?? false;
   const graph = callGraphOf(slice, count, focus, isSought);
   const matches = [...graph.total.keys()].filter(isSought).length;

@@ -19,7 +19,8 @@ import {report} from './report.js';
 import {chooseScope} from './scope-list.js';
 import {clearSearchButton, currentSearch, explainNoMatch} from './search.js';
 import {liveSeries} from './series.js';
-import {state} from './state.js';
+import {remember, state} from './state.js';
+import {Sum, doubtOf} from './sum.js';
 import {namingFrame} from './symbols.js';
 
 /** @import {Child} from './dom.js' */
@@ -57,6 +58,8 @@ function sparkline(site) {
   return svg.node() ?? undefined;
 }
 
+const openStacks = () => state.open.split('.').filter(Boolean);
+
 /** @param {Holder} holder */
 function holderPath({path, softlyHeld, liveBytes, cut}) {
   return el(
@@ -92,6 +95,10 @@ function finding(site, growthBytes) {
     site.regions.length > 0 && `in ${site.regions.join(' › ')}`,
   ];
   const figure = growthBytes ?? site.liveBytes;
+  const noteOpen = (/** @type {{target: HTMLDetailsElement}} */ {target}) => {
+    const others = openStacks().filter((id) => id !== String(site.id));
+    remember({open: (target.open ? [...others, site.id] : others).join('.')});
+  };
   return el(
     'article',
     {class: growthBytes ? 'finding growing' : 'finding'},
@@ -118,7 +125,7 @@ function finding(site, growthBytes) {
       stack.length > 0 &&
         el(
           'details',
-          {},
+          {open: openStacks().includes(String(site.id)), toggle: noteOpen},
           el('summary', {'data-key': `stack:${site.id}`}, 'Stack'),
           stack,
           site.truncated && el('code', {}, '(truncated)'),
@@ -180,7 +187,13 @@ function sharedFindings(shown) {
     const frame = namingFrame(site);
     return el('code', {class: 'site'}, frame ? formatFrame(frame) : site.type);
   };
-  const {growingLines, suspects, unit} = report.verdict;
+  const {growingLines, suspects, suspectsMayBeGarbage, unit} = report.verdict;
+  const groups = relevant(report.holderGroups).map((group) => {
+    const parts = group.parts.filter(({siteId}) => sites.has(siteId));
+    const sum = parts.reduce((all, {live}) => all.add(Sum.of(live, undefined, false)), new Sum());
+    const siteIds = group.siteIds.filter((id) => sites.has(id));
+    return {...group, siteIds, liveBytes: sum.estimate(doubtOf(undefined))};
+  });
   /** @type {[string, Child[]][]} */
   const sections = [
     [
@@ -196,14 +209,14 @@ function sharedFindings(shown) {
       ),
     ],
     [
-      'Surviving bytes that rise in the whole profile, and may be garbage',
+      `Surviving bytes that rise in the whole profile${suspectsMayBeGarbage ? ', and may be garbage' : ''}`,
       relevant(suspects).map(({siteIds, promotedBytes}) =>
         sharedFinding(promotedBytes, 'survived', true, lineOf(siteIds)),
       ),
     ],
     [
-      `Largest holders in the whole ${isChange('live') ? 'later ' : ''}profile`,
-      relevant(report.holderGroups).map((group) =>
+      `Largest holders${isChange('live') ? ' in the later profile' : ''}`,
+      groups.map((group) =>
         sharedFinding(
           group.liveBytes,
           'live',
@@ -256,10 +269,8 @@ export function growthView({scope}) {
       (scope.kind === 'resource' ? scope.holds(site) : site.regions.includes(scope.name)),
   );
   const [lines, suspects, holders] = sharedFindings(inScope.filter(siteMatchesSearch));
-  const growing = d3.sort(
-    inScope.filter(({id}) => growth.has(id)),
-    ({id}) => -(growth.get(id)?.value ?? 0),
-  );
+  const sites = d3.index(inScope, ({id}) => id);
+  const growing = [...growth.keys()].flatMap((id) => sites.get(id) ?? []);
   const held = d3.sort(
     inScope.filter((site) => site.holders && !growth.has(site.id)),
     ({liveBytes}) => -liveBytes.value,

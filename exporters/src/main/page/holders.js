@@ -1,18 +1,18 @@
 // Who holds the heap: paths from roots down to types, over the stacks that allocated them.
 
 import {cutList} from './cuts.js';
-import {el, emptyNotice} from './dom.js';
+import {action, el, emptyNotice} from './dom.js';
 import {explainEmpty} from './empty.js';
 import {isChange} from './extent.js';
 import {zoomedBoxes} from './flame-layout.js';
 import {flameGraph} from './flame.js';
-import {focusButton, focusedFunction} from './focus.js';
+import {explainLostFocus, focusButton, focusedFunction} from './focus.js';
 import {adviseOnHolders} from './live.js';
 import {colourLegend} from './paint.js';
 import {report} from './report.js';
 import {currentScope} from './scopes.js';
 import {Slice} from './selection.js';
-import {state} from './state.js';
+import {NO_ZOOM, state, update} from './state.js';
 import {Sum} from './sum.js';
 import {NO_PATH, linkOf, pathOf, symbols, typeOf} from './symbols.js';
 
@@ -65,6 +65,22 @@ export function selectHolders() {
   return {paths: new Slice('live', 'bytes', rows), held, focus, isChosen: Boolean(chosen?.depth)};
 }
 
+/** @param {Slice} paths */
+function explainNoPath({rows, resourceKind}) {
+  const seeStacks = () => update({...NO_ZOOM, view: 'flame', measure: 'live'});
+  return (
+    rows.some(({path}) => path[0] === NO_PATH) &&
+    el(
+      'p',
+      {class: 'muted remark'},
+      resourceKind
+        ? 'A resource has no path if no object owns it, or if it came after the search. Look for a missing close or release. '
+        : 'Bytes have no path if they came after the search, or if that ended before it reached them. The notes at the top say more. ',
+      action('See where they were allocated', seeStacks),
+    )
+  );
+}
+
 /**
  * @param {ReturnType<typeof selectHolders>} selection
  * @param {number} widthPixels
@@ -72,6 +88,10 @@ export function selectHolders() {
 export function holdersView({paths, held, focus, isChosen}, widthPixels) {
   if (report.sites.length > 0 && !report.sites.some(({holders}) => holders)) {
     return [emptyNotice(adviseOnHolders())];
+  }
+  const lost = explainLostFocus(paths, focus);
+  if (lost) {
+    return [lost];
   }
   if (paths.rows.length === 0) {
     return [
@@ -96,7 +116,8 @@ export function holdersView({paths, held, focus, isChosen}, widthPixels) {
   );
   const heading = el('h2', {}, `${paths.caption}, by what holds them${when}`);
   if (!isChosen && focus === undefined) {
-    return [heading, ...pathGraph, ...cutList(report.sites.filter(currentScope().holds))];
+    const sites = report.sites.filter(currentScope().holds);
+    return [heading, ...pathGraph, explainNoPath(paths), ...cutList(sites)];
   }
   const stackGraph = flameGraph(
     {

@@ -1,8 +1,8 @@
-// What only a page from the running program can do: refresh, collect and find holders.
+// What only a page from the running program can do: refresh, collect, find holders and save.
 
-import {action, byId, inputById} from './dom.js';
+import {action, byId, el, inputById} from './dom.js';
 import {formatSeconds} from './format.js';
-import {readReport, report} from './report.js';
+import {readReport, report, source} from './report.js';
 import {state, update} from './state.js';
 
 const AUTO_REFRESH_SECONDS = 10;
@@ -17,8 +17,8 @@ const HOLDERS_ARE_OFF =
   'statmem.holders=true.';
 
 /** A live page that was saved to disk is a file like any other. */
-const isLive = document.body.dataset.source !== 'FILE' && location.protocol.startsWith('http');
-const findsHolders = document.body.dataset.source === 'LIVE_WITH_HOLDERS';
+const isLive = source !== 'FILE' && location.protocol.startsWith('http');
+const findsHolders = source === 'LIVE_WITH_HOLDERS';
 
 /** By this browser's clock, since the program's may differ. */
 let receivedMillis = Date.now();
@@ -65,9 +65,12 @@ async function fetchPage(address) {
     throw new Error('The program did not answer.');
   }
   if (!answer.ok) {
+    const wait = Number(answer.headers.get('Retry-After'));
+    if (answer.status === 429 && wait > 0) {
+      throw new Error(`The program needs a rest. Try again in ${formatSeconds(wait)}.`);
+    }
     const isOurs = answer.headers.get('Content-Type')?.startsWith('text/plain');
-    const reason = isOurs ? ` ${text.trim().slice(0, MAX_ERROR_CHARS)}` : '';
-    throw new Error(`The answer was ${answer.status}.${reason}`);
+    throw new Error(isOurs ? text.trim().slice(0, MAX_ERROR_CHARS) : 'The server refused it.');
   }
   const page = new DOMParser().parseFromString(text, 'text/html');
   if (!page.getElementById('report-data')) {
@@ -87,8 +90,6 @@ async function refresh(pause) {
   }
   if (pause === 'holders') {
     address.searchParams.delete('seconds');
-    // The next refresh would drop them.
-    inputById('auto-refresh').checked = false;
   }
   const seconds = address.searchParams.get('seconds');
   const job = pause ? {gc: 'The collection', holders: 'The holder search'}[pause] : 'The refresh';
@@ -97,12 +98,19 @@ async function refresh(pause) {
   const startMillis = Date.now();
   try {
     const page = await fetchPage(address);
+    const earlier = report.run;
     readReport(page);
-    byId('report-data').textContent = page.getElementById('report-data')?.textContent ?? '';
+    for (const id of ['report-data', 'report-story']) {
+      byId(id).textContent = page.getElementById(id)?.textContent ?? '';
+    }
+    if (report.run.id === earlier.id && report.run.timeNanos === earlier.timeNanos) {
+      throw new Error('This is a saved copy, and no program stands behind it.');
+    }
+    const restart = report.run.id === earlier.id ? '' : 'The program has started again. ';
     receivedMillis = Date.now();
     update(pause === 'holders' && state.view !== 'growth' ? {view: 'holders'} : {});
     const took = formatSeconds((receivedMillis - startMillis) / 1000);
-    showStatus(pause ? `${job} and its answer took ${took}.` : '', 'done');
+    showStatus(restart + (pause ? `${job} and its answer took ${took}.` : ''), 'done');
   } catch (error) {
     inputById('auto-refresh').checked = false;
     const reason = /** @type {Error} */ (error).message;
@@ -132,6 +140,9 @@ const findHolders = () =>
 
 /** Returns how to get holders into a profile that has none. */
 export function adviseOnHolders() {
+  if (report.health.counters.holdersSearched) {
+    return ['The holder search found none. The notes at the top say why.'];
+  }
   const advice = !isLive
     ? ['Take it with snapshotWithHolders(), or give the agent holders=true.']
     : findsHolders
@@ -140,7 +151,16 @@ export function adviseOnHolders() {
   return ['This profile has no holders. ', ...advice];
 }
 
+function save() {
+  const page = `<!doctype html>\n${document.documentElement.outerHTML}`;
+  const href = URL.createObjectURL(new Blob([page], {type: 'text/html'}));
+  el('a', {href, download: 'statmem.html'}).click();
+  setTimeout(() => URL.revokeObjectURL(href), 1000 * PATIENCE_SECONDS);
+}
+
 export function connectLive() {
+  // A saved copy has them as they were shown.
+  byId('live').hidden = !isLive;
   if (!isLive) {
     return;
   }
@@ -150,11 +170,11 @@ export function connectLive() {
     // Relative, since a whole address would lack the password that the page was opened with.
     history.replaceState(null, '', pathname + search + hash);
   }
-  byId('live').hidden = false;
   byId('unfiltered').hidden = !report.filter;
   byId('refresh').onclick = () => refresh();
   byId('collect').onclick = () => refresh('gc');
   byId('find-holders').onclick = findHolders;
+  byId('save').onclick = save;
   showLive();
   setInterval(showLive, 1000);
 }

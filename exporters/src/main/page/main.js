@@ -3,6 +3,7 @@
 import {connectControls, showControls} from './controls.js';
 import {drawDetails} from './details.js';
 import {byId, fill, hideTooltip} from './dom.js';
+import {entriesView} from './entries.js';
 import {flameView} from './flame.js';
 import {graphView} from './graph.js';
 import {growthView} from './growth.js';
@@ -16,7 +17,7 @@ import {runsView} from './runs.js';
 import {drawScopes} from './scope-list.js';
 import {currentSlice} from './selection.js';
 import {state, watchState} from './state.js';
-import {drawHeading, drawVerdict} from './summary.js';
+import {drawHeading, drawVerdict, summaryView} from './summary.js';
 import {assignOwners} from './symbols.js';
 import {functionsView, typesView} from './tables.js';
 import {timelineView} from './timeline.js';
@@ -27,6 +28,7 @@ import {drawTotals} from './totals.js';
 
 /** @type {Record<string, (slice: Slice, widthPixels: number) => Child[]>} */
 const VIEWS = {
+  summary: summaryView,
   flame: flameView,
   graph: graphView,
   functions: functionsView,
@@ -35,6 +37,7 @@ const VIEWS = {
   peak: peakView,
   lifetimes: lifetimesView,
   growth: growthView,
+  entries: entriesView,
   runs: runsView,
 };
 
@@ -50,7 +53,7 @@ function drawPage() {
   const slice = currentSlice();
   const holders = state.view === 'holders' ? selectHolders() : undefined;
   drawScopes();
-  drawVerdict(slice);
+  drawVerdict();
   drawTotals(slice);
   drawDetails(holders?.held ?? slice);
   const view = byId('view');

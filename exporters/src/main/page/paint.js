@@ -3,8 +3,7 @@
 import {legend} from './dom.js';
 import {hashOf, symbols} from './symbols.js';
 
-/** @import {Trend} from './noise.js' */
-/** @import {Slice} from './selection.js' */
+/** @import {Slice, Trend} from './selection.js' */
 
 const OWNER_LABELS = {
   own: 'own code',

@@ -1,4 +1,4 @@
-// Keeps what a redraw would lose: a click under way, the focus, and the sections that are open.
+// Keeps what a redraw would lose: a click under way, and the focus.
 
 import {byId} from './dom.js';
 import {state} from './state.js';
@@ -22,21 +22,13 @@ const focusByKey = (key) => (byKey(key) ?? byId('view')).focus({preventScroll: t
 /** The panel takes room from the view, which moves what was clicked. */
 const showOpener = () => byKey(openerKey)?.scrollIntoView({block: 'nearest'});
 
-/** @returns {HTMLElement[]} */
-const keyedSummaries = () => Array.from(document.querySelectorAll('summary[data-key]'));
-
 /** @param {() => void} draw */
 function drawInPlace(draw) {
   const panel = byId('details');
   const focused = document.activeElement;
   const focusKey = focused?.getAttribute('data-key') ?? '';
   const wasInPanel = panel.contains(focused);
-  const open = keyedSummaries().filter((summary) => summary.matches('[open] > *'));
-  const openKeys = new Set(open.map(({dataset}) => dataset.key));
   draw();
-  for (const summary of keyedSummaries()) {
-    summary.parentElement?.toggleAttribute('open', openKeys.has(summary.dataset.key));
-  }
   if (!panel.hidden && drawnSelected !== undefined && drawnSelected !== state.selected) {
     openerKey = wasInPanel ? openerKey : focusKey;
     showOpener();

@@ -16,7 +16,7 @@
  *     cut?: Cut}} Holder
  * @typedef {Usage & {id: number, stack: number, truncated?: boolean, type: string,
  *     beforeSampling?: boolean, regions: string[], resourceKind?: string, remark?: string,
- *     holders?: Holder[], peak?: Tally,
+ *     holders?: Holder[], peak?: Tally, function?: string,
  *     sums: Record<string, Tally | undefined> & {thinnedBytes?: number}}} Site
  * @typedef {Usage & {kind: string, remark?: string}} ResourceUsage
  * @typedef {{heap: Usage, resources: ResourceUsage[]}} Totals
@@ -27,13 +27,16 @@
  * @typedef {{name: string, growing: boolean, growthBytes?: Estimate}} PartGrowth
  * @typedef {{name: string, diedOldBytes: Estimate, median: string, medianBounds: string,
  *     medianCollections: string, shares: [step: number, share: number][]}} LineLifetimes
+ * @typedef {Holder & {siteIds: number[], parts: {siteId: number, live?: Tally}[]}} HolderGroup
+ * @typedef {{region: string, startEpochMicros: number, durationNanos: number, label?: string,
+ *     allocatedBytes: Estimate, sites: {id: number, allocated?: Tally}[]}} HeavyEntry
  *
  * @typedef {object} Report
  * @property {{id: string, startEpochMillis: number, fromNanos: number, timeNanos: number,
  *     derived: boolean}} run
  * @property {{regions: string[], bySite: boolean}} [filter]
  * @property {{kind: string, text: string, unit: string, growthBytes?: Estimate,
- *     evidenceAgeNanos?: number,
+ *     evidenceAgeNanos?: number, suspectsMayBeGarbage?: boolean,
  *     growingSites: {id: number, growthBytes: Estimate}[], regions: PartGrowth[],
  *     resources: PartGrowth[], suspects?: {siteIds: number[], promotedBytes: number}[],
  *     growingLines?: {frame: string, siteIds: number[], growthBytes: Estimate}[]}} verdict
@@ -42,7 +45,9 @@
  * @property {{sight: string, shown: boolean, liveBytes: Estimate, text: string}} [peak]
  * @property {{region?: string, allLines: number, lines: LineLifetimes[]}[]} lifetimeRankings
  * @property {{packages: string[], guessed: boolean}} ownCode
- * @property {(Holder & {siteIds: number[]})[]} holderGroups
+ * @property {HolderGroup[]} holderGroups
+ * @property {HolderGroup[]} resourceHolderGroups
+ * @property {HeavyEntry[]} heaviestEntries
  * @property {Totals & {regions: (Totals & {name: string, entries?: number,
  *     bytesPerEntry?: Estimate})[]}} totals
  * @property {{engine: string, jvm: string, intervalBytes: number, coverage?: number,
@@ -65,8 +70,23 @@
 export let report;
 
 /**
+ * What the text report says. Story.java writes it.
+ * @typedef {{title: string, link: string, alignments: string, headings: string[],
+ *     rows: {cells: string[]}[], remarks: string[]}} StoryTable
+ * @typedef {{kind?: string, total: boolean, functions: string[], siteIds: number[]}} Marks
+ *     what exceeds the noise in the heap or in one resource kind
+ * @type {{word: string, sentence: string, facts: {label: string, lines: string[]}[],
+ *     tables: StoryTable[], functions?: string[], allocated?: Marks[], live?: Marks[]}}
+ */
+export let story;
+
+/** Where the page comes from. Whatever is saved of it from now on is a file. */
+export const source = document.body.dataset.source;
+document.body.dataset.source = 'FILE';
+
+/**
  * What the writer knows beyond the profile. A comparison has the names before and after, their
- * beforeMillis and afterMillis, its caveats, and the measure and scope to open on.
+ * beforeMillis and afterMillis, and the measure and scope to open on.
  */
 export const setup = new URLSearchParams(document.body.dataset.setup);
 
@@ -82,6 +102,8 @@ export function fromEachReport(derive) {
 /** @param {Document} page this one, or a newer one from the same address */
 export function readReport(page) {
   report = JSON.parse(page.getElementById('report-data')?.textContent ?? '');
+  story = JSON.parse(page.getElementById('report-story')?.textContent ?? '');
+  story.functions?.forEach((name, index) => (report.sites[index].function = name));
   // Every view names a site by its type, so that is where a pool's chunk is marked as one.
   for (const site of report.sites) {
     if (site.remark !== undefined) {

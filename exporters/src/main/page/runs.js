@@ -21,7 +21,9 @@ export function runsView({scope: {runs, phrase}}) {
   ]);
   return [
     el('h2', {}, `${plural(runs.length, 'run')} of ${phrase}`),
-    muted('Kept is what a run had left when it ended. The other views add up all runs.'),
+    muted(
+      'Kept is what a run had left when it ended. In the other views, Allocated adds up all runs, and Live is what is left of them now.',
+    ),
     plainTable(['Run', 'Ended after', 'Allocated', 'Kept'], rows.slice(-MAX_RUNS)),
     rows.length > MAX_RUNS &&
       muted(`The first ${formatCount(rows.length - MAX_RUNS)} are left out.`),

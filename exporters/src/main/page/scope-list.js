@@ -16,7 +16,8 @@ const SCOPE_HEADINGS = ['Regions', 'Tasks and tests', 'Outside the heap', 'Resou
 /** @param {string} id */
 export function chooseScope(id) {
   const hasRuns = allScopes.some((scope) => scope.id === id && scope.runs.length > 0);
-  update({...NO_ZOOM, scope: id, view: state.view === 'runs' && !hasRuns ? 'flame' : state.view});
+  const stays = state.view === 'summary' ? id === '' : state.view !== 'runs' || hasRuns;
+  update({...NO_ZOOM, scope: id, view: stays ? state.view : 'flame'});
 }
 
 /** @param {Scope} scope */

@@ -27,6 +27,9 @@ export const OFF_HEAP_KINDS = new Map([
   ['bytebuf', {phrase: "Netty's buffers", aside: 'lies inside the others'}],
   ['segment', {phrase: 'memory segments', aside: ''}],
   ['unsafe', {phrase: 'memory from Unsafe', aside: ''}],
+  ['class', {phrase: 'classes', aside: 'estimated metaspace'}],
+  ['thread', {phrase: 'threads', aside: 'reserved stack'}],
+  ['malloc', {phrase: 'native libraries', aside: ''}],
   ['zlib', {phrase: 'inflaters and deflaters', aside: 'estimated sizes'}],
 ]);
 

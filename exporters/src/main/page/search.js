@@ -21,7 +21,8 @@ const soughtText = (typed) =>
 
 class Search {
   #text;
-  #endsInLine;
+  /** Whether it asks for one line of a file. */
+  isLine;
   /** @type {boolean[]} */
   #names = [];
   /** Whether each frame matches with its file and line. */
@@ -32,7 +33,7 @@ class Search {
   /** @param {string} text */
   constructor(text) {
     this.#text = text;
-    this.#endsInLine = /:\d+$/.test(text);
+    this.isLine = /:\d+\)?$/.test(text);
     // A bare word such as "java" would match every file.
     const mayBePlace = /[.:(]/.test(text);
     this.#frames = report.frames.map((frame) => mayBePlace && this.matches(formatFrame(frame)));
@@ -41,11 +42,13 @@ class Search {
 
   /** @param {string} name */
   matches(name) {
-    // Line 13 is not line 130.
-    return (
-      squeeze(name).includes(this.#endsInLine ? `${this.#text})` : this.#text) ||
-      squeeze(name).endsWith(this.#text)
-    );
+    const [text, all] = [this.#text, squeeze(name)];
+    if (!this.isLine) {
+      return all.includes(text);
+    }
+    // Line 13 is not line 130, and File.java is not OtherFile.java.
+    const opening = /^[^(:]+\.[^(:]+:/.test(text) ? '(' : '';
+    return all.endsWith(opening + text.replace(/\)?$/, ')')) || all.endsWith(`/${text}`);
   }
 
   /** @param {number} id */

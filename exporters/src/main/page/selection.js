@@ -2,17 +2,17 @@
 
 import {extent, isChange} from './extent.js';
 import {formatBytes, formatCount, formatMargin, formatPercent, withSign} from './format.js';
-import {judgeChange} from './noise.js';
 import {TREND_LABELS} from './paint.js';
-import {fromEachReport, report} from './report.js';
+import {fromEachReport, report, story} from './report.js';
 import {currentScope} from './scopes.js';
 import {state} from './state.js';
 import {Sum, addTo, doubtOf, sampledOnly} from './sum.js';
-import {frameFunctions, pathOf, symbols} from './symbols.js';
+import {pathOf, symbols} from './symbols.js';
 
 /** @import {Site} from './report.js' */
 
 /** @typedef {{site: Site, path: number[], sum: Sum}} Row */
+/** @typedef {'rose' | 'fell' | 'noise'} Trend */
 
 /** @param {Row[]} rows */
 export const sumOfRows = (rows) => rows.reduce((sum, row) => sum.add(row.sum), new Sum());
@@ -40,41 +40,25 @@ export function sumByFunction(rows) {
 }
 
 /**
- * An edit moves lines, so that one site seems to vanish and another to appear. Returns the change
- * along each path of functions, and scales the rows' sizes to add up to that.
+ * An edit moves lines, so that one site seems to vanish and another to appear. Scales the rows'
+ * sizes to add up to the change along each path of functions.
  * @param {Row[]} rows
  */
 function cancelMovedLines(rows) {
-  return d3
-    .groups(rows, ({path}) => path.join())
-    .map(([, alike]) => {
-      const change = sumOfRows(alike);
-      const scale = Math.abs(change.value) < 0.5 ? 0 : Math.abs(change.value) / change.size;
-      alike.forEach(({sum}) => (sum.size *= scale));
-      return change;
-    });
-}
-
-/**
- * Counts what the diff command tests: the total, each site, and each function that names one.
- * @param {Row[]} rows
- */
-function countTests(rows) {
-  const naming = rows.map(({site}) => {
-    const stack = report.stacks[site.stack];
-    const frame = stack.find((each) => report.frames[each].owner !== 'runtime') ?? stack[0];
-    return frameFunctions[frame] ?? site.type;
-  });
-  return 1 + rows.length + new Set(naming).size;
+  for (const [, alike] of d3.groups(rows, ({path}) => path.join())) {
+    const change = sumOfRows(alike);
+    const scale = Math.abs(change.value) < 0.5 ? 0 : Math.abs(change.value) / change.size;
+    alike.forEach(({sum}) => (sum.size *= scale));
+  }
 }
 
 export class Slice {
   /** @type {ReturnType<typeof sumByFunction> | undefined} */
   #functions;
-  #tests = 1;
+  #totalIsMarked = false;
 
-  /** @type {Sum[]} In a difference, the change along each path. */
-  changes = [];
+  /** @type {Set<string | undefined>} In a difference, the functions that the text marks. */
+  markedFunctions = new Set();
 
   /**
    * @param {string} measure
@@ -99,9 +83,8 @@ export class Slice {
     this.allRows = rows ?? this.#rowsOfSites();
     this.rows = this.allRows.filter(({sum}) => !sum.isEmpty);
     if (this.isChange) {
-      this.rows.forEach(({site, sum}) => (sum.resolutionBytes = this.#resolutionBytes(site)));
-      this.changes = cancelMovedLines(this.rows);
-      this.#tests = countTests(this.rows);
+      this.#mark();
+      cancelMovedLines(this.rows);
     }
     this.total = sumOfRows(this.allRows);
   }
@@ -115,13 +98,21 @@ export class Slice {
     }));
   }
 
-  /** @param {Site} site */
-  #resolutionBytes({regions, resourceKind, sums}) {
-    const own = (resourceKind ? [] : regions)
-      .flatMap((region) => report.health.regionIntervals.filter(({name}) => name === region))
-      .at(-1);
-    const thinnedBytes = this.measure === 'live' ? (sums.thinnedBytes ?? 0) : 0;
-    return Math.max(own?.intervalBytes ?? this.doubt.intervalBytes, thinnedBytes);
+  #mark() {
+    const marks = story[this.measure === 'live' ? 'live' : 'allocated']?.find(
+      ({kind}) => kind === this.resourceKind,
+    );
+    const sites = new Set(marks?.siteIds);
+    this.#totalIsMarked = marks?.total ?? false;
+    this.markedFunctions = new Set(marks?.functions);
+    for (const {site, sum} of this.rows) {
+      sum.marked = sites.has(site.id) || this.markedFunctions.has(site.function) ? sum.value : 0;
+    }
+  }
+
+  /** Whether it has all sites of its kind, as the text does. */
+  get isWhole() {
+    return this.scope.kind === 'heap' || this.scope.kind === 'resource';
   }
 
   get functions() {
@@ -138,9 +129,19 @@ export class Slice {
     return formatMargin(sum.estimate(this.doubt), this.formatAmount);
   }
 
-  /** @param {Sum | undefined} sum has a trend only in a difference */
-  trendOf(sum) {
-    return this.isChange && sum ? judgeChange(sum, this.doubt, this.#tests) : undefined;
+  /**
+   * Only the text's rule tests a change. Any other sum exceeds the noise if most of it does there.
+   * @param {Sum | undefined} sum has a trend only in a difference
+   * @param {boolean} [isMarked] if the text has this very sum
+   * @returns {Trend | undefined}
+   */
+  trendOf(sum, isMarked) {
+    if (!this.isChange || !sum) {
+      return undefined;
+    }
+    const isAll = this.isWhole && Math.abs(sum.size - this.total.size) < 0.5;
+    const exceeds = isMarked ?? (isAll ? this.#totalIsMarked : sum.marked / sum.value >= 0.5);
+    return !exceeds || Math.abs(sum.value) < 0.5 ? 'noise' : sum.value > 0 ? 'rose' : 'fell';
   }
 
   /**

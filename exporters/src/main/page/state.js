@@ -1,12 +1,16 @@
 // What the reader has chosen. It lives in the URL fragment, so that a link opens the same view.
 
-import {report, setup} from './report.js';
+import {extent} from './extent.js';
+import {report, setup, source} from './report.js';
+
+/** Between two moments of one run, everything allocates more. Who serves a span asks for that. */
+const opensLive = extent === 'span' && source === 'FILE' && report.health.liveTracking;
 
 const DEFAULT_STATE = {
-  view: report.peak?.shown ? 'peak' : 'flame',
+  view: 'summary',
   /** Empty for everything, or region:NAME or resource:KIND. A task is a region. */
   scope: setup.get('scope') ?? '',
-  measure: setup.get('measure') ?? 'allocated',
+  measure: setup.get('measure') ?? (opensLive ? 'live' : 'allocated'),
   unit: 'bytes',
   library: 'on',
   /** The packages of the reader's own code; empty to guess them. */
@@ -22,6 +26,10 @@ const DEFAULT_STATE = {
   /** The function whose stacks alone are in the call graph and the holder graph. */
   focus: '',
   top: '30',
+  /** The call graph's scale and shift, joined by commas; empty to fit it. */
+  at: '',
+  /** The sites whose stacks are open, by their ids joined by dots. */
+  open: '',
   /** A table's column, after a minus if the order is reversed. */
   sort: '',
   /** Empty to follow the system. */
@@ -35,6 +43,7 @@ const STATE_KEYS = /** @type {(keyof State)[]} */ (Object.keys(DEFAULT_STATE));
 /** @type {Partial<Record<keyof State, string[]>>} */
 const STATE_CHOICES = {
   view: [
+    'summary',
     'flame',
     'graph',
     'functions',
@@ -44,6 +53,7 @@ const STATE_CHOICES = {
     'lifetimes',
     'holders',
     'growth',
+    'entries',
     'runs',
   ],
   measure: ['allocated', 'live'],
@@ -55,7 +65,7 @@ const STATE_CHOICES = {
 /** @type {State} Changed only in this file. */
 export const state = {...DEFAULT_STATE};
 
-export const NO_ZOOM = {zoom: '', held: '', heldZoom: ''};
+export const NO_ZOOM = {zoom: '', held: '', heldZoom: '', at: ''};
 
 let onStateChange = () => {};
 
@@ -77,6 +87,16 @@ export function watchState(listener) {
  * @param {{replace?: boolean}} options replace adds no step for the browser's back button
  */
 export function update(changes, {replace = false} = {}) {
+  remember(changes, replace);
+  onStateChange();
+}
+
+/**
+ * Notes a change that is on the screen already.
+ * @param {Partial<State>} changes
+ * @param {boolean} replace
+ */
+export function remember(changes, replace = true) {
   Object.assign(state, changes);
   const changed = STATE_KEYS.filter((key) => state[key] !== DEFAULT_STATE[key]);
   const fragment = `#${new URLSearchParams(changed.map((key) => [key, state[key]]))}`;
@@ -87,7 +107,6 @@ export function update(changes, {replace = false} = {}) {
   } catch {
     // A sandboxed frame, such as a bug tracker's preview, has no history. The view still changes.
   }
-  onStateChange();
 }
 
 function readFragment() {

@@ -121,8 +121,8 @@ export class Sum {
 
   /** @type {Sum | undefined} The samples that a difference subtracts. */
   removed = undefined;
-  /** In a difference, the interval to assume for a side that has no sample. */
-  resolutionBytes = 0;
+  /** In a difference, the part of the figure that is in sites or functions beyond the noise. */
+  marked = 0;
   /** @type {Sampling | undefined} Only a sum of whole sites has it, and no holder's does. */
   sampling = undefined;
 
@@ -176,7 +176,7 @@ export class Sum {
     this.bytes += other.bytes;
     this.objects += other.objects;
     this.intervalMoment += other.intervalMoment;
-    this.resolutionBytes = Math.max(this.resolutionBytes, other.resolutionBytes);
+    this.marked += other.marked;
     if (other.sampling) {
       (this.sampling ??= new Sampling()).add(other.sampling);
     }

@@ -1,14 +1,13 @@
-// The top of the page: the run, the verdict and the profile's health.
+// The first screen: the run, the text report's answer and tables, and the profile's health.
 
-import {action, byId, el, fill} from './dom.js';
-import {explainNoSites} from './empty.js';
+import {action, button, byId, el, fill} from './dom.js';
+import {explainEmpty, explainNoSites} from './empty.js';
 import {describeFilter, describeTime, extent} from './extent.js';
 import {formatBytes, formatCount, formatNanos, formatPercent, plural} from './format.js';
-import {report, setup} from './report.js';
+import {report, setup, story} from './report.js';
 import {NO_ZOOM, update} from './state.js';
-import {symbols} from './symbols.js';
 
-/** @import {Child} from './dom.js' */
+/** @import {StoryTable} from './report.js' */
 /** @import {Slice} from './selection.js' */
 
 /** Draws what no choice changes. */
@@ -30,89 +29,96 @@ export function drawHeading() {
   drawHealth();
 }
 
-/**
- * @param {string} kind
- * @param {Child[]} sentence what follows the kind
- * @param {(string | false | null)[]} basis what it covers and rests on
- */
-function showVerdict(kind, sentence, basis) {
-  byId('verdict').dataset.kind = kind;
-  fill(
-    byId('verdict'),
-    el('p', {}, el('strong', {}, kind), sentence),
-    el('p', {class: 'muted'}, [...basis, setup.get('caveats')].filter(Boolean).join(' ')),
-  );
-}
-
-/**
- * @param {Slice} slice
- * @param {'rose' | 'fell'} trend
- */
-function largestChange(slice, trend) {
-  const largest = d3.greatest(
-    [...slice.functions.self].filter(([, sum]) => slice.trendOf(sum) === trend),
-    ([, sum]) => Math.abs(sum.value),
-  );
-  return (
-    largest && ` ${symbols[largest[0]].shortName} ${trend} most: ${slice.format(largest[1].value)}.`
-  );
-}
-
-/** @param {Slice} slice of a comparison */
-function showChange(slice) {
-  const trends = d3.rollup(
-    slice.changes,
-    ({length}) => length,
-    (change) => slice.trendOf(change),
-  );
-  const [rises, falls] = [trends.get('rose') ?? 0, trends.get('fell') ?? 0];
-  const functions = [...slice.functions.total.values()];
-  const changed = functions.filter((sum) => slice.trendOf(sum) !== 'noise').length;
-  const isChanged = rises + falls + changed > 0 || slice.trendOf(slice.total) !== 'noise';
-  const parts = `${formatCount(changed)} of ${plural(functions.length, 'function')}`;
-  showVerdict(
-    isChanged ? 'CHANGED' : 'UNCHANGED',
-    [
-      isChanged
-        ? `: ${parts} changed beyond the noise. Of the stacks, ${formatCount(rises)} rose and ${formatCount(falls)} fell.`
-        : ': no change exceeds the noise.',
-      largestChange(slice, 'rose'),
-      largestChange(slice, 'fell'),
-    ],
-    [
-      `${slice.caption}: ${slice.describe(slice.total)}.`,
-      'So many figures are compared that a change must pass its ± by a good deal to count.',
-    ],
-  );
-}
-
-/** @param {Slice} slice */
-export function drawVerdict(slice) {
-  const {kind, text, growingSites, growingLines = [], evidenceAgeNanos} = report.verdict;
+/** Draws the answer, as the text report gives it. */
+export function drawVerdict() {
+  const emptiness = explainNoSites();
+  const {word, sentence, facts} = emptiness
+    ? {word: 'NO SAMPLES', sentence: emptiness, facts: []}
+    : story;
+  const {growingSites, growingLines = [], evidenceAgeNanos} = report.verdict;
+  const isVerdict = word === report.verdict.kind;
+  const seeGrowth = () => update({...NO_ZOOM, view: 'growth', scope: '', search: ''});
+  const age = (evidenceAgeNanos ?? 0) < 1e8 ? 'just' : formatNanos(evidenceAgeNanos ?? 0);
+  const basis = [
+    `The verdict covers ${report.filter ? `only ${describeFilter()}` : 'the whole program'}${extent === 'span' ? `, ${describeTime()}` : ''}.`,
+    evidenceAgeNanos !== undefined &&
+      `The last collection that showed what is live came ${age} before this profile.`,
+  ];
   // Tests have no timeline to judge.
   byId('verdict').hidden = extent === 'tests';
-  const emptiness = explainNoSites();
-  if (emptiness) {
-    showVerdict('NO SAMPLES', [`: ${emptiness}`], []);
-  } else if (extent === 'comparison') {
-    showChange(slice);
-  } else {
-    const seeGrowth = () => update({...NO_ZOOM, view: 'growth', scope: '', search: ''});
-    const age = (evidenceAgeNanos ?? 0) < 1e8 ? 'just' : formatNanos(evidenceAgeNanos ?? 0);
-    showVerdict(
-      kind,
-      [
-        `${text.slice(kind.length)} `,
-        growingSites.length + growingLines.length > 0 && action('See what grows', seeGrowth),
-      ],
-      [
-        `The verdict covers ${report.filter ? `only ${describeFilter()}` : 'the whole program'}${extent === 'span' ? `, ${describeTime()}` : ''}.`,
-        evidenceAgeNanos !== undefined &&
-          `The last collection that showed what is live came ${age} before this profile.`,
-      ],
-    );
-  }
+  byId('verdict').dataset.kind = word;
+  fill(
+    byId('verdict'),
+    el(
+      'p',
+      {},
+      el('strong', {}, word),
+      `: ${sentence} `,
+      isVerdict &&
+        growingSites.length + growingLines.length > 0 &&
+        action('See what grows', seeGrowth),
+    ),
+    facts.length > 0 &&
+      el(
+        'dl',
+        {},
+        facts.flatMap(({label, lines}) => [
+          el('dt', {}, label),
+          ...lines.map((line) => el('dd', {class: line.startsWith(' ') && 'detail'}, line.trim())),
+        ]),
+      ),
+    isVerdict && el('p', {class: 'muted'}, basis.filter(Boolean).join(' ')),
+  );
 }
+
+/** @param {StoryTable} table */
+function storyTable({title, link, alignments, headings, rows, remarks}) {
+  const last = alignments.length - 1;
+  /** @type {(tag: string, cells: string[]) => HTMLElement} */
+  const row = (tag, cells) =>
+    el(
+      'tr',
+      {class: cells[last]?.startsWith(' ') && 'detail'},
+      cells.map((cell, i) =>
+        el(
+          cell ? tag : 'td',
+          {class: i === last ? 'last' : alignments[i] === 'r' ? 'figure' : 'margin'},
+          cell.trim(),
+        ),
+      ),
+    );
+  const target = Object.fromEntries(new URLSearchParams(link));
+  const open = () => update({...NO_ZOOM, scope: setup.get('scope') ?? '', ...target});
+  const label = `${byId(`${target.view}-tab`).textContent} ›`;
+  return [
+    el('h2', {}, `${title} `, button(`see:${title}`, label, open, {class: 'link action'})),
+    rows.length > 0 &&
+      el(
+        'div',
+        {class: 'story', role: 'group', 'aria-label': title, tabindex: 0},
+        el(
+          'table',
+          {},
+          headings.length > 0 && el('thead', {}, row('th', headings)),
+          el(
+            'tbody',
+            {},
+            rows.map(({cells}) => row('td', cells)),
+          ),
+        ),
+      ),
+    ...remarks.map((remark) => el('p', {class: 'muted'}, remark)),
+  ];
+}
+
+/**
+ * Shows the tables of the text report.
+ * @param {Slice} slice
+ */
+export const summaryView = (slice) =>
+  story.tables.length > 0 && report.sites.length > 0
+    ? story.tables.flatMap(storyTable)
+    : [explainEmpty(slice)];
 
 function drawHealth() {
   const {counters, coverage, losses, notes, biasAllowance} = report.health;

@@ -107,14 +107,15 @@ export function pathOf(site) {
 }
 
 /**
- * Returns the frame that names a site: the innermost that is shown and is not the runtime's.
+ * Returns the frame that names a site, by the rule of OwnCode.namingFrame. The reader may have
+ * changed whose a frame is.
  * @param {Site} site
  * @returns {Frame | undefined}
  */
 export function namingFrame(site) {
   const stack = report.stacks[site.stack];
-  const frame = stack.find((each) => isShown(each) && frameOwner(each) !== 'runtime');
-  return report.frames[frame ?? stack[0]];
+  const first = (/** @type {string} */ owner) => stack.find((each) => frameOwner(each) === owner);
+  return report.frames[first('own') ?? first('library') ?? stack[0]];
 }
 
 /**

@@ -6,11 +6,12 @@ import {extent} from './extent.js';
 import {formatCount, formatPercent} from './format.js';
 import {TREND_LABELS} from './paint.js';
 import {currentSearch, explainNoMatch} from './search.js';
+import {sumByFunction} from './selection.js';
 import {state, update} from './state.js';
 import {addTo, sampledOnly} from './sum.js';
-import {symbols} from './symbols.js';
+import {functionIds, symbols, typeOf} from './symbols.js';
 
-/** @import {Slice} from './selection.js' */
+/** @import {Row, Slice} from './selection.js' */
 /** @import {Sum} from './sum.js' */
 
 /**
@@ -31,9 +32,10 @@ let shownRows = PAGE_ROWS;
  * @param {string} title
  * @param {Map<number, Sum>} sums
  * @param {Slice} slice
+ * @param {(id: number) => boolean | undefined} isMarked by the text, for a change
  * @returns {Column}
  */
-function figureColumn(title, sums, slice) {
+function figureColumn(title, sums, slice, isMarked = () => undefined) {
   return {
     key: title.toLowerCase(),
     title,
@@ -43,10 +45,10 @@ function figureColumn(title, sums, slice) {
       if (!sum) {
         return el('td', {}, muted('–'));
       }
-      const [trend, share] = [slice.trendOf(sum), formatPercent(slice.share(sum))];
+      const [trend, share] = [slice.trendOf(sum, isMarked(id)), formatPercent(slice.share(sum))];
       return el(
         'td',
-        {title: slice.describe(sum)},
+        {title: !slice.isChange && slice.describe(sum)},
         el(
           'div',
           {class: 'figures'},
@@ -129,16 +131,24 @@ function sortableTable(columns, allIds, slice) {
       columns.map(({cell}) => cell(id)),
     ),
   );
+  const matched = `, for the ${currentSearch()?.isLine ? 'line that matches' : 'names that match'} the search`;
   const showMore = () => {
     shownRows += 5 * PAGE_ROWS;
     update({});
+    // A click redraws only once it is over.
+    setTimeout(() => {
+      /** @type {HTMLElement | null} */
+      const first = document.querySelector(`.sortable tbody tr:nth-child(${rows.length + 1})`);
+      first?.setAttribute('tabindex', '-1');
+      first?.focus();
+    });
   };
   return [
     el(
       'div',
       {class: 'bar'},
-      muted(slice.caption + (currentSearch() ? ', for the names that match the search.' : '.')),
-      slice.isChange && muted('Rises come first. Click a heading again for the falls.'),
+      muted(`${slice.caption}${currentSearch() ? matched : ''}.`),
+      slice.isChange && muted('Click a heading again to reverse its order.'),
     ),
     el(
       'table',
@@ -153,12 +163,44 @@ function sortableTable(columns, allIds, slice) {
   ];
 }
 
+/**
+ * Lists the functions of a difference as the diff command groups, ranks and marks them.
+ * @param {Slice} slice
+ * @param {Row[]} rows
+ */
+function changedFunctions(slice, rows) {
+  /** @type {Map<number, Sum>} */
+  const sums = new Map();
+  rows.forEach(({site, sum}) =>
+    addTo(sums, functionIds.get(site.function ?? '') ?? typeOf(site), sum),
+  );
+  /** @type {(id: number) => boolean | undefined} */
+  const isMarked = (id) =>
+    slice.isWhole && rows === slice.allRows
+      ? slice.markedFunctions.has(symbols[id].name)
+      : undefined;
+  const change = figureColumn('Change', sums, slice, isMarked);
+  change.order = (id) => {
+    const size = Math.abs(sums.get(id)?.value ?? 0);
+    return slice.trendOf(sums.get(id), isMarked(id)) === 'noise' ? 1 / (1 + size) : -size;
+  };
+  return sortableTable([nameColumn('Function'), change], [...sampledOnly(sums).keys()], slice);
+}
+
 /** @param {Slice} slice */
 export function functionsView(slice) {
   if (slice.rows.length === 0) {
     return [explainEmpty(slice)];
   }
-  const {self, total} = slice.functions;
+  const search = currentSearch();
+  // A line has only some of its function's bytes.
+  const rows = search?.isLine
+    ? slice.allRows.filter(({site}) => search.hasStack(site))
+    : slice.allRows;
+  if (slice.isChange) {
+    return changedFunctions(slice, rows);
+  }
+  const {self, total} = rows === slice.allRows ? slice.functions : sumByFunction(rows);
   return sortableTable(
     [
       nameColumn('Function'),

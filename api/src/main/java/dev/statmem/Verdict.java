@@ -136,7 +136,7 @@ public record Verdict(
     return reason.hashCode();
   }
 
-  /** Returns one line that starts with the kind's name: the first line of the text report. */
+  /** Returns one line that starts with the kind's name, and names what grows most. */
   @Override
   public String toString() {
     return kind + ": " + reason;

@@ -23,7 +23,10 @@ import picocli.CommandLine.Spec;
 final class Convert implements Callable<Integer> {
   @Spec private CommandSpec spec;
 
-  @Parameters(index = "0", paramLabel = "IN", description = "A JSON profile or an event log.")
+  @Parameters(
+      index = "0",
+      paramLabel = "IN",
+      description = "A JSON profile, a report page or an event log.")
   private Path in;
 
   @Parameters(

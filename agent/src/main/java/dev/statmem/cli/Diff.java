@@ -37,7 +37,10 @@ final class Diff implements Callable<Integer> {
   @Spec private CommandSpec spec;
   @Mixin private View view;
 
-  @Parameters(index = "0", paramLabel = "BEFORE", description = "A JSON profile or an event log.")
+  @Parameters(
+      index = "0",
+      paramLabel = "BEFORE",
+      description = "A JSON profile, a report page or an event log.")
   private Path beforeFile;
 
   @Parameters(index = "1", paramLabel = "AFTER", description = "The one to compare with it.")

@@ -50,7 +50,10 @@ final class Report implements Callable<Integer> {
       description = "Show how long objects live, first those that are promoted and then die.")
   private boolean lifetimes;
 
-  @Parameters(arity = "1..*", paramLabel = "FILE", description = "A JSON profile or an event log.")
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "FILE",
+      description = "A JSON profile, a report page or an event log.")
   private List<Path> files;
 
   @Override

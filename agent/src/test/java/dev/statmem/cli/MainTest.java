@@ -85,7 +85,8 @@ class MainTest {
           job.keep(site("print", 3), 1, 1 << 20).mark().snapshot(),
           folder.resolve(count + ".json"));
     }
-    run(0, "report ~40.json").shows("The heap's peak was 40.0 MiB exact", "Top sites at the peak");
+    run(0, "report ~40.json")
+        .shows("The heap's peak was 40.0 MiB exact", "from the lines that stay");
     run(0, "report --peak ~40.json")
         .shows("PEAK: 40.0 MiB exact", "Cart.sort", "job")
         .lacks("print");
@@ -196,7 +197,7 @@ class MainTest {
   void diffShowsAndGates() {
     run(0, "diff --fail-on-increase 0% ~a.json ~b.json").shows("UNCHANGED", "PASSED");
     run(0, "diff ~a.json ~a.json").shows("UNCHANGED");
-    run(0, "diff ~a.json ~worse.json").shows("\n* ", "from com.shop.Cart.pay").lacks("\u001b");
+    run(0, "diff ~a.json ~worse.json").shows("\n  *  ", "from com.shop.Cart.pay").lacks("\u001b");
     run(3, "diff --fail-on-increase 10% --own com.shop ~a.json ~worse.json")
         .shows("FAILED", "com.shop.Cart.pay");
     run(0, "diff --fail-on-increase 10% --total-only ~a.json ~worse.json");

@@ -10,7 +10,6 @@ import dev.statmem.export.jfr.JfrWriter;
 import dev.statmem.export.json.JsonWriter;
 import dev.statmem.export.pprof.PprofOptions;
 import dev.statmem.export.pprof.PprofWriter;
-import dev.statmem.export.text.Sheet;
 import dev.statmem.export.text.TextOptions;
 import dev.statmem.export.text.TextReport;
 import java.io.BufferedWriter;
@@ -72,7 +71,7 @@ public enum Format {
       case JFR -> JfrWriter.write(profile, out);
       case TEXT, MARKDOWN -> {
         Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
-        TextReport.write(profile, TextOptions.DEFAULTS, new Sheet(text, this == MARKDOWN));
+        TextReport.of(profile, TextOptions.DEFAULTS).print(text, this == MARKDOWN);
         text.flush();
       }
       case HTML -> ReportPage.write(profile, ReportPage.Source.FILE, out);

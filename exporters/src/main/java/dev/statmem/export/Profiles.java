@@ -3,6 +3,7 @@ package dev.statmem.export;
 import dev.statmem.Profile;
 import dev.statmem.export.common.AtomicFile;
 import dev.statmem.export.common.FileErrors;
+import dev.statmem.export.html.PageData;
 import dev.statmem.export.json.JsonReader;
 import dev.statmem.internal.spi.Release;
 import dev.statmem.ledger.log.LogReader;
@@ -51,7 +52,8 @@ public final class Profiles {
   }
 
   /**
-   * Reads a JSON profile or replays an event log. The content tells which it is, not the name.
+   * Reads a JSON profile or a report page, or replays an event log. The content tells which it is,
+   * not the name.
    *
    * @throws IOException if the file is unreadable, damaged, of another kind or of a newer version;
    *     the message names the path and the cause
@@ -59,13 +61,13 @@ public final class Profiles {
    * @throws IllegalStateException if the Statmem jars are of different releases
    */
   public static Profile read(Path file) throws IOException {
-    Objects.requireNonNull(file, "file is null; pass the path of a .json or .smlog file");
+    Objects.requireNonNull(file, "file is null; pass the path of a .json, .html or .smlog file");
     requireSameRelease();
     try (PushbackInputStream in = new PushbackInputStream(Files.newInputStream(file), HEAD_BYTES)) {
       byte[] head = in.readNBytes(HEAD_BYTES);
       if (!LogReader.isLog(head)) {
         in.unread(head);
-        return JsonReader.read(in);
+        return JsonReader.read(PageData.isPage(head) ? PageData.of(in) : in);
       }
     } catch (IOException e) {
       throw FileErrors.reading(file, e);

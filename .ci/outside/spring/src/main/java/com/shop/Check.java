@@ -123,7 +123,7 @@ public final class Check {
     require(get("/actuator/statmem", 200).startsWith("text/html"), "the page");
     require(get("/actuator/statmem/profile.json?region=GET%20/items/%7Bid%7D", 200).contains("bytesPerEntry"), "the JSON");
     require(get("/actuator/statmem/allocs?virtual=0", 200).startsWith("application/octet-stream"), "pprof");
-    require(get("/actuator/statmem/heap?debug=1", 200).contains("Allocated by one entry"), "the text");
+    require(get("/actuator/statmem/heap?debug=1", 200).contains("per entry"), "the text");
     require(get("/actuator/statmem/heap?debug=1&region=GET%20/items/%7Bid%7D", 200).contains("guessed to be com.shop."), "own code");
     get("/actuator/statmem?holders=1", 403);
     get("/actuator/statmem?bogus=1", 400);

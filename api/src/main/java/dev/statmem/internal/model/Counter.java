@@ -32,6 +32,8 @@ public enum Counter {
   WATCH_CPU_MILLIS("watchCpuMillis", false),
   /** Holder searches that ran in a copy of the process. */
   FORKED_SEARCHES("forkedSearches", false),
+  /** 1 in a profile that has the result of a holder search, even an empty one. */
+  HOLDERS_SEARCHED("holdersSearched", false),
   ENGINE_EVENTS("engineEvents", false),
   RECOGNISED_SAMPLES("recognisedSamples", false),
   /** Known stacks that the JVM has walked too, with the same result. */

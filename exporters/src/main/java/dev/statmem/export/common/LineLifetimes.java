@@ -25,8 +25,7 @@ import java.util.OptionalLong;
  *
  * @param diedOld the bytes that reached the old generation and died there
  */
-public record LineLifetimes(
-    String name, List<Site> sites, Usage usage, Lifetimes lifetimes, Estimate diedOld) {
+public record LineLifetimes(String name, Usage usage, Lifetimes lifetimes, Estimate diedOld) {
   private static final double MEDIAN = 0.5;
 
   /**
@@ -55,7 +54,7 @@ public record LineLifetimes(
     Usage usage = Usage.sum(sites);
     Doubt doubt = profile.doubt(null, sites);
     Estimate diedOld = usage.withLive(Amount.of(sum.diedOld())).with(doubt).liveBytes();
-    return new LineLifetimes(name, sites, usage.with(doubt), sum, diedOld);
+    return new LineLifetimes(name, usage.with(doubt), sum, diedOld);
   }
 
   /**

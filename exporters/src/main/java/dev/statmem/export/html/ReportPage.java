@@ -21,7 +21,8 @@ import java.util.regex.Pattern;
  * build.
  */
 public final class ReportPage {
-  private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{(data|connect|source|setup)}}");
+  private static final Pattern PLACEHOLDER =
+      Pattern.compile("\\{\\{(data|story|connect|source|setup)}}");
 
   /** Where a page comes from, which decides what it can offer. */
   public enum Source {
@@ -34,12 +35,12 @@ public final class ReportPage {
 
   /** Writes the page in UTF-8. The stream stays open. */
   public static void write(Profile profile, Source source, OutputStream stream) throws IOException {
-    write(profile, source, Map.of(), stream);
+    write(profile, Story.of(profile), source, Map.of(), stream);
   }
 
   /** Also tells the page what the profile can't. {@code report.js} lists the keys of the setup. */
-  public static void write(
-      Profile profile, Source source, Map<String, String> setup, OutputStream stream)
+  static void write(
+      Profile profile, Story story, Source source, Map<String, String> setup, OutputStream stream)
       throws IOException {
     String template = template();
     OutputStream out = new BufferedOutputStream(stream, 1 << 16);
@@ -50,6 +51,7 @@ public final class ReportPage {
       written = placeholder.end();
       switch (placeholder.group(1)) {
         case "data" -> JsonWriter.write(profile, new ScriptSafe(out));
+        case "story" -> story.write(new ScriptSafe(out));
         case "connect" -> print(source == Source.FILE ? "" : "connect-src 'self'; ", out);
         case "source" -> print(source.name(), out);
         default -> print(asQuery(setup), out);

@@ -8,6 +8,7 @@ import dev.statmem.Sampler;
 import dev.statmem.export.common.Names;
 import dev.statmem.internal.spi.SamplerServices;
 import dev.statmem.internal.spi.SnapshotRequest;
+import dev.statmem.ledger.log.FoundHolders;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -68,6 +69,12 @@ public final class ProfileHandler {
 
   // Guarded by scrapes.
   private final ScrapeLimits limits = new ScrapeLimits();
+
+  /**
+   * The latest search that a request asked for, so that a refresh of the page keeps its holders.
+   */
+  private volatile @Nullable FoundHolders found;
+
   private final AtomicLong unsentBytes = new AtomicLong();
 
   ProfileHandler(
@@ -222,7 +229,14 @@ public final class ProfileHandler {
 
   private Profile sinceStart(Route route, Query query) throws Refusal {
     if (!route.isPprof()) {
-      return narrow(snapshot(query, 1), route, query, limits);
+      Profile profile = snapshot(query, 1);
+      FoundHolders earlier = found;
+      if (query.holders()) {
+        found = FoundHolders.of(profile);
+      } else if (route == Route.PAGE && earlier != null) {
+        profile = earlier.addToLater(profile);
+      }
+      return narrow(profile, route, query, limits);
     }
     synchronized (scrapes) {
       Profile profile = scrapes.next(snapshot(query, 1), /* subtracts= */ !query.virtual());

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 
 /** The name, version and limits of the format, which docs/formats.md describes. */
-final class JsonFormat {
+public final class JsonFormat {
   static final String NAME = "statmem-profile";
 
   /** Rises only when an older reader would misread a file. A new key needs no new version. */
@@ -16,7 +16,7 @@ final class JsonFormat {
   static final int MAX_BYTES = 1 << 30;
   static final int MAX_NESTING = 64;
 
-  static final JsonFactory FACTORY =
+  public static final JsonFactory FACTORY =
       JsonFactory.builder()
           // The default pool would leave its buffers in the thread-locals of the host's threads.
           .recyclerPool(JsonRecyclerPools.nonRecyclingPool())

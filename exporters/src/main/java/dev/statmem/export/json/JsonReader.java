@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads a JSON profile, or says why a stream is not one. */
 public final class JsonReader {
   private static final int GZIP_FIRST_BYTE = 0x1f;
-  private static final String READABLE = "; only JSON profiles and event logs can be read";
+  private static final String READABLE =
+      "; only JSON profiles, report pages and event logs can be read";
   private static final Set<String> IDENTITY = Set.of("format", "version");
 
   private JsonReader() {}
@@ -49,11 +50,6 @@ public final class JsonReader {
     switch (first) {
       case -1 -> throw new IOException("it is empty");
       case GZIP_FIRST_BYTE -> throw new IOException("it is gzipped, as pprof files are" + READABLE);
-      case '<' ->
-          throw new IOException(
-              "it is HTML or XML"
-                  + READABLE
-                  + ", such as the report-data element of a report page");
       default -> in.unread(first);
     }
   }

@@ -8,26 +8,26 @@ import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /** A JSON generator whose calls nest the way the document does. */
-final class Output {
+public final class Output {
   /** Writes the members of an object. */
   @FunctionalInterface
-  interface Members {
+  public interface Members {
     void write() throws IOException;
   }
 
   /** Writes one element of an array. */
   @FunctionalInterface
-  interface Element<T> {
+  public interface Element<T> {
     void write(T value) throws IOException;
   }
 
   private final JsonGenerator json;
 
-  Output(JsonGenerator json) {
+  public Output(JsonGenerator json) {
     this.json = json;
   }
 
-  void object(Members members) throws IOException {
+  public void object(Members members) throws IOException {
     json.writeStartObject();
     members.write();
     json.writeEndObject();
@@ -46,13 +46,13 @@ final class Output {
     json.writeEndArray();
   }
 
-  <T> void array(String key, Collection<T> values, Element<T> element) throws IOException {
+  public <T> void array(String key, Collection<T> values, Element<T> element) throws IOException {
     json.writeFieldName(key);
     array(values, element);
   }
 
   /** Writes an array with an object for each value. */
-  <T> void objects(String key, Collection<T> values, Element<T> members) throws IOException {
+  public <T> void objects(String key, Collection<T> values, Element<T> members) throws IOException {
     array(key, values, value -> object(() -> members.write(value)));
   }
 
@@ -68,18 +68,18 @@ final class Output {
     tuple(elements);
   }
 
-  void strings(String key, Collection<String> values) throws IOException {
+  public void strings(String key, Collection<String> values) throws IOException {
     array(key, values, json::writeString);
   }
 
   /** Writes a string, or leaves the key out if there is none. */
-  void string(String key, @Nullable String value) throws IOException {
+  public void string(String key, @Nullable String value) throws IOException {
     if (value != null) {
       json.writeStringField(key, value);
     }
   }
 
-  void flag(String key, boolean value) throws IOException {
+  public void flag(String key, boolean value) throws IOException {
     json.writeBooleanField(key, value);
   }
 
@@ -87,7 +87,7 @@ final class Output {
     json.writeNumberField(key, value);
   }
 
-  void integer(long value) throws IOException {
+  public void integer(long value) throws IOException {
     json.writeNumber(value);
   }
 

@@ -6,8 +6,8 @@ import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.export.common.FrameNumbers;
 import dev.statmem.export.common.Index;
+import dev.statmem.export.common.Slices;
 import dev.statmem.internal.model.Cut;
-import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.LiveSample;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.ledger.naming.HolderGroup;
@@ -36,16 +36,34 @@ final class SiteJson {
     }
   }
 
-  /** Writes the heap's holders across sites. They are never read back. */
+  /** Writes the holders across sites, as the text report ranks them. They are never read back. */
   static void writeHolderGroups(Output out, Profile profile) throws IOException {
-    Doubt doubt = profile.doubt(null, List.of());
+    writeGroups(out, profile, "holderGroups", HolderGroup.of(profile.sitesOf(null)));
+    writeGroups(
+        out,
+        profile,
+        "resourceHolderGroups",
+        Slices.byKind(profile).values().stream()
+            .flatMap(kind -> HolderGroup.of(kind.rows()).stream())
+            .toList());
+  }
+
+  private static void writeGroups(Output out, Profile profile, String key, List<HolderGroup> groups)
+      throws IOException {
     out.objects(
-        "holderGroups",
-        HolderGroup.of(profile.sitesOf(null)),
+        key,
+        groups,
         group -> {
-          writeHolder(out, group.asHolder(doubt));
+          writeHolder(out, group.asHolder(profile.doubt(group.kind(), List.of())));
           List<Long> ids = group.parts().stream().map(part -> part.site().id()).distinct().toList();
           out.array("siteIds", ids, out::integer);
+          out.objects(
+              "parts",
+              group.parts(),
+              part -> {
+                out.integer("siteId", part.site().id());
+                UsageJson.writeTally(out, "live", part.holder().live());
+              });
         });
   }
 

@@ -83,6 +83,7 @@ final class VerdictJson {
 
   private static void writeLines(Output out, Judgement judgement) throws IOException {
     if (judgement.growth() == null) {
+      out.flag("suspectsMayBeGarbage", judgement.suspectsMayBeGarbage());
       out.objects(
           "suspects",
           judgement.suspects(),

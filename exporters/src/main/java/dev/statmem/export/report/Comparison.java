@@ -4,6 +4,7 @@ import dev.statmem.Frame;
 import dev.statmem.Health;
 import dev.statmem.Profile;
 import dev.statmem.Site;
+import dev.statmem.Usage;
 import dev.statmem.export.common.Names;
 import dev.statmem.export.common.PeakSight;
 import dev.statmem.export.text.SiteNames;
@@ -18,10 +19,14 @@ import dev.statmem.ledger.compare.Evictions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +60,7 @@ public final class Comparison {
     Change sum =
         new Change("the total", null, 0, 0, Amount.ZERO, totalDoubt(before), totalDoubt(after));
     for (Map.Entry<SiteKey, Change> site : exact.entrySet()) {
-      String function = name(site.getKey(), Names::function);
+      String function = functionOf(site.getKey());
       byFunction.merge(function, site.getValue().named(function, null), Change::plus);
       sum = sum.plus(site.getValue());
     }
@@ -63,6 +68,44 @@ public final class Comparison {
     noise = new Noise(1 + byFunction.size() + exact.size());
     functions = byFunction.values().stream().sorted(LARGEST_FIRST).toList();
     sites = joinMovedLines(exact).stream().sorted(LARGEST_FIRST).toList();
+  }
+
+  /** Compares the two sides that a difference holds. */
+  public static Comparison within(Profile difference, TextOptions options, boolean live) {
+    return new Comparison(
+        side(difference, amount -> Amount.of(amount.removed())),
+        side(difference, amount -> Amount.of(amount.added())),
+        options,
+        live);
+  }
+
+  private static Profile side(Profile difference, UnaryOperator<Amount> part) {
+    List<Site> sites = new ArrayList<>();
+    for (Site site : difference.rows()) {
+      Usage both = site.usage();
+      Usage usage =
+          new Usage(
+              part.apply(both.allocated()),
+              part.apply(both.live()),
+              Amount.ZERO,
+              Amount.ZERO,
+              both.thinnedBytes());
+      sites.add(new Site(site.id(), site.key(), usage, List.of(), List.of()));
+    }
+    return difference.withSites(sites);
+  }
+
+  /** Returns the name of the function that a site is counted under. */
+  public String functionOf(SiteKey site) {
+    return name(site, Names::function);
+  }
+
+  /** Returns which sites exceed the noise, alone or with the others whose lines have moved. */
+  public Predicate<SiteKey> markedSites() {
+    Set<SiteKey> marked = new HashSet<>();
+    sites.stream().filter(this::exceedsNoise).forEach(change -> marked.add(change.site()));
+    return site ->
+        !marked.isEmpty() && (marked.contains(site) || marked.contains(withoutLines(site)));
   }
 
   /** Returns whether the two are snapshots of one run, of which the later includes the earlier. */

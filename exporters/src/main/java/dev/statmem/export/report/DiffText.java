@@ -1,109 +1,97 @@
 package dev.statmem.export.report;
 
+import dev.statmem.Estimate;
 import dev.statmem.Frame;
 import dev.statmem.export.common.Names;
 import dev.statmem.export.text.Figures;
 import dev.statmem.export.text.Sheet;
 import dev.statmem.export.text.SiteNames;
+import dev.statmem.export.text.Table;
 import dev.statmem.export.text.TextOptions;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Units;
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 
-/** Prints a comparison. */
+/** The report of a comparison. */
 public final class DiffText {
   private static final int CALLERS_SHOWN = 3;
 
   private final TextOptions options;
   private final SiteNames names;
-  private final Sheet out;
 
-  public DiffText(TextOptions options, Sheet out) {
+  public DiffText(TextOptions options) {
     this.options = options;
     names = new SiteNames(options.ownPackages());
-    this.out = out;
   }
 
-  public void write(Comparison comparison) throws IOException {
-    List<Change> sites = comparison.sites.stream().filter(comparison::exceedsNoise).toList();
-    long functions = comparison.functions.stream().filter(comparison::exceedsNoise).count();
+  public Sheet of(Comparison comparison) {
+    long sites = comparison.sites.stream().filter(comparison::exceedsNoise).count();
+    List<Change> functions =
+        comparison.functions.stream().filter(comparison::exceedsNoise).toList();
     boolean total = comparison.exceedsNoise(comparison.total);
-    if (!total && functions == 0 && sites.isEmpty()) {
-      out.headline(
-          "UNCHANGED: no change exceeds the noise, at " + comparison.sites.size() + " sites.");
-    } else {
-      out.headline(
-          String.format(
-              Locale.ROOT,
-              "CHANGED: %s%d of %d functions and %d of %d sites exceed the noise (marked *).",
-              total ? "the total, " : "",
-              functions,
-              comparison.functions.size(),
-              sites.size(),
-              comparison.sites.size()));
-    }
+    Sheet out =
+        !total && functions.isEmpty() && sites == 0
+            ? new Sheet(
+                "UNCHANGED",
+                "no change exceeds the noise, at " + comparison.sites.size() + " sites.")
+            : new Sheet(
+                "CHANGED",
+                String.format(
+                    Locale.ROOT,
+                    "%s%d of %d functions and %d of %d sites exceed the noise (marked *).",
+                    total ? "the total, " : "",
+                    functions.size(),
+                    comparison.functions.size(),
+                    sites,
+                    comparison.sites.size()));
+    out.fact("Note", Comparison.caveats(comparison.before, comparison.after, comparison.live));
     String what = options.kind() == null ? "heap bytes" : "bytes of " + options.kind();
-    table(
-        (comparison.after.peak().shown() ? "Peak " : comparison.live ? "Live " : "Allocated ")
-            + what,
-        List.of(comparison.total),
-        comparison);
-    table("By function", comparison.functions, comparison);
-    table("By site", comparison.sites, comparison);
-    for (String caveat : Comparison.caveats(comparison.before, comparison.after, comparison.live)) {
-      out.gap();
-      out.line("Note: " + caveat);
-    }
+    String measure =
+        comparison.after.peak().shown() ? "Peak " : comparison.live ? "Live " : "Allocated ";
+    String link = "&measure=" + (comparison.live ? "live" : "allocated");
+    out.add(
+        table(measure + what, List.of(comparison.total), comparison).shownBy("view=flame" + link));
+    out.add(
+        table("By function", comparison.functions, comparison).shownBy("view=functions" + link));
+    out.add(table("By site", comparison.sites, comparison).shownBy("view=flame" + link));
+    return out;
   }
 
-  public void writeGate(double limitShare, List<Change> increases) throws IOException {
+  public Sheet gate(double limitShare, List<Change> increases) {
     String limit =
         new BigDecimal(100 * limitShare, MathContext.DECIMAL32)
             .stripTrailingZeros()
             .toPlainString();
-    out.gap();
+    String rule = "grew by more than " + limit + "% and beyond the noise";
     if (increases.isEmpty()) {
-      out.headline(
-          "PASSED: nothing that is gated grew by more than " + limit + "% and beyond the noise.");
-      return;
+      return new Sheet("PASSED", "nothing that is gated " + rule + ".");
     }
-    out.headline("FAILED: these grew by more than " + limit + "% and beyond the noise:");
+    Sheet out = new Sheet("FAILED", "these " + rule + ":");
     for (Change change : increases.subList(0, Math.min(options.top(), increases.size()))) {
-      out.line("  " + percent(change) + "  " + change.name() + type(change));
+      out.fact(percent(change), List.of(change.name() + type(change)));
     }
-    leftOut(increases.size());
+    int more = increases.size() - options.top();
+    out.fact("", more > 0 ? List.of("and " + more + " more; --top shows them") : List.of());
+    return out;
   }
 
   /** Lists what exceeds the noise first, and then the largest of the rest. */
-  private void table(String title, List<Change> changes, Comparison comparison) throws IOException {
-    if (changes.isEmpty()) {
-      return;
-    }
-    out.title(title);
-    List<String> head = List.of("", "before", "after", "change", "", "name");
-    List<List<String>> rows =
-        changes.stream()
-            .sorted(Comparator.comparing(change -> !comparison.exceedsNoise(change)))
-            .limit(options.top())
-            .flatMap(change -> rows(change, comparison.exceedsNoise(change)))
-            .toList();
-    if (out.isMarkdown()) {
-      out.table("lrrlrl", head, rows);
-    } else {
-      for (List<String> cells : Stream.concat(Stream.of(head), rows.stream()).toList()) {
-        out.line(String.format(Locale.ROOT, "%1s %9s %9s  %-23s %7s  %s", cells.toArray()));
-      }
-    }
-    leftOut(changes.size());
+  private Table table(String title, List<Change> changes, Comparison comparison) {
+    Table table = new Table(title, "lrrrlrl");
+    table.head("", "before", "after", "change", "", "", "name");
+    changes.stream()
+        .sorted(Comparator.comparing(change -> !comparison.exceedsNoise(change)))
+        .limit(options.top())
+        .forEach(change -> addRows(table, change, comparison.exceedsNoise(change)));
+    table.leftOut(changes.size() - options.top(), "");
+    return table;
   }
 
-  private Stream<List<String>> rows(Change change, boolean marked) {
+  private void addRows(Table table, Change change, boolean marked) {
     SiteKey site = change.site();
     List<Frame> stack = site == null ? List.of() : site.stack();
     int named = stack.isEmpty() ? 0 : stack.indexOf(names.frame(stack));
@@ -113,20 +101,19 @@ public final class DiffText {
       name += named == 0 ? "" : " by " + Names.function(stack.get(named - 1));
       name += site.regions().isEmpty() ? "" : " in " + String.join(" > ", site.regions());
     }
-    List<String> figures =
-        List.of(
-            marked ? "*" : "",
-            Units.bytes(change.beforeBytes()),
-            Units.bytes(change.afterBytes()),
-            (change.bytes() >= 0.5 ? "+" : "") + Figures.bytes(change.estimate()),
-            percent(change),
-            name);
-    return Stream.concat(
-        Stream.of(figures),
-        stack.stream()
-            .skip(named + 1L)
-            .limit(marked ? CALLERS_SHOWN : 0)
-            .map(caller -> List.of("", "", "", "", "", "  from " + caller)));
+    Estimate bytes = change.estimate();
+    table.row(
+        marked ? "*" : "",
+        Units.bytes(change.beforeBytes()),
+        Units.bytes(change.afterBytes()),
+        (change.bytes() >= 0.5 ? "+" : "") + Units.bytes(bytes.value()),
+        Figures.bytesMargin(bytes),
+        percent(change),
+        name);
+    stack.stream()
+        .skip(named + 1L)
+        .limit(marked ? CALLERS_SHOWN : 0)
+        .forEach(caller -> table.detail("from " + caller));
   }
 
   private static String type(Change change) {
@@ -138,11 +125,5 @@ public final class DiffText {
     return Double.isInfinite(change.share())
         ? "new"
         : String.format(Locale.ROOT, "%+.1f%%", 100 * change.share());
-  }
-
-  private void leftOut(int rows) throws IOException {
-    if (rows > options.top()) {
-      out.line("  and " + (rows - options.top()) + " more; --top shows them");
-    }
   }
 }

@@ -1,17 +1,15 @@
 package dev.statmem.export.spi;
 
 import dev.statmem.Profile;
-import dev.statmem.Verdict;
 import dev.statmem.export.common.AtomicFile;
 import dev.statmem.export.common.Names;
 import dev.statmem.export.common.PeakSight;
+import dev.statmem.export.html.DiffPage;
 import dev.statmem.export.report.Change;
 import dev.statmem.export.report.Comparison;
-import dev.statmem.export.report.DiffPage;
 import dev.statmem.export.report.DiffText;
 import dev.statmem.export.report.TailText;
 import dev.statmem.export.text.LifetimeReport;
-import dev.statmem.export.text.Sheet;
 import dev.statmem.export.text.TextOptions;
 import dev.statmem.export.text.TextReport;
 import dev.statmem.internal.model.Run;
@@ -39,14 +37,14 @@ public final class Reports {
 
   private final TextOptions options;
   private final PrintWriter out;
-  private final Sheet sheet;
+  private final boolean markdown;
 
   /** See {@link TextOptions} for the first three. */
   public Reports(
       int top, List<String> ownPackages, @Nullable String kind, boolean markdown, PrintWriter out) {
     this.options = new TextOptions(top, ownPackages, kind);
     this.out = out;
-    this.sheet = new Sheet(out, markdown);
+    this.markdown = markdown;
   }
 
   /** Returns users' text without the characters that a terminal would act on. */
@@ -66,9 +64,9 @@ public final class Reports {
     return Comparison.shareSamples(from, to) && from.timeNanos() > to.timeNanos();
   }
 
-  /** Prints the text report, and returns the verdict that heads it. */
-  public Verdict report(Profile profile) throws IOException {
-    return TextReport.write(profile, options, sheet);
+  /** Prints the text report. */
+  public void report(Profile profile) throws IOException {
+    TextReport.of(profile, options).print(out, markdown);
   }
 
   /**
@@ -77,7 +75,7 @@ public final class Reports {
    * @throws IOException if the profile has no lifetimes
    */
   public void lifetimes(Profile profile) throws IOException {
-    LifetimeReport.write(profile, options, sheet);
+    LifetimeReport.of(profile, options).print(out, markdown);
   }
 
   /**
@@ -100,8 +98,8 @@ public final class Reports {
   public boolean diff(Profile before, Profile after, boolean live, @Nullable Gate gate)
       throws IOException {
     Comparison comparison = new Comparison(before, after, options, live);
-    DiffText text = new DiffText(options, sheet);
-    text.write(comparison);
+    DiffText text = new DiffText(options);
+    text.of(comparison).print(out, markdown);
     if (gate == null) {
       return true;
     }
@@ -112,7 +110,8 @@ public final class Reports {
         throw new IOException("The gate can't pass: a file " + gap + ".");
       }
     }
-    text.writeGate(gate.limitShare, increases);
+    out.print(markdown ? "" : "\n");
+    text.gate(gate.limitShare, increases).print(out, markdown);
     return increases.isEmpty();
   }
 

@@ -18,13 +18,33 @@ public final class Figures {
     return Units.bytes(bytes.value()) + " " + bytesMargin(bytes);
   }
 
-  static String bytesMargin(Estimate bytes) {
+  /** Returns {@code 185 MiB (134 to 242)}. */
+  static String range(Estimate bytes) {
+    return range(bytes, "");
+  }
+
+  /** Returns {@code 185 MiB a minute (134 to 242)}. */
+  static String range(Estimate bytes, String per) {
+    String value = Units.bytes(bytes.value());
+    String ends = Units.bytes(bytes.low()) + " to " + Units.bytes(bytes.high());
+    String unit = value.substring(value.indexOf(' '));
+    String bare = ends.replace(unit + " to ", " to ").replaceFirst(unit + "$", "");
+    return value
+        + per
+        + (margin(bytes) < 0.5 ? "" : " (" + (bare.contains("B") ? ends : bare) + ")");
+  }
+
+  public static String bytesMargin(Estimate bytes) {
     return margin(bytes) < 0.5 ? "exact" : "± " + Units.bytes(margin(bytes));
   }
 
-  static String countMargin(Estimate count) {
-    BigDecimal rounded = new BigDecimal(Math.ceil(margin(count)), new MathContext(3));
-    return margin(count) < 0.005 ? "exact" : "± " + count(rounded.doubleValue());
+  /** Returns an exact count as it is, and any other with two digits. */
+  static String roughCount(Estimate count) {
+    return margin(count) < 0.005
+        ? count(count.value())
+        : "about "
+            + count(new BigDecimal(count.value(), new MathContext(2)).doubleValue())
+                .replaceFirst("(\\.\\d)0 ", "$1 ");
   }
 
   /** Returns a count in full, or from a million up with three digits and M, G or T. */

@@ -3,10 +3,13 @@ package dev.statmem.export.text;
 import static java.util.stream.Collectors.joining;
 
 import dev.statmem.Health;
+import dev.statmem.Profile;
 import dev.statmem.internal.model.Counter;
+import dev.statmem.internal.model.ForgottenBuffers;
 import dev.statmem.internal.model.Units;
 import dev.statmem.internal.model.WatchState;
-import java.io.IOException;
+import dev.statmem.ledger.naming.OwnCode;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
@@ -16,8 +19,18 @@ import java.util.OptionalDouble;
 final class HealthTable {
   private HealthTable() {}
 
-  static void write(Health health, WatchState watch, int top, Sheet out) throws IOException {
-    Table table = new Table("Coverage and losses", "ll");
+  static Table of(Profile profile, OwnCode own, int top) {
+    Health health = profile.health();
+    Table table = new Table("How far to trust this", "ll");
+    table.row(
+        "time",
+        Figures.duration(profile.duration())
+            + ", up to "
+            + profile.time().truncatedTo(ChronoUnit.SECONDS));
+    String guess = own.describeGuess();
+    if (guess != null) {
+      table.row("lines", guess + " own= or --own replaces the guess.");
+    }
     table.row("engine", health.engine() + " on " + health.jvm());
     table.row("interval", interval(health.intervalBytes()));
     ownIntervals(table, "region", health.regionIntervalBytes(), top);
@@ -29,12 +42,7 @@ final class HealthTable {
             ? Figures.percent(coverage.getAsDouble()) + " of the bytes that the JVM counted"
             : "unknown: the JVM gave no count");
     if (health.liveTracking()) {
-      table.row(
-          "live",
-          health.liveBackedByCollection()
-              ? "counted after a collection or a walk of the whole heap"
-              : "not yet collected: no collection of the whole heap stands behind the live figures");
-      table.row("leak watch", watch(health, watch));
+      table.row("leak watch", watch(health, health.watch()));
     }
     String allowance = Figures.percent(health.biasAllowance());
     table.row(
@@ -47,10 +55,11 @@ final class HealthTable {
     if (health.inexact()) {
       table.row("inexact", "samples at interval 0 were lost, so counts are not exact");
     }
-    for (String note : health.notes()) {
-      table.row("note", note);
-    }
-    table.writeTo(out);
+    ForgottenBuffers forgotten = health.forgottenBuffers();
+    health.notes().stream()
+        .filter(note -> forgotten == null || !note.equals(forgotten.describe()))
+        .forEach(note -> table.row("note", note));
+    return table;
   }
 
   private static String watch(Health health, WatchState state) {

@@ -5,131 +5,210 @@ import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.Usage;
 import dev.statmem.export.common.Names;
+import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.Cut;
 import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.Units;
 import dev.statmem.ledger.naming.HolderGroup;
-import java.io.IOException;
+import dev.statmem.ledger.naming.OffHeap;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What holds the live bytes, largest first, each with the lines that allocated them. */
+/** What holds the live bytes. It tells each path and each cut once in a report. */
 final class HolderTable {
   private static final int MAX_PARTS = 3;
   private static final double SHARED_SHARE = 0.01;
+  private static final String ARROW = " -> ";
 
-  private HolderTable() {}
+  private final Profile profile;
+  private final SiteNames names;
+  private final Set<String> toldPaths = new HashSet<>();
+  private final Set<Cut> toldCuts = new HashSet<>();
 
-  static void write(Profile profile, @Nullable String kind, SiteNames names, int top, Sheet out)
-      throws IOException {
+  HolderTable(Profile profile, SiteNames names) {
+    this.profile = profile;
+    this.names = names;
+  }
+
+  /** Adds who holds a leak and what to do about it. */
+  void answer(List<Site> sites, Sheet sheet) {
+    HolderGroup group =
+        HolderGroup.of(sites).stream()
+            .max(Comparator.comparingDouble(HolderGroup::bytes))
+            .orElse(null);
+    String kind = sites.get(0).resourceKind();
+    Cut cut = group == null ? null : group.cut();
+    if (group != null) {
+      sheet.fact("Held by", twoLines(group));
+    }
+    String fix;
+    if (cut != null && toldCuts.add(cut)) {
+      fix = "Clearing " + describe(cut) + ".";
+    } else if (OffHeap.THREAD.equals(kind)) {
+      fix = "End these threads, or share one pool or client among the callers.";
+    } else if (kind != null && !kind.equals(OffHeap.CLASS)) {
+      fix = "Close or release what this line takes.";
+    } else if (group != null && kind != null) {
+      fix = "Define these classes once and reuse them, or let go of their loaders.";
+    } else if (group != null) {
+      fix = "Remove what is no longer needed there, or give it a limit.";
+    } else if (profile.health().count(Counter.HOLDERS_SEARCHED) > 0) {
+      fix = "The search for its holder found none; the last notes say why.";
+    } else {
+      fix = "To see who holds it, give the agent holders=true, or call snapshotWithHolders().";
+    }
+    sheet.fact(
+        group == null && (kind == null || kind.equals(OffHeap.CLASS)) ? "Next" : "To fix",
+        List.of(fix));
+  }
+
+  /** Leaves out the middle of a path that is too long, and then the table has all of it. */
+  private List<String> twoLines(HolderGroup group) {
+    List<String> links = new ArrayList<>(List.of(group.text().split(ARROW, -1)));
+    List<String> lines = fill(links);
+    if (lines.size() <= 2) {
+      toldPaths.add(group.kind() + group.text());
+      return lines;
+    }
+    links.set(1, "...");
+    while (fill(links).size() > 2) {
+      links.remove(2);
+    }
+    return fill(links);
+  }
+
+  private static List<String> fill(List<String> links) {
+    List<String> lines = new ArrayList<>();
+    for (String link : links) {
+      String text = Names.fit(link, Terminal.FACT_COLUMNS - 2 * ARROW.length());
+      int last = lines.size() - 1;
+      if (last >= 0 && (lines.get(last) + ARROW + text).length() <= Terminal.FACT_COLUMNS) {
+        lines.set(last, lines.get(last) + ARROW + text);
+      } else {
+        lines.add(last < 0 ? text : " " + ARROW + text);
+      }
+    }
+    return lines;
+  }
+
+  void write(@Nullable String kind, int top, Sheet sheet) {
     List<Site> sites = profile.sitesOf(kind);
-    List<HolderGroup> groups = HolderGroup.of(sites);
-    if (groups.isEmpty()) {
+    List<HolderGroup> all = HolderGroup.of(sites);
+    List<HolderGroup> groups =
+        all.stream().filter(group -> !toldPaths.contains(kind + group.text())).toList();
+    if (all.isEmpty()) {
       return;
     }
     Doubt doubt = profile.doubt(kind, List.of());
     Table table =
-        new Table("Holders of live bytes (one path each; others may hold them too)", "rll");
+        new Table(
+                "Who holds "
+                    + (groups.size() < all.size() ? "the rest" : "it")
+                    + (kind == null ? "" : " of " + kind)
+                    + ", by one path each",
+                "rll")
+            .shownBy("view=holders" + UsageTables.scopeOf(kind));
     int shown = Math.min(top, groups.size());
     for (HolderGroup group : groups.subList(0, shown)) {
       Estimate bytes = group.asHolder(doubt).liveBytes();
       table.row(Units.bytes(bytes.value()), Figures.bytesMargin(bytes), "held by " + group.text());
       Cut cut = group.cut();
-      if (cut != null) {
-        table.row("", "", "  " + describe(cut));
+      if (cut != null && toldCuts.add(cut)) {
+        table.detail("clearing " + describe(cut));
       }
-      addParts(table, group, names);
+      addParts(table, group);
     }
-    double unexplainedBytes = Usage.sum(sites).live().bytes() - sum(groups);
+    double unexplainedBytes = Usage.sum(sites).live().bytes() - sum(all);
     if (unexplainedBytes >= 1 && !profile.run().derived()) {
-      table.row(Units.bytes(unexplainedBytes), "", "with no path; see the notes below");
+      table.row(Units.bytes(unexplainedBytes), "", "with no path; the notes say why");
     }
     List<HolderGroup> rest = groups.subList(shown, groups.size());
     table.leftOut(rest.size(), ", with " + Units.bytes(sum(rest)));
-    table.writeTo(out);
-    writeShared(groups, top, out);
+    sheet.add(table);
+    writeShared(all, top, table.link(), sheet);
   }
 
-  static String describe(Cut cut) {
+  private static String describe(Cut cut) {
     Estimate freed = cut.freedBytes();
-    return "clearing "
-        + cut.link()
+    return cut.link()
         + " frees "
-        + (Units.bytes(freed.value()) + " " + Figures.bytesMargin(freed)).strip()
+        + Figures.bytes(freed)
         + (cut.loaders() == 0
             ? ""
             : ", with " + cut.loaders() + (cut.loaders() == 1 ? " class loader" : " class loaders"))
         + (cut.sharesMuch() ? "; " + Units.bytes(cut.shared().bytes()) + " more are shared" : "");
   }
 
-  /** Returns a sentence on the heap that is older than sampling, if that is most of it. */
-  static @Nullable String describePriorHeap(Profile profile) {
+  /** Describes the heap that is older than sampling, if that is most of it. */
+  List<String> describePriorHeap() {
     List<Site> prior = profile.rows().stream().filter(Site::allocatedBeforeSampling).toList();
     double bytes = Usage.sum(prior).live().bytes();
     List<HolderGroup> groups = HolderGroup.of(prior);
     if (groups.isEmpty() || 2 * bytes < profile.heap().live().bytes()) {
-      return null;
+      return List.of();
     }
     HolderGroup largest =
         groups.stream().max(Comparator.comparingDouble(HolderGroup::bytes)).orElseThrow();
-    return Units.bytes(bytes)
-        + " were in the heap before sampling began, and the verdict does not cover them. "
-        + Units.bytes(largest.bytes())
-        + " of them are held by "
-        + Names.printable(largest.text())
-        + ".";
+    return List.of(
+        Units.bytes(bytes) + " were there before sampling began, and have no part in the verdict.",
+        Units.bytes(largest.bytes()) + " of them are held by " + largest.text());
   }
 
-  private static void writeShared(List<HolderGroup> groups, int top, Sheet out) throws IOException {
-    List<Cut> cuts =
-        groups.stream()
-            .map(HolderGroup::cut)
-            .filter(Objects::nonNull)
-            .filter(cut -> cut.sharesMuch() && cut.shared().bytes() >= SHARED_SHARE * sum(groups))
-            .sorted(Comparator.comparingDouble(cut -> -cut.shared().bytes()))
-            .limit(top)
-            .toList();
-    Table table = new Table("Shared bytes, which stay until all their holders let go", "rll");
-    for (Cut cut : cuts) {
-      Estimate bytes = cut.sharedBytes();
-      table.row(Units.bytes(bytes.value()), Figures.bytesMargin(bytes), "shared by " + cut.link());
-      for (String other : cut.sharers().isEmpty() ? List.of("many others") : cut.sharers()) {
-        table.row("", "", "  and " + other);
-      }
-    }
-    if (!cuts.isEmpty()) {
-      table.writeTo(out);
-    }
-  }
-
-  private static String name(Site site, SiteNames names) {
-    return (site.allocatedBeforeSampling() ? site.type() + " " : "") + names.name(site);
+  private static void writeShared(List<HolderGroup> groups, int top, String link, Sheet sheet) {
+    Table table =
+        new Table("Shared bytes, which stay until all their holders let go", "rll").shownBy(link);
+    groups.stream()
+        .map(HolderGroup::cut)
+        .filter(Objects::nonNull)
+        .distinct()
+        .filter(cut -> cut.sharesMuch() && cut.shared().bytes() >= SHARED_SHARE * sum(groups))
+        .sorted(Comparator.comparingDouble(cut -> -cut.shared().bytes()))
+        .limit(top)
+        .forEach(
+            cut -> {
+              Estimate bytes = cut.sharedBytes();
+              table.row(
+                  Units.bytes(bytes.value()),
+                  Figures.bytesMargin(bytes),
+                  "shared by " + cut.link());
+              (cut.sharers().isEmpty() ? List.of("many others") : cut.sharers())
+                  .forEach(other -> table.detail("and " + other));
+            });
+    sheet.add(table);
   }
 
   private static double sum(List<HolderGroup> groups) {
     return groups.stream().mapToDouble(HolderGroup::bytes).sum();
   }
 
-  private static void addParts(Table table, HolderGroup group, SiteNames names) {
+  private void addParts(Table table, HolderGroup group) {
     Map<String, Double> parts = new LinkedHashMap<>();
     for (HolderGroup.Part part : group.parts()) {
+      Site site = part.site();
       List<String> path = part.holder().path();
       List<String> rest = path.subList(group.path().size(), path.size());
-      String through = rest.isEmpty() ? "" : ", through " + String.join(" -> ", rest);
-      parts.merge(name(part.site(), names) + through, part.holder().live().bytes(), Double::sum);
+      String name = (site.allocatedBeforeSampling() ? site.type() + " " : "") + names.name(site);
+      String through = rest.isEmpty() ? "" : ", through " + String.join(ARROW, rest);
+      parts.merge(name + through, part.holder().live().bytes(), Double::sum);
     }
     parts.entrySet().stream()
         .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
         .limit(MAX_PARTS)
         .forEach(
             part ->
-                table.row("", "", "  " + Units.bytes(part.getValue()) + " from " + part.getKey()));
+                table.detail(
+                    (parts.size() > 1 ? Units.bytes(part.getValue()) + " " : "")
+                        + "from "
+                        + part.getKey()));
     if (parts.size() > MAX_PARTS) {
-      table.row("", "", "  and " + (parts.size() - MAX_PARTS) + " more");
+      table.detail("and " + (parts.size() - MAX_PARTS) + " more");
     }
   }
 }

@@ -12,22 +12,23 @@ import java.util.List;
 public final class LifetimeReport {
   private LifetimeReport() {}
 
-  public static void write(Profile profile, TextOptions options, Sheet out) throws IOException {
-    List<LineLifetimes> lines =
-        LineLifetimes.ranked(profile, OwnCode.of(profile.withOwnPackages(options.ownPackages())));
+  /**
+   * @throws IOException if the profile has no lifetimes
+   */
+  public static Sheet of(Profile profile, TextOptions options) throws IOException {
+    OwnCode own = OwnCode.of(profile.withOwnPackages(options.ownPackages()));
+    List<LineLifetimes> lines = LineLifetimes.ranked(profile, own);
     if (lines.isEmpty()) {
       throw new IOException(
           "The profile has no lifetimes: it is a difference or from before 0.3.0, or no object was followed.");
     }
     Estimate diedOld = LineLifetimes.of(profile, "", profile.sitesOf(null)).diedOld();
-    out.headline(
-        diedOld.sampleCount() == 0
-            ? "LIFETIMES: no sample was seen to reach the old generation and die there."
-            : "LIFETIMES: "
-                + Figures.bytes(diedOld)
-                + " reached the old generation and died there, most of all from "
-                + lines.get(0).name()
-                + ".");
+    Sheet out =
+        new Sheet(
+            "LIFETIMES",
+            diedOld.sampleCount() == 0
+                ? "No sample was seen to reach the old generation and die there."
+                : Figures.bytes(diedOld) + " reached the old generation and died there.");
     Table table = new Table("Lines by the bytes that were promoted and then died", "rlrllll");
     table.head(
         "died old", "", "allocated", "median life", "for sure", "collections survived", "line");
@@ -45,7 +46,8 @@ public final class LifetimeReport {
     table.remark(
         "Only a collection sees a death, and in the old generation only one of the whole heap.");
     table.remark("Promotion is seen under G1, Parallel and Serial.");
-    table.writeTo(out);
-    HealthTable.write(profile.health(), profile.health().watch(), options.top(), out);
+    out.add(table);
+    out.add(HealthTable.of(profile, own, options.top()));
+    return out;
   }
 }

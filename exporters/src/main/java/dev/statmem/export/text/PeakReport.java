@@ -7,7 +7,6 @@ import dev.statmem.export.common.PeakSight;
 import dev.statmem.export.common.Slices;
 import dev.statmem.internal.model.Units;
 import dev.statmem.ledger.naming.OwnCode;
-import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -19,34 +18,49 @@ final class PeakReport {
 
   private PeakReport() {}
 
-  /** Writes the part that every report of one run has. */
-  static void writeBrief(Profile profile, SiteNames names, int top, Sheet out) throws IOException {
+  /** A peak within this of what stays is the same list again. */
+  private static final double NOTABLE = 1.1;
+
+  /** Adds the part that every report of one run has. */
+  static void writeBrief(Profile profile, SiteNames names, int top, Sheet out) {
     if (profile.peak().isKnown()) {
+      Estimate bytes = PeakSight.heapBytes(profile);
+      String title = "The heap's peak was " + Figures.bytes(bytes);
       Profile peak = profile.filter(site -> site.peak().samples() > 0).atPeak();
-      out.title("The heap's peak was " + Figures.bytes(PeakSight.heapBytes(profile)));
-      out.line(PeakSight.describe(profile));
-      new UsageTables(peak, null).writeLiveSites(names, Math.min(top, LINES_IN_BRIEF), out);
+      double stillBytes =
+          profile.sitesOf(null).stream()
+              .mapToDouble(site -> Math.min(site.peak().bytes(), site.usage().live().bytes()))
+              .sum();
+      boolean stays = bytes.value() <= NOTABLE * stillBytes;
+      Table table =
+          stays
+              ? new Table(title + ", from the lines that stay", "l")
+              : new UsageTables(peak, null, names, Math.min(top, LINES_IN_BRIEF)).live(title);
+      table.remark(PeakSight.describe(profile));
+      out.add(table.shownBy("view=peak"));
     } else if (!profile.run().derived() && profile.health().liveTracking()) {
-      out.title("The heap's peak is not known");
-      out.line(PeakSight.describe(profile));
+      Table table = new Table("The heap's peak is not known", "l");
+      table.remark(PeakSight.describe(profile));
+      out.add(table);
     }
   }
 
-  /** Writes a whole report of a profile from {@link Profile#atPeak}. */
-  static void write(Profile peak, TextOptions options, Sheet out) throws IOException {
+  /** Returns a whole report of a profile from {@link Profile#atPeak}. */
+  static Sheet of(Profile peak, TextOptions options) {
     String kind = options.kind();
     Usage total = kind == null ? peak.heap() : peak.resource(kind);
-    out.headline(
-        "PEAK: "
-            + Figures.bytes(total.liveBytes())
-            + (kind == null ? "" : " of " + kind)
-            + (peak.view().leavesOut() ? " of this view" : "")
-            + " was live at the heap's highest point. "
-            + PeakSight.describe(peak));
-    SiteNames names = new SiteNames(OwnCode.of(peak.withOwnPackages(options.ownPackages())));
-    UsageTables usage = new UsageTables(peak, kind);
-    usage.writeLiveSites(names, options.top(), out);
-    usage.writeLiveTypes(options.top(), out);
+    Sheet out =
+        new Sheet(
+            "PEAK",
+            Figures.bytes(total.liveBytes())
+                + (kind == null ? "" : " of " + kind)
+                + (peak.view().leavesOut() ? " of this view" : "")
+                + " was live at the heap's highest point.");
+    out.fact("When", List.of(PeakSight.describe(peak)));
+    OwnCode own = OwnCode.of(peak);
+    UsageTables usage = new UsageTables(peak, kind, new SiteNames(own), options.top());
+    out.add(usage.live("Lines at the peak").shownBy("view=peak"));
+    out.add(usage.types());
     if (kind == null) {
       writeParts(
           "Regions at the peak",
@@ -61,7 +75,8 @@ final class PeakReport {
           options.top(),
           out);
     }
-    HealthTable.write(peak.health(), peak.health().watch(), options.top(), out);
+    out.add(HealthTable.of(peak, own, options.top()));
+    return out;
   }
 
   private static void writeParts(
@@ -69,8 +84,7 @@ final class PeakReport {
       Map<String, Profile> parts,
       BiFunction<String, Profile, Usage> usage,
       int top,
-      Sheet out)
-      throws IOException {
+      Sheet out) {
     List<Map.Entry<String, Estimate>> rows =
         parts.entrySet().stream()
             .map(
@@ -86,8 +100,6 @@ final class PeakReport {
           Units.bytes(row.getValue().value()), Figures.bytesMargin(row.getValue()), row.getKey());
     }
     table.leftOut(rows.size() - top, "");
-    if (!rows.isEmpty()) {
-      table.writeTo(out);
-    }
+    out.add(table.shownBy("view=peak"));
   }
 }

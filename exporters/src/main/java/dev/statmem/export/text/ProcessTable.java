@@ -3,13 +3,12 @@ package dev.statmem.export.text;
 import dev.statmem.internal.model.Units;
 import dev.statmem.ledger.verdict.Judgement;
 import dev.statmem.ledger.verdict.ProcessParts;
-import java.io.IOException;
 
 /** Where the process's resident bytes are. */
 final class ProcessTable {
   private ProcessTable() {}
 
-  static void write(Judgement judgement, Sheet out) throws IOException {
+  static void write(Judgement judgement, Sheet out) {
     ProcessParts process = ProcessParts.of(judgement);
     if (process == null) {
       return;
@@ -25,6 +24,6 @@ final class ProcessTable {
     for (ProcessParts.Part part : process.parts()) {
       table.row(part.name(), Units.bytes(part.bytes()), part.grows() ? "grows" : "", part.detail());
     }
-    table.writeTo(out);
+    out.add(table.shownBy("view=timeline"));
   }
 }

@@ -1,9 +1,11 @@
 package dev.statmem.export.text;
 
+import dev.statmem.Estimate;
 import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.Usage;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,5 +27,19 @@ public record SiteGroup(String name, List<Site> sites, Usage usage) {
             groups.add(
                 new SiteGroup(name, sites, Usage.sum(sites).with(profile.doubt(kind, sites)))));
     return groups;
+  }
+
+  /** Returns those that have any bytes in a measure, by the size of that. */
+  static List<SiteGroup> ranked(List<SiteGroup> groups, Function<Usage, Estimate> measure) {
+    return groups.stream()
+        .map(group -> Map.entry(group, Math.abs(group.bytes(measure))))
+        .filter(sized -> sized.getValue() != 0)
+        .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  double bytes(Function<Usage, Estimate> measure) {
+    return measure.apply(usage).value();
   }
 }

@@ -32,6 +32,26 @@ public final class SiteNames {
     return Names.printable(frame == null ? stackless : frame.toString());
   }
 
+  /**
+   * Returns the function that allocates for a stack's line: the innermost of a library, else the
+   * one of the runtime that the line calls. It is "" if the line allocates by itself.
+   */
+  String inside(List<Frame> stack) {
+    List<Frame> inner = stack.subList(0, stack.isEmpty() ? 0 : stack.indexOf(frame(stack)));
+    return inner.stream()
+        .filter(frame -> own.ownerOf(frame.className()) != OwnCode.Owner.RUNTIME)
+        .findFirst()
+        .or(() -> inner.stream().reduce((callee, caller) -> caller))
+        .map(frame -> Names.brief(Names.function(frame)))
+        .orElse("");
+  }
+
+  /** Returns the frame that calls a stack's line, or "". */
+  String caller(List<Frame> stack) {
+    int at = stack.isEmpty() ? 0 : stack.indexOf(frame(stack)) + 1;
+    return at < stack.size() ? stack.get(at).toString() : "";
+  }
+
   /** See {@link OwnCode#namingFrame}. */
   public @Nullable Frame frame(List<Frame> stack) {
     return own.namingFrame(stack);

@@ -1,79 +1,83 @@
 package dev.statmem.export.text;
 
 import dev.statmem.export.common.Names;
-import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** A titled list with aligned columns. Every cell is made printable. */
-final class Table {
-  private record Line(List<String> cells, boolean aligned) {}
-
+/** A titled list. Every cell is made printable. */
+public final class Table {
   private final String title;
   private final String alignments;
-  private final List<Line> lines = new ArrayList<>();
-  private boolean headed;
+  private final List<List<String>> rows = new ArrayList<>();
+  private final List<String> remarks = new ArrayList<>();
+  private List<String> head = List.of();
+  private String link = "";
 
   /** Takes a letter for each column: {@code l} or {@code r}, for left or right. */
-  Table(String title, String alignments) {
-    this.title = title;
+  public Table(String title, String alignments) {
+    this.title = Names.printable(title);
     this.alignments = alignments;
   }
 
-  /** Adds the first row, which names the columns. */
-  void head(String... cells) {
-    headed = true;
+  /** Names the columns. */
+  public void head(String... cells) {
+    head = List.of(cells);
+  }
+
+  public void row(String... cells) {
+    rows.add(Stream.of(cells).map(Names::printable).toList());
+  }
+
+  /** Adds a row that goes on with the last column of the one above. */
+  public void detail(String text) {
+    String[] cells = new String[alignments.length()];
+    Arrays.fill(cells, "");
+    cells[cells.length - 1] = "  " + text;
     row(cells);
   }
 
-  void row(String... cells) {
-    lines.add(new Line(List.of(cells).stream().map(Names::printable).toList(), true));
-  }
-
-  /** Adds a line that runs across the columns. */
-  void remark(String text) {
-    lines.add(new Line(List.of(Names.printable(text)), false));
+  /** Adds a sentence under the rows. */
+  public void remark(String text) {
+    remarks.add(Names.printable(text));
   }
 
   /** Says how many rows were cut, if any were. */
-  void leftOut(int count, String detail) {
+  public void leftOut(int count, String detail) {
     if (count > 0) {
       remark("... " + Figures.count(count) + " more left out" + detail);
     }
   }
 
-  void writeTo(Sheet out) throws IOException {
-    out.title(title);
-    if (out.isMarkdown()) {
-      List<List<String>> rows = lines.stream().filter(Line::aligned).map(Line::cells).toList();
-      out.table(
-          alignments, headed ? rows.get(0) : List.of(), rows.subList(headed ? 1 : 0, rows.size()));
-      for (Line remark : lines.stream().filter(line -> !line.aligned).toList()) {
-        out.line(remark.cells.get(0));
-      }
-      return;
-    }
-    int[] widths = new int[alignments.length()];
-    for (Line line : lines) {
-      for (int i = 0; line.aligned && i < line.cells.size(); i++) {
-        widths[i] = Math.max(widths[i], line.cells.get(i).length());
-      }
-    }
-    for (Line line : lines) {
-      out.line(line.aligned ? align(line.cells, widths) : "  " + line.cells.get(0));
-    }
+  /** Names the page's view that has more of it, as the fragment of a URL does. */
+  public Table shownBy(String fragment) {
+    link = fragment;
+    return this;
   }
 
-  private String align(List<String> cells, int[] widths) {
-    StringBuilder text = new StringBuilder();
-    for (int i = 0; i < cells.size(); i++) {
-      String cell = cells.get(i);
-      String padding = " ".repeat(widths[i] - cell.length());
-      boolean right = alignments.charAt(i) == 'r';
-      // A left column after a right one is a figure's margin, and stays close to it.
-      boolean margin = !right && i > 0 && i < widths.length - 1 && alignments.charAt(i - 1) == 'r';
-      text.append(margin ? " " : "  ").append(right ? padding + cell : cell + padding);
-    }
-    return text.toString().stripTrailing();
+  public String title() {
+    return title;
+  }
+
+  public String alignments() {
+    return alignments;
+  }
+
+  public List<String> headings() {
+    return head;
+  }
+
+  public List<List<String>> rows() {
+    return rows;
+  }
+
+  public List<String> remarks() {
+    return remarks;
+  }
+
+  /** Returns the fragment of its view, or "" if the page leaves it out. */
+  public String link() {
+    return link;
   }
 }

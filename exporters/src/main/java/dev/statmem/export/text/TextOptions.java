@@ -18,4 +18,8 @@ public record TextOptions(int top, List<String> ownPackages, @Nullable String ki
     Checks.atLeast(top, 1, "top");
     ownPackages = List.copyOf(ownPackages);
   }
+
+  public TextOptions withKind(@Nullable String other) {
+    return new TextOptions(top, ownPackages, other);
+  }
 }

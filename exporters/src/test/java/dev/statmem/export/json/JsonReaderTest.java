@@ -67,12 +67,7 @@ class JsonReaderTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "a.pb.gz,pprof",
-    "a.html,HTML",
-    "a.txt,not a JSON object",
-    "a.collapsed,not a JSON object"
-  })
+  @CsvSource({"a.pb.gz,pprof", "a.txt,not a JSON object", "a.collapsed,not a JSON object"})
   void otherExportsAreNamed(String name, String cause, @TempDir Path folder) throws IOException {
     Path file = folder.resolve(name);
     Profiles.write(shop(), file);
@@ -84,6 +79,7 @@ class JsonReaderTest {
   void otherJsonIsNamed() {
     assertRefused("", "empty");
     assertRefused("[]", "not a JSON object");
+    assertRefused("<!doctype html><p>Not found", "HTML or XML, but not a whole report page");
     assertRefused("{\"name\":\"x\",\"version\":\"1.0\",\"sites\":3}", "not a Statmem profile");
     assertRefused(json + json, "after the profile's end");
     assertRefused("{\"a\":" + "[".repeat(100_000), "64 levels of nesting");

@@ -14,7 +14,11 @@ record Settings(
     Path report, long intervalBytes, boolean keptAfter, Engine engine, boolean autoDetected) {
   static Settings of(ExtensionContext context) {
     return new Settings(
-        read(context, "statmem.junit.report", "target/statmem-tests.html", Settings::report),
+        read(
+            context,
+            "statmem.junit.report",
+            buildFolder() + "/statmem-tests.html",
+            Settings::report),
         read(context, "statmem.junit.interval", "4 KiB", Quantities::bytes),
         read(context, "statmem.junit.keptAfter", "true", Settings::flag),
         read(context, "statmem.junit.engine", "auto", Settings::engine),
@@ -23,6 +27,11 @@ record Settings(
             "junit.jupiter.extensions.autodetection.enabled",
             "false",
             Boolean::parseBoolean));
+  }
+
+  /** Gradle gives each JVM that runs tests this property. */
+  private static String buildFolder() {
+    return System.getProperty("org.gradle.test.worker") == null ? "target" : "build";
   }
 
   private static <T> T read(

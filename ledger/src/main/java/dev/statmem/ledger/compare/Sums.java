@@ -24,6 +24,8 @@ import java.util.TreeMap;
 
 /** Adds and subtracts profiles of different runs: sites match by key, and variances add. */
 public final class Sums {
+  private static final String DIFFERENCE = "difference";
+
   private Sums() {}
 
   /**
@@ -117,7 +119,12 @@ public final class Sums {
     for (Site site : earlier.rows()) {
       add(sites, new Site(site.id(), site.key(), site.usage().negated(), List.of(), List.of()));
     }
-    return assemble("difference", List.of(later, earlier), sites, Peak.NONE, List.of(), List.of());
+    return assemble(DIFFERENCE, List.of(later, earlier), sites, Peak.NONE, List.of(), List.of());
+  }
+
+  /** Returns whether a profile is the {@link #difference} of two runs. */
+  public static boolean isDifference(Profile profile) {
+    return profile.run().id().startsWith(DIFFERENCE + "-");
   }
 
   /** Half of a sum would mislead, so it has a peak only if every part has. */

@@ -1,13 +1,16 @@
 package dev.statmem.ledger.log;
 
+import dev.statmem.Health;
 import dev.statmem.Holder;
 import dev.statmem.Profile;
 import dev.statmem.Site;
 import dev.statmem.Usage;
 import dev.statmem.internal.model.Amount;
+import dev.statmem.internal.model.Counter;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
 import dev.statmem.internal.model.Units;
+import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.ledger.naming.HolderGroup;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,6 +34,15 @@ public record FoundHolders(
   /** No site of a ledger comes near it. */
   public static final long FIRST_PRIOR_ID = LogFormat.MAX_SITE_ID / 2;
 
+  /** Returns the holders of a profile's samples, without its notes. */
+  public static FoundHolders of(Profile profile) {
+    Map<Long, List<Holder>> bySite = new HashMap<>();
+    profile.rows().stream()
+        .filter(site -> !site.holders().isEmpty() && !site.allocatedBeforeSampling())
+        .forEach(site -> bySite.put(site.id(), site.holders()));
+    return new FoundHolders(profile.run().timeNanos(), bySite, Map.of(), List.of());
+  }
+
   /** Returns a profile of the same run with these holders and rows, and with the search's notes. */
   public Profile addTo(Profile profile) {
     List<Site> rows = new ArrayList<>();
@@ -42,7 +54,8 @@ public record FoundHolders(
               Usage usage = Usage.ZERO.withLive(Amount.of(live));
               rows.add(new Site(id, SiteKey.prior(type), usage, List.of(), holdersOf(id)));
             });
-    return profile.withSites(rows).withHealth(profile.health().withNotes(notes));
+    Health health = HealthBuilder.from(profile.health()).count(Counter.HOLDERS_SEARCHED, 1).build();
+    return profile.withSites(rows).withHealth(health.withNotes(notes));
   }
 
   private List<Holder> holdersOf(long site) {

@@ -75,13 +75,24 @@ public final class OffHeap {
     if (backing != null) {
       return backing.remark;
     }
-    return ZLIB.equals(site.resourceKind())
-        ? "estimated size"
-        : isLoadedOnce(site) ? "loaded once" : null;
+    if (ZLIB.equals(site.resourceKind())) {
+      return isLoadedOnce(site) ? "for loading classes" : "estimated size";
+    }
+    return isLoadedOnce(site) ? "loaded once" : null;
   }
 
-  /** Returns whether a site's classes are of the program's start, however late they come. */
+  /**
+   * Returns whether a site is of the program's start, however late it comes: a class from the class
+   * path, or an inflater that reads one.
+   */
   public static boolean isLoadedOnce(SiteKey site) {
+    if (ZLIB.equals(site.resourceKind())) {
+      return site.stack().stream()
+          .anyMatch(
+              frame ->
+                  frame.className().equals("java.lang.ClassLoader")
+                      && frame.methodName().equals("loadClass"));
+    }
     for (Frame frame : CLASS.equals(site.resourceKind()) ? site.stack() : List.<Frame>of()) {
       String name = frame.className() + "." + frame.methodName();
       if (ONCE_ONLY.stream().anyMatch(name::startsWith)) {

@@ -26,6 +26,10 @@ public record Finding(
     double risenBytes,
     double lastBytes,
     boolean letGo) {
+  public boolean hasHolders() {
+    return sites.stream().anyMatch(site -> !site.holders().isEmpty());
+  }
+
   /**
    * Returns its pace, weighed for a ranking across kinds. Leaked classes bring several times their
    * size in heap with them, and a thread touches about a tenth of its stack.

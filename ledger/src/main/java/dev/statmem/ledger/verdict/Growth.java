@@ -52,7 +52,7 @@ public final class Growth implements Verdict.Paces {
 
   static final double ALWAYS_ENOUGH_BYTES = 1 << 20;
 
-  private static final Comparator<Finding> FASTEST_FIRST =
+  static final Comparator<Finding> FASTEST_FIRST =
       comparing((Finding found) -> !found.sites().isEmpty() && isNettys(found.sites().get(0)))
           .thenComparingDouble(found -> -found.gravity());
 

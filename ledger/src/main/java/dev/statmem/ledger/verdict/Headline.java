@@ -22,11 +22,18 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Words one verdict: what follows the name of its kind, on one line. */
-final class Headline {
+/** Words one verdict: on one line for logs, and in parts for the reports. */
+public final class Headline {
+  /**
+   * Why there is no verdict.
+   *
+   * @param advice what to do about it, or ""
+   */
+  public record Obstacle(String reason, String advice) {}
+
   private static final int MAX_NAMED = 3;
   private static final String MARK =
-      "give the agent mark-every=TIME, or call Statmem.mark(label) after each unit of work.";
+      "give the agent mark-every=TIME, or call Statmem.mark(label) after each unit of work";
 
   /** What would break the line or drive a terminal. */
   private static final Pattern UNPRINTABLE =
@@ -51,7 +58,6 @@ final class Headline {
       inconclusive();
     } else if (growth.grows()) {
       growing(growth);
-      say(judgement.obstacle != null, "The heap itself has no verdict.");
     } else if (shrinking != null) {
       text.append(
           pace(growth, shrinking) + " in " + name(shrinking.kind()) + ", and no site grows.");
@@ -60,14 +66,9 @@ final class Headline {
       Point last = growth.axis.stops.get(growth.axis.lastStop());
       say(!growth.axis.perMark, "That is as of " + time(last.timeNanos()) + ".");
     }
-    double softBytes = judgement.softBytes();
-    say(
-        10 * softBytes > Usage.sum(profile.sitesOf(null)).live().bytes(),
-        Units.bytes(softBytes) + " are softly held, which is no leak.");
-    room();
-    ForgottenBuffers forgotten = profile.health().forgottenBuffers();
-    text.append(forgotten == null ? "" : " " + forgotten.describe());
-    resident();
+    limits().forEach(sentence -> say(true, sentence));
+    forecast();
+    asides().forEach(sentence -> say(true, sentence));
     String guess = judgement.own.describeGuess();
     say(namesCode && guess != null, String.valueOf(guess));
     return UNPRINTABLE
@@ -120,7 +121,8 @@ final class Headline {
         .ifPresent(line -> text.append(" Also " + pace(growth, line) + " in " + line(line)));
   }
 
-  private double stackBytes(Finding threads) {
+  /** Returns the stack that each of some threads reserves. */
+  public double stackBytes(Finding threads) {
     Usage usage = Usage.sum(threads.sites());
     List<Point> points = profile.history().points();
     Resident.Counts counts = points.get(points.size() - 1).resident().counts();
@@ -130,7 +132,8 @@ final class Headline {
   }
 
   private void inconclusive() {
-    text.append(obstacle());
+    Obstacle obstacle = obstacle();
+    text.append(obstacle.reason + (obstacle.advice.isEmpty() ? "" : "; " + obstacle.advice) + ".");
     List<Finding> suspects = judgement.suspects();
     say(
         !suspects.isEmpty(),
@@ -140,42 +143,54 @@ final class Headline {
             .collect(Collectors.joining(" and by ", "Surviving bytes rose by ", ".")));
   }
 
-  private String obstacle() {
+  public Obstacle obstacle() {
     List<Point> points = profile.history().points();
     int shown = judgement.evidence.stops.size();
     if (!profile.health().liveTracking()) {
-      return "live tracking is off; set maxLiveSamples above 0.";
+      return new Obstacle("live tracking is off", "set maxLiveSamples above 0");
     } else if (points.isEmpty() && profile.run().derived()) {
-      return "this sum or difference has no timeline; take the verdict of a snapshot.";
+      return new Obstacle(
+          "this sum or difference has no timeline", "take the verdict of a snapshot");
     } else if (rise != null) {
-      return "the process's resident size grows by about "
-          + Units.bytes(rise.bytesPerMinute())
-          + " per minute that neither the heap nor a tracked kind explains. "
-          + (profile.sitesOf(OffHeap.MALLOC).isEmpty()
-              ? "Run the agent with malloc=true to follow native libraries."
-              : "Ask the JVM with -XX:NativeMemoryTracking=summary.");
-    } else if (judgement.obstacle == Judgement.Obstacle.RAN_OUT) {
-      return "no steady rise was seen before the heap was full.";
-    } else if (judgement.obstacle == Judgement.Obstacle.NEW_RISE) {
-      return "the heap has risen since "
-          + time(judgement.since.timeNanos())
-          + ", too recently to tell whether that goes on.";
+      return new Obstacle(
+          "the process's resident size grows by about " + unexplained(rise),
+          profile.sitesOf(OffHeap.MALLOC).isEmpty()
+              ? "run the agent with malloc=true to follow native libraries"
+              : "ask the JVM with -XX:NativeMemoryTracking=summary");
+    } else if (judgement.obstacle == Judgement.Hindrance.RAN_OUT) {
+      return new Obstacle("no steady rise was seen before the heap was full", "");
+    } else if (judgement.obstacle == Judgement.Hindrance.NEW_RISE) {
+      return new Obstacle(
+          "the heap has risen since "
+              + time(judgement.since.timeNanos())
+              + ", too recently to tell whether that goes on",
+          "");
     } else if (points.stream().anyMatch(point -> point.label() != null && !point.showsLiveness())) {
-      return "marks could not collect the heap; use a garbage collector that collects (not Epsilon)"
-          + " and allow System.gc(), or see the health's notes.";
-    } else if (judgement.obstacle == Judgement.Obstacle.STALE) {
+      return new Obstacle(
+          "marks could not collect the heap",
+          "use a garbage collector that collects (not Epsilon) and allow System.gc(), or see the"
+              + " health's notes");
+    } else if (judgement.obstacle == Judgement.Hindrance.STALE) {
       String what = judgement.evidence.perMark ? "no mark" : "no collection";
-      return what + " has shown what is live since " + time(judgement.since.timeNanos()) + advice();
+      return lackOfEvidence(
+          what + " has shown what is live since " + time(judgement.since.timeNanos()));
     } else if (points.stream().anyMatch(point -> point.showsLiveness() && !point.bySite())) {
-      return "too many sites turn over to keep their history; set a larger interval or a lower maxSites.";
+      return new Obstacle(
+          "too many sites turn over to keep their history",
+          "set a larger interval or a lower maxSites");
     }
-    return (shown == 0 ? "no collection has" : "only " + shown + " of the collections have")
-        + " shown what is live, and a verdict needs "
-        + (Axis.MIN_STEPS + 1)
-        + advice();
+    return lackOfEvidence(
+        (shown == 0 ? "no collection has" : "only " + shown + " of the collections have")
+            + " shown what is live, and a verdict needs "
+            + (Axis.MIN_STEPS + 1));
   }
 
-  private String advice() {
+  private static String unexplained(Unexplained rest) {
+    return Units.bytes(rest.bytesPerMinute())
+        + " per minute that neither the heap nor a tracked kind explains";
+  }
+
+  private Obstacle lackOfEvidence(String reason) {
     String why =
         switch (profile.health().watch()) {
           case ON -> null;
@@ -188,68 +203,94 @@ final class Headline {
           case NO_COLLECTOR -> "this garbage collector is unknown, or frees nothing";
         };
     return why == null
-        ? "; let the program run for longer."
-        : ". The leak watch collects nothing, since " + why + "; " + MARK;
+        ? new Obstacle(reason, "let the program run for longer")
+        : new Obstacle(reason + ". The leak watch collects nothing, since " + why, MARK);
   }
 
-  private void room() {
+  /** Returns a sentence on each limit that has been reached, or nearly. */
+  public List<String> limits() {
+    List<String> all = new ArrayList<>();
     Point ranOut = judgement.ranOut;
     Point latest = judgement.latestEvidence();
-    Finding first = judgement.leading();
-    Forecast forecast = judgement.forecast();
     OutOfMemory error = profile.health().outOfMemory();
     if (error != null) {
-      error(error);
+      all.add(describe(error));
     }
-    if (ranOut != null) {
-      say(
-          error == null || !error.ofHeap(),
-          "The heap ran out at " + time(ranOut.timeNanos()) + ".");
-      return;
-    } else if (latest != null && latest.heap().is(Fullness.NEARLY_FULL)) {
-      text.append(" The heap is nearly full with " + latest.heap().describe() + " in use.");
+    if (ranOut != null && (error == null || !error.ofHeap())) {
+      all.add("The heap ran out at " + time(ranOut.timeNanos()) + ".");
+    } else if (ranOut == null && latest != null && latest.heap().is(Fullness.NEARLY_FULL)) {
+      all.add("The heap is nearly full with " + latest.heap().describe() + " in use.");
     }
-    if (forecast == null || (error != null && !error.ofHeap())) {
-      return;
-    }
-    String when = " in about " + Units.roughly(forecast.seconds()) + ".";
-    if (forecast.limit() != Forecast.Limit.HEAP) {
+    return all;
+  }
+
+  /** Returns the limit that will be reached first, unless one has been. */
+  public @Nullable Forecast openForecast() {
+    OutOfMemory error = profile.health().outOfMemory();
+    return judgement.ranOut != null || (error != null && !error.ofHeap())
+        ? null
+        : judgement.forecast();
+  }
+
+  /** Words a forecast of a limit outside the heap. */
+  public static String describe(Forecast forecast) {
+    return (forecast.limit() == Forecast.Limit.METASPACE
+            ? "At this pace metaspace reaches its limit of "
+            : "At this pace the process reaches its container's limit of ")
+        + Units.bytes((double) forecast.limitBytes())
+        + " in about "
+        + Units.roughly(forecast.seconds())
+        + ".";
+  }
+
+  private void forecast() {
+    Finding first = judgement.leading();
+    Forecast forecast = openForecast();
+    if (forecast != null && forecast.limit() != Forecast.Limit.HEAP) {
+      say(true, describe(forecast));
+    } else if (forecast != null && first != null) {
       text.append(
-              forecast.limit() == Forecast.Limit.METASPACE
-                  ? " At this pace metaspace reaches its limit of "
-                  : " At this pace the process reaches its container's limit of ")
-          .append(Units.bytes((double) forecast.limitBytes()) + when);
-    } else if (first != null) {
-      boolean held = first.sites().stream().anyMatch(site -> !site.holders().isEmpty());
-      text.append(
-              held ? " At this pace the heap will" : " Unless that is softly held, the heap may")
-          .append(" be full" + when);
+              first.hasHolders()
+                  ? " At this pace the heap will"
+                  : " Unless that is softly held, the heap may")
+          .append(" be full in about " + Units.roughly(forecast.seconds()) + ".");
     }
   }
 
-  private void error(OutOfMemory error) {
+  private String describe(OutOfMemory error) {
     Frame frame = judgement.own.namingFrame(error.stack());
     namesCode |= frame != null;
-    text.append(" An OutOfMemoryError (" + error.message() + ") was thrown at ")
-        .append(time(error.timeNanos()))
-        .append(frame == null ? "" : " in " + frame)
-        .append(
-            error.sizeBytes() == 0
-                ? "."
-                : ", for " + Units.bytes((double) error.sizeBytes()) + ".");
+    return "An OutOfMemoryError ("
+        + error.message()
+        + ") was thrown at "
+        + time(error.timeNanos())
+        + (frame == null ? "" : " in " + frame)
+        + (error.sizeBytes() == 0 ? "." : ", for " + Units.bytes((double) error.sizeBytes()) + ".");
   }
 
-  private void resident() {
+  /** Returns a sentence on each thing that the verdict leaves aside. */
+  public List<String> asides() {
+    List<String> all = new ArrayList<>();
+    if (judgement.growth() != null && judgement.growth().grows() && judgement.obstacle != null) {
+      all.add("The heap itself has no verdict.");
+    }
+    double softBytes = judgement.softBytes();
+    if (10 * softBytes > Usage.sum(profile.sitesOf(null)).live().bytes()) {
+      all.add(Units.bytes(softBytes) + " are softly held, which is no leak.");
+    }
+    ForgottenBuffers forgotten = profile.health().forgottenBuffers();
+    if (forgotten != null) {
+      all.add(forgotten.describe());
+    }
+    if (rise != null && judgement.growth() != null) {
+      all.add("The process's resident size grows by about " + unexplained(rise) + ".");
+    }
     List<Point> points = profile.history().points();
     Resident last = points.isEmpty() ? Resident.NONE : points.get(points.size() - 1).resident();
-    if (rise != null && judgement.growth() != null) {
-      text.append(" The process's resident size grows by about ")
-          .append(Units.bytes(rise.bytesPerMinute()))
-          .append(" per minute that neither the heap nor a tracked kind explains.");
+    if (last.wasRead() && last.totalBytes() == 0) {
+      all.add("Whether the process's resident size grows is not known on this system.");
     }
-    say(
-        last.wasRead() && last.totalBytes() == 0,
-        "Whether the process's resident size grows is not known on this system.");
+    return all;
   }
 
   private static String bounds(Growth growth) {

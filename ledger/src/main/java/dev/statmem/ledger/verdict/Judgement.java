@@ -14,8 +14,10 @@ import dev.statmem.ledger.naming.OffHeap;
 import dev.statmem.ledger.naming.OwnCode;
 import dev.statmem.ledger.verdict.Growth.Family;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes a verdict: it chooses the evidence, and weighs what the tests find. */
 public final class Judgement {
   /** Why there is no verdict on the heap. */
-  enum Obstacle {
+  enum Hindrance {
     TOO_FEW,
     STALE,
     NEW_RISE,
@@ -57,7 +59,7 @@ public final class Judgement {
   final Axis evidence;
 
   // The constructor sets these.
-  @Nullable Obstacle obstacle;
+  @Nullable Hindrance obstacle;
   @Nullable Finding shrinking;
   Point since = Axis.ORIGIN;
   private @Nullable Growth growth;
@@ -106,7 +108,7 @@ public final class Judgement {
     if (unexplained != null && !grows()) {
       growth = null;
       shrinking = null;
-      obstacle = Obstacle.REST_GROWS;
+      obstacle = Hindrance.REST_GROWS;
     }
   }
 
@@ -189,7 +191,7 @@ public final class Judgement {
       if (!evidence.canBeJudged()
           || !unsure.findRises(briefCounts)
           || !rises(evidence, unsure.growingSites()::contains, briefCounts)) {
-        obstacle = Obstacle.STALE;
+        obstacle = Hindrance.STALE;
         since = latest;
       }
       return;
@@ -205,7 +207,7 @@ public final class Judgement {
       return;
     }
     if (!evidence.canBeJudged()) {
-      obstacle = Obstacle.TOO_FEW;
+      obstacle = Hindrance.TOO_FEW;
       since = afterStart();
       return;
     }
@@ -217,10 +219,10 @@ public final class Judgement {
     if (level.findCountedRise(briefCounts)) {
       growth = level;
     } else if (ranOut != null && (ranOut.heap().exhausted() || softBytes() == 0)) {
-      obstacle = Obstacle.RAN_OUT;
+      obstacle = Hindrance.RAN_OUT;
       since = afterStart();
     } else if (!briefCounts && !level.risenLines(earlier, latest.live().bytes() / 10).isEmpty()) {
-      obstacle = Obstacle.NEW_RISE;
+      obstacle = Hindrance.NEW_RISE;
       since = evidence.stops.get(earlier);
     } else {
       growth = level;
@@ -299,17 +301,62 @@ public final class Judgement {
         Stream.of(spread ? lines : sites, lines, growing(Family.REGION), growing(Family.TOTAL))
             .flatMap(List::stream)
             .limit(1);
-    Stream<Finding> counted =
-        growing(Family.TOTAL).stream()
-            .filter(rise -> rise.kind() != null && rise.sites().isEmpty());
-    return Stream.concat(named, counted)
+    return Stream.concat(named, unnamedKinds())
         .max(Comparator.comparingDouble(Finding::gravity))
         .orElse(null);
   }
 
+  /** Returns the resource kinds that grow, though none of their lines or sites stands out. */
+  private Stream<Finding> unnamedKinds() {
+    return growing(Family.TOTAL).stream()
+        .filter(total -> total.kind() != null && !hasNamed(total.kind()));
+  }
+
+  private boolean hasNamed(@Nullable String kind) {
+    return Stream.concat(growing(Family.LINE).stream(), growing(Family.SITE).stream())
+        .anyMatch(named -> Objects.equals(named.kind(), kind));
+  }
+
+  /**
+   * Returns all that grows, each byte once and the gravest first: lines, the sites of other lines,
+   * and then the totals that have neither.
+   */
+  public List<Finding> causes() {
+    List<Finding> causes = new ArrayList<>(growing(Family.LINE));
+    Set<Long> told = new HashSet<>();
+    causes.forEach(line -> line.sites().forEach(site -> told.add(site.id())));
+    growing(Family.SITE).stream()
+        .filter(site -> !told.contains(site.sites().get(0).id()))
+        .forEach(causes::add);
+    growing(Family.TOTAL).stream().filter(total -> !hasNamed(total.kind())).forEach(causes::add);
+    if (causes.isEmpty()) {
+      causes.addAll(growing(Family.REGION));
+    }
+    causes.sort(Growth.FASTEST_FIRST);
+    return causes;
+  }
+
+  /** Returns the words for what a report says beside the causes. */
+  public Headline words() {
+    return new Headline(this);
+  }
+
+  /** Returns whether the {@link #suspects} have not been through a collection of the whole heap. */
+  public boolean suspectsMayBeGarbage() {
+    return points.stream()
+        .filter(point -> !point.isTick())
+        .reduce((one, next) -> next)
+        .map(point -> !point.showsLiveness())
+        .orElse(true);
+  }
+
+  public @Nullable Finding shrinking() {
+    return shrinking;
+  }
+
   /** Returns the lines whose bytes rise if there is no verdict, most first. They may be garbage. */
   public List<Finding> suspects() {
-    return growth == null && !points.isEmpty() && obstacle != Obstacle.REST_GROWS
+    return growth == null && !points.isEmpty() && obstacle != Hindrance.REST_GROWS
         ? risenSince(since)
         : List.of();
   }

@@ -205,7 +205,7 @@ class AgentTest {
         jvm(Jdk.AT_HAND, folder).flags(flag("log=a.smlog")).run(SHOP).ok();
         String text = tail.await().ok().out();
         assertEquals(Shop.ORDER_BYTES, orders("a.smlog").heap().liveBytes().value(), 1000);
-        assertTrue(text.contains("started again") && text.contains("Statmem profile of"), text);
+        assertTrue(text.contains("started again") && text.contains("How far to trust"), text);
       }
     }
   }

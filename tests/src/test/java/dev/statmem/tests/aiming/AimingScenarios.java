@@ -10,6 +10,7 @@ import com.sun.management.ThreadMXBean;
 import dev.statmem.Estimate;
 import dev.statmem.Profile;
 import dev.statmem.Region;
+import dev.statmem.RegionContext;
 import dev.statmem.Sampler;
 import dev.statmem.Statmem;
 import dev.statmem.examples.workloads.Mix;
@@ -118,8 +119,11 @@ public final class AimingScenarios {
   public static void anExactRegionSendsOtherThreadsNoEvents() throws InterruptedException {
     Sampler sampler = fresh(512 * KIB);
     sampler.setRegionIntervalBytes("exact", 0);
+    RegionContext outside = Statmem.capture();
     try (Region exact = Statmem.region("exact")) {
-      Kit.onThreads(2, () -> Kit.churn(32 * MIB, 64));
+      try (Region left = outside.enter()) {
+        Kit.onThreads(2, () -> Kit.churn(32 * MIB, 64));
+      }
       Kit.items(100);
     }
     Profile profile = sampler.snapshot();

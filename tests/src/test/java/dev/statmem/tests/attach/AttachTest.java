@@ -165,7 +165,7 @@ class AttachTest {
       String report = attach(target, "--duration=1s", "--holders").await().ok().out();
       Matcher held =
           Pattern.compile("(\\d+) MiB of them are held by static Leaked.SESSIONS -> HashMap")
-              .matcher(report.lines().toList().get(1));
+              .matcher(report.substring(0, report.indexOf("Who holds")));
       assertTrue(held.find(), report);
       assertEquals(300e6, Integer.parseInt(held.group(1)) << 20, 0.15 * 300e6);
       assertTrue(report.contains("from byte[] (allocated before sampling)"), report);

@@ -207,16 +207,22 @@ public final class SamplingContract {
   public static void tellsChurnFromWhatSurvives() {
     Sampler sampler = Kit.sampler(0);
     Profile before = sampler.snapshotAfterGc();
-    Object[] items = Kit.items(1000);
-    Arrays.fill(items, 0, 600, null);
+    Object[] items = Kit.items(400);
+    for (int i = 0; i < 600; i++) {
+      Kit.sink = new Kit.Item();
+    }
+    Kit.sink = null;
     Profile after = sampler.snapshotAfterGc();
     sampler.setIntervalBytes(512 * KIB);
     Usage usage = Kit.itemsOf(after.since(before)).heap();
     assertEquals(400, usage.liveObjects().value());
     // Generational ZGC can't tell, and so has no such figures.
     boolean tells = !Jvm.hasGenerationalZgc();
-    assertEquals(tells ? 400 * 16 : 0, usage.survivedBytes().value());
-    assertEquals(tells ? 600 * 16 : 0, usage.shortLivedBytes().value());
+    // A collection during the loop meets the item in the sink, and the next.
+    long others =
+        Math.max(0, Kit.counter(after, "collections") - Kit.counter(before, "collections") - 1);
+    assertEquals(tells ? 400 * 16 : 0, usage.survivedBytes().value(), 32.0 * others);
+    assertEquals(tells ? 600 * 16 : 0, usage.shortLivedBytes().value(), 32.0 * others);
     Arrays.fill(items, null);
     assertEquals(
         -400, Kit.itemsOf(sampler.snapshotAfterGc().since(after)).heap().liveObjects().value());

@@ -41,16 +41,25 @@ final class Bookshop {
   private static final Frame MAIN = frame("com.shop.Main", "main", 5);
   private static final List<String> ORDERS = List.of("static Shop.orders", "ArrayList");
 
-  private final Ledger ledger = new Ledger("bookshop", 1_700_000_000_000L);
-  private final SiteRow baskets =
-      site("int[]", "checkout", frame("com.shop.Basket", "<init>", 9), checkout(13));
-  private final SiteRow receipts = site("char[]", "checkout", checkout(130));
-  private final SiteRow rows = site("byte[]", "import", frame("org.csv.Reader", "next", 40));
-  private final SiteRow titles = site("String", "start", frame("com.shop.Catalog", "load", 21));
-  private final SiteRow buffers = resource("direct", "upload", frame("com.shop.Files", "put", 8));
+  private final Ledger ledger;
+  private final SiteRow baskets;
+  private final SiteRow receipts;
+  private final SiteRow rows;
+  private final SiteRow titles;
+  private final SiteRow buffers;
   private long rounds;
 
   Bookshop() {
+    this("bookshop");
+  }
+
+  Bookshop(String runId) {
+    ledger = new Ledger(runId, 1_700_000_000_000L);
+    baskets = site("int[]", "checkout", frame("com.shop.Basket", "<init>", 9), checkout(13));
+    receipts = site("char[]", "checkout", checkout(130));
+    rows = site("byte[]", "import", frame("org.csv.Reader", "next", 40));
+    titles = site("String", "start", frame("com.shop.Catalog", "load", 21));
+    buffers = resource("direct", "upload", frame("com.shop.Files", "put", 8));
     for (int i = 0; i < 8; i++) {
       ledger.survival(ledger.birth(titles, MIB, 1, 0));
     }

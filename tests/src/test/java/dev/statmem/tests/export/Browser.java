@@ -32,7 +32,7 @@ final class Browser implements AutoCloseable {
   static final String RIGHT = "\uE014";
   static final String DOWN = "\uE015";
 
-  private static final Duration HANG = Duration.ofMinutes(2);
+  private static final Duration HANG = Duration.ofSeconds(Long.getLong("browser.seconds", 120));
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final HttpClient http =

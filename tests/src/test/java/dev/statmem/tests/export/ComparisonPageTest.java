@@ -9,6 +9,7 @@ import dev.statmem.Engine;
 import dev.statmem.Frame;
 import dev.statmem.Health;
 import dev.statmem.Profile;
+import dev.statmem.Site;
 import dev.statmem.export.report.Change;
 import dev.statmem.export.report.Comparison;
 import dev.statmem.export.text.Figures;
@@ -24,9 +25,7 @@ import dev.statmem.tests.harness.MatrixOnly;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 /** The page of a difference. */
@@ -72,7 +71,9 @@ class ComparisonPageTest extends PageFixture {
     }
     browser.open(folder.resolve("diff.html").toUri().toString());
     browser.shows("#run", "From <b>\"&.json (3 s) to after.json (7 s)");
-    browser.shows("#verdict", "CHANGED: 2 of 4 functions", "Cart.fall fell most: -7.87 MiB");
+    browser.shows("#verdict", "CHANGED: the total, 2 of 4 functions");
+    browser.shows(".story tr", "*11.8 MiB3.94 MiB-7.87 MiB");
+    browser.view("flame");
     browser.shows(".legend", "▲ rose", "▼ fell", "≈ within the noise");
     browser.shows(".cell.rose", "▲ Cart.rise · +3.94 MiB");
     browser.shows(".cell.fell", "▼ Cart.fall · -7.87 MiB");
@@ -100,7 +101,6 @@ class ComparisonPageTest extends PageFixture {
         - (colour.get("r").asDouble() + colour.get("g").asDouble()) / 2;
   }
 
-  /** The page has its own copy of the rule, which must draw the line in the same place. */
   @Test
   void thePageAndTheCommandAgreeOnNoiseAndMargins() throws IOException {
     Map<String, Integer> earlier = new TreeMap<>();
@@ -114,18 +114,15 @@ class ComparisonPageTest extends PageFixture {
     Profile before = run("before", 3, earlier);
     Profile after = run("after", 3, later);
     Comparison comparison = new Comparison(before, after, TextOptions.DEFAULTS, false);
-    Set<String> marked =
-        comparison.functions.stream()
-            .filter(comparison::exceedsNoise)
-            .map(Change::name)
-            .collect(Collectors.toSet());
+    List<String> marked =
+        comparison.functions.stream().filter(comparison::exceedsNoise).map(Change::name).toList();
     for (String series : List.of("up", "down", "gone", "new")) {
       assertFalse(marked.contains("com.shop.Cart." + series + 0), series);
       assertTrue(marked.contains("com.shop.Cart." + series + 23), series);
     }
     Profile change = after.since(before);
     open(change, "#view=functions");
-    assertEquals(marked, Set.copyOf(browser.texts("tr:has(.rose, .fell) td.name")));
+    assertEquals(marked, browser.texts("tr:has(.rose, .fell) td.name"));
     browser.view("types");
     for (String type : List.of("up9", "down9", "gone9", "new9")) {
       String figure =
@@ -153,8 +150,24 @@ class ComparisonPageTest extends PageFixture {
     browser.shows("#totals", "Allocated27.0 MiB", "Change in live+12.0 MiB");
     browser.lacks("#totals", "High-water");
     browser.shows("#health summary", "since its start: 10 collections");
-    browser.shows("#flame", "all · 27.0 MiB");
-    browser.click("[data-measure=live]");
     browser.shows(".cell.rose", "▲ all · +12.0 MiB");
+    browser.click("[data-measure=allocated]");
+    browser.shows("#flame", "all · 27.0 MiB");
+  }
+
+  @Test
+  void aFunctionHasWhatTheRuntimeAllocatesForIt() throws IOException {
+    List<Frame> stack =
+        List.of(
+            Bookshop.frame("java.util.Arrays", "copyOf", 1),
+            Bookshop.frame("com.shop.Cart", "add", 2));
+    Profile later = run("later", 3, Map.of("add", 5000));
+    Site site = later.rows().get(0);
+    Site deeper =
+        new Site(site.id(), site.key().withStack(stack), site.usage(), List.of(), List.of());
+    open(
+        later.withSites(List.of(deeper)).since(run("first", 3, Map.of("pay", 1))),
+        "#view=functions");
+    browser.shows("tbody tr:first-child", "com.shop.Cart.add+19.7 MiB", "▲ rose");
   }
 }

@@ -3,6 +3,7 @@ package dev.statmem.tests.export;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
+import dev.statmem.export.Profiles;
 import dev.statmem.tests.agent.Agents;
 import dev.statmem.tests.harness.Command;
 import dev.statmem.tests.harness.Jdk;
@@ -10,6 +11,7 @@ import dev.statmem.tests.harness.MatrixOnly;
 import dev.statmem.tests.unattended.Hoarder;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -42,7 +44,7 @@ class LivePageTest extends PageFixture {
 
   @Test
   void aRefreshKeepsTheViewAndResetsTheAge() {
-    browser.open(shop.url() + "#scope=region:checkout&search=int[]");
+    browser.open(shop.url() + "#view=flame&scope=region:checkout&search=int[]");
     browser.click("#flame [aria-label^='com.shop.Basket']");
     browser.shows("#details", "Total40.0 MiB");
     String address = browser.url();
@@ -82,7 +84,8 @@ class LivePageTest extends PageFixture {
     ask("#find-holders", "done");
     browser.shows("#holders", "static Shop.orders · 48.0 MiB");
     browser.reload();
-    browser.shows(".empty", "Pause the program and find them");
+    browser.shows("#holders", "static Shop.orders · 48.0 MiB");
+    browser.shows("#notes", "The holders were found about");
     assertEquals(
         Stream.of("&gc=1", "&gc=1", "&holders=1", "")
             .map(pause -> "/actuator/statmem?region=checkout" + pause)
@@ -104,7 +107,13 @@ class LivePageTest extends PageFixture {
     browser.open(shop.url());
     shop.answerNextWith(429, "text/plain");
     ask("#collect", "failed");
-    browser.shows("#live-status", "The collection failed", "429. Try again in <b>7 s</b>.");
+    browser.shows("#live-status", "The collection failed", "figures. Try again in <b>7 s</b>.");
+    for (int i = 0; i < 4; i++) {
+      ask("#collect", "done");
+    }
+    ask("#collect", "failed");
+    browser.shows("#live-status", "needs a rest. Try again in");
+    browser.lacks("#live-status", "429", "gc=1");
     shop.answerNextWith(200, "text/html");
     ask("#refresh", "failed");
     browser.shows("#live-status", "not a profile");
@@ -114,7 +123,31 @@ class LivePageTest extends PageFixture {
     ask("#refresh", "failed");
     browser.shows("#live-status", "these are the earlier figures", "did not answer");
     browser.view("types");
-    browser.shows("tbody", "int[]44.0 MiB");
+    browser.shows("tbody", "int[]60.0 MiB");
+  }
+
+  @Test
+  void aSavedCopyHasTheLatestFiguresAndNoButtons() throws IOException {
+    browser.open(shop.url());
+    ask("#refresh", "done");
+    browser.script(
+        "void (URL.createObjectURL = (blob) => blob.text().then((text) => (window.saved = text)))");
+    browser.script("void (HTMLAnchorElement.prototype.click = () => {})");
+    browser.click("#save");
+    browser.awaitTrue("window.saved");
+    Path copy = Files.writeString(folder.resolve("saved.html"), browser.script("saved").asText());
+    assertEquals(1_100, Profiles.read(copy).regionEntries("checkout"));
+    browser.open(copy.toUri().toString());
+    browser.find("#live[hidden]");
+    browser.shows("#verdict", "GROWING", "44.0 MiB");
+  }
+
+  @Test
+  void aRestartIsNoticed() {
+    browser.open(shop.url());
+    shop.restart();
+    ask("#refresh", "done");
+    browser.shows("#live-status", "The program has started again");
   }
 
   @Test

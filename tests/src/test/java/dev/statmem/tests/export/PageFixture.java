@@ -24,6 +24,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 abstract class PageFixture {
   static final List<String> VIEWS =
       List.of(
+          "summary",
           "flame",
           "graph",
           "functions",
@@ -69,7 +70,9 @@ abstract class PageFixture {
     return Samples.write(profile, Files.createTempFile(folder, "page", ".html")).toUri().toString();
   }
 
+  /** Opens the flame graph, unless the fragment names a view. */
   void open(Profile profile, String fragment) throws IOException {
-    browser.open(urlOf(profile) + fragment);
+    String flame = fragment.isEmpty() ? "#view=flame" : fragment + "&view=flame";
+    browser.open(urlOf(profile) + (fragment.contains("view=") ? fragment : flame));
   }
 }

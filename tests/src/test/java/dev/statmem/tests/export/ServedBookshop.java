@@ -25,7 +25,7 @@ final class ServedBookshop implements AutoCloseable {
   /** Each request's path and query. */
   final List<String> requests = new CopyOnWriteArrayList<>();
 
-  private final Bookshop shop = new Bookshop(); // Used by the server's one thread once it starts.
+  private volatile Bookshop shop = new Bookshop(); // The server's one thread runs it.
   private final HttpServer server;
   private volatile int nextStatus;
   private volatile String nextType = "";
@@ -61,6 +61,10 @@ final class ServedBookshop implements AutoCloseable {
 
   String url() {
     return "http://localhost:" + server.getAddress().getPort() + PATH;
+  }
+
+  void restart() {
+    shop = new Bookshop("again");
   }
 
   /** Answers the next request with this, and with no profile. */

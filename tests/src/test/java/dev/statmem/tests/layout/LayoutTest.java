@@ -43,7 +43,7 @@ class LayoutTest {
               "jvm engine shim engine.jvmti engine.bytecode holders intake.rate intake.region intake"
                   + " intake.resource follow host.gc host.jmx host.listen host.log host aggregate watch spi ."),
           "exporters",
-          below("export", "common json pprof jfr collapsed text html report . spi http"),
+          below("export", "common json pprof jfr collapsed text report html . spi http"),
           "agent",
           List.of("agent.weave", "agent.offheap", "agent.launch", "agent.attach", "agent", "cli"),
           "integrations/junit",

@@ -18,8 +18,8 @@ class LeakTest {
   void theExampleNamesTheUndoListAndIsSteadyOnceItIsCapped(Jdk jdk) {
     Tools.requireShim();
     String report = child(jdk).flags("-Xmx512m").run(FindALeak.class.getName()).ok().out();
-    String verdict = report.lines().findFirst().orElseThrow();
-    assertTrue(verdict.matches("GROWING: .* per mark .*History.remember[^,]*"), report);
+    assertTrue(
+        report.matches("(?s)GROWING: .* a mark .*Allocated at +\\S*History.remember.*"), report);
     assertTrue(report.contains("History.undoStack"), report);
 
     report = child(jdk).flags("-Xmx512m").run(FindALeak.class.getName(), "capped").ok().out();

@@ -146,7 +146,8 @@ class ProcessTest {
     assertFalse(result.err().contains("dev.statmem.agent"), result.err());
     String expected =
         ".*An OutOfMemoryError \\(" + message + "\\) was thrown at \\S+ in \\S*" + place + ".*";
-    String line = Files.readAllLines(folder.resolve("a.txt")).get(0);
+    String report = Files.readString(folder.resolve("a.txt"));
+    String line = report.substring(0, report.indexOf("\nWh")).replaceAll("\\s+", " ");
     assertTrue(line.matches(expected), line);
     assertFalse(line.startsWith("STEADY"), line);
     for (String file :

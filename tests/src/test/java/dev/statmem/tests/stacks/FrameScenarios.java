@@ -16,6 +16,7 @@ import dev.statmem.examples.workloads.H2Workload;
 import dev.statmem.examples.workloads.JacksonWorkload;
 import dev.statmem.examples.workloads.JavacWorkload;
 import dev.statmem.tests.contract.Kit;
+import dev.statmem.tests.harness.Scenarios;
 import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.Instrumentation;
 import java.lang.invoke.MethodHandle;
@@ -44,7 +45,10 @@ public final class FrameScenarios {
 
   private static Profile compared(long intervalBytes, long leastCompared, Executable work)
       throws Throwable {
-    Sampler sampler = Kit.sampler(intervalBytes);
+    // To follow regions, the JVM would deoptimise the frames below, and those are never compared.
+    Sampler sampler =
+        Statmem.current().orElseGet(() -> Kit.fresh(Scenarios.options().withFollowing(false)));
+    sampler.setIntervalBytes(intervalBytes);
     sampler.setRegionIntervalBytes("exact", 0);
     Profile before = sampler.snapshot();
     work.execute();

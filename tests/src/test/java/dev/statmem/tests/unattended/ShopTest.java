@@ -137,14 +137,17 @@ class ShopTest {
     String report = Files.readString(folder.resolve("app.txt"));
     assertEquals(report, Files.readString(folder.resolve("app.heap-full.txt")));
     assertTrue(
-        report.matches("(?s)GROWING: [^\\n]*com.example.shop[.a-z]*." + leak.line + ".*"), report);
+        report.matches(
+            "(?s)GROWING: .*?\\n  (Allocated at|Most of all) +[.a-z]*" + leak.line + ".*"),
+        report);
     // The last search may be from when the leak was still smaller than the cache. A leak so fast
     // that only the whole heap is seen to grow has its holder in the last table alone.
-    String growing = report.substring(0, report.indexOf("Statmem profile of"));
-    List<String> holders = report.substring(report.indexOf("Holders of live")).lines().toList();
+    String growing =
+        report.substring(0, report.indexOf("Who allocates")).replaceAll("\n +->", " ->");
+    List<String> holders = report.substring(report.indexOf("Who holds")).lines().toList();
     String largest = holders.get(1) + holders.get(2).replaceFirst(".*?(, through |$)", " -> ");
     assertTrue(
-        Pattern.compile("held by .*" + leak.holder).matcher(growing + largest).find(), report);
+        Pattern.compile("[Hh]eld by .*" + leak.holder).matcher(growing + largest).find(), report);
 
     Profile replay = Profiles.read(folder.resolve("app.smlog"));
     assertTrue(

@@ -60,9 +60,11 @@ class NoOptionsTest {
     return children.get(arguments).await().ok();
   }
 
-  private String assertReport(String name, String verdictPattern) throws IOException {
+  /** Matches the report's answer, as one line. */
+  private String assertReport(String name, String answerPattern) throws IOException {
     String report = Files.readString(folder.resolve(name + ".txt"));
-    assertTrue(report.lines().findFirst().orElseThrow().matches(verdictPattern), report);
+    String answer = report.substring(0, report.indexOf("\nWh")).replaceAll("\\s+", " ");
+    assertTrue(answer.matches(answerPattern), report);
     return report;
   }
 
@@ -83,7 +85,9 @@ class NoOptionsTest {
       } else {
         assertReport(
             kind,
-            "GROWING: [^.]*.?[^.]* per minute.*Leaky." + kind.replace("crowded", "tree") + ".*");
+            "GROWING: .* a minute.* Allocated at \\S*Leaky."
+                + kind.replace("crowded", "tree")
+                + ".*");
         assertEquals(1, said, kind);
       }
     }
@@ -92,10 +96,10 @@ class NoOptionsTest {
   @OnEachJdk
   void eachKindIsNamedWithItsHolder(Jdk jdk) throws Exception {
     leaksAreNamed(jdk, "-XX:+UseG1GC", "tree-cured", "soft", "tree", "local", "buffer", "crowded");
-    assertTrue(assertReport("tree", ".*").contains("held by static Leaky.AUDIT"));
-    assertTrue(assertReport("buffer", ".*").contains("held by static Leaky.EXPORT"));
+    assertReport("tree", ".*Held by static Leaky.AUDIT.*");
+    assertReport("buffer", ".*Held by static Leaky.EXPORT.*");
     // The leak has ended with the main thread.
-    assertTrue(assertReport("local", ".*It stood at .*").contains("static Leaky.BUILDERS"));
+    assertTrue(assertReport("local", ".*until it was let go.*").contains("static Leaky.BUILDERS"));
   }
 
   @MatrixOnly
@@ -124,7 +128,7 @@ class NoOptionsTest {
     killed.process().destroyForcibly().waitFor();
     assertEquals(3, children.get("buffer").await().exitCode());
     assertEquals(3, children.get("local").await().exitCode());
-    assertFalse(assertReport("tree", "GROWING: .*").contains("held by"));
+    assertFalse(assertReport("tree", "GROWING: .*").contains("eld by"));
 
     for (String kind : new String[] {"tree", "buffer", "local"}) {
       String dead = assertReport(kind, ".*Leaky." + kind + ".*");

@@ -1,7 +1,8 @@
-package dev.statmem.export.report;
+package dev.statmem.export.html;
 
 import dev.statmem.Profile;
-import dev.statmem.export.html.ReportPage;
+import dev.statmem.export.report.Comparison;
+import dev.statmem.export.report.DiffText;
 import dev.statmem.export.text.TextOptions;
 import dev.statmem.ledger.compare.Differences;
 import dev.statmem.ledger.compare.Sums;
@@ -11,12 +12,15 @@ import java.util.Map;
 
 /** Writes the report page of a comparison. */
 public record DiffPage(Profile before, String beforeName, Profile after, String afterName) {
-  /** Writes a page that opens on what the text would show. The stream stays open. */
+  /**
+   * Writes a page that opens on what the text would show, but for two moments of one run: between
+   * those, everything allocates more, so it opens on the live bytes. The stream stays open.
+   */
   public void write(TextOptions options, boolean live, OutputStream out) throws IOException {
+    boolean oneRun = Comparison.shareSamples(before.run(), after.run());
+    boolean opensLive = live || (oneRun && after.health().liveTracking());
     Profile difference =
-        Comparison.shareSamples(before.run(), after.run())
-            ? Differences.between(before, after)
-            : Sums.difference(before, after);
+        oneRun ? Differences.between(before, after) : Sums.difference(before, after);
     Map<String, String> setup =
         Map.of(
             "before",
@@ -27,13 +31,16 @@ public record DiffPage(Profile before, String beforeName, Profile after, String 
             Long.toString(before.duration().toMillis()),
             "afterMillis",
             Long.toString(after.duration().toMillis()),
-            "caveats",
-            String.join(" ", Comparison.caveats(before, after, live)),
             "measure",
-            live ? "live" : "allocated",
+            opensLive ? "live" : "allocated",
             "scope",
             options.kind() == null ? "" : "resource:" + options.kind());
     Profile shown = difference.withOwnPackages(options.ownPackages());
-    ReportPage.write(shown, ReportPage.Source.FILE, setup, out);
+    Story story =
+        new Story(
+            shown,
+            new DiffText(options).of(new Comparison(before, after, options, opensLive)),
+            (kind, inLive) -> new Comparison(before, after, options.withKind(kind), inLive));
+    ReportPage.write(shown, story, ReportPage.Source.FILE, setup, out);
   }
 }
