@@ -12,9 +12,15 @@
 enum { MAX_FRAMES = 64, MAX_THREAD_BYTES = 65536, SEARCHED_WORDS = 128 };
 enum { EMPTY, WRITING, FILLED };
 
+/* As in Shortages.java. Several, since our own threads run out too, and may come first. */
+enum { SLOTS = 4 };
+
 /* Whoever changes the state from EMPTY owns the rest. */
-static _Atomic int state;
-static char text[16384];
+static struct slot {
+  _Atomic int state;
+  jvmtiFrameInfo frames[MAX_FRAMES];
+  char text[16384];
+} slots[SLOTS];
 
 /*
  * The event has no size. But HotSpot's allocator for an array lies just above it on the stack, and
@@ -36,27 +42,30 @@ static int64_t array_bytes(JNIEnv *jni, const volatile uintptr_t *above) {
 
 void shortages_note(jvmtiEnv *jvmti, JNIEnv *jni, jint flags, const char *description,
                     const void *callers_stack) {
-  if (!atomic_compare_exchange_strong(&state, &(int){EMPTY}, WRITING)) {
-    return;
+  struct slot *slot = slots;
+  while (!atomic_compare_exchange_strong(&slot->state, &(int){EMPTY}, WRITING)) {
+    if (++slot == slots + SLOTS) {
+      return;
+    }
   }
-  static jvmtiFrameInfo frames[MAX_FRAMES];
   jint count = 0;
-  (*jvmti)->GetStackTrace(jvmti, NULL, 0, MAX_FRAMES, frames, &count);
+  (*jvmti)->GetStackTrace(jvmti, NULL, 0, MAX_FRAMES, slot->frames, &count);
   int64_t bytes = flags & JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP ? array_bytes(jni, callers_stack) : 0;
-  int used = snprintf(text, sizeof text, "%.200s\n%d\n%lld\n", description == NULL ? "" : description,
+  int used = snprintf(slot->text, sizeof slot->text, "%.200s\n%d\n%lld\n",
+                      description == NULL ? "" : description,
                       (flags & JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP) != 0, (long long)bytes);
-  frame_text(jvmti, jni, frames, count, text + used, sizeof text - used);
-  state = FILLED;
+  frame_text(jvmti, jni, slot->frames, count, slot->text + used, sizeof slot->text - used);
+  slot->state = FILLED;
 }
 
-NATIVE(jstring, peek)(JNIEnv *jni, jclass caller) {
+NATIVE(jstring, peek)(JNIEnv *jni, jclass caller, jint slot) {
   (void)caller;
-  return state == FILLED ? (*jni)->NewStringUTF(jni, text) : NULL;
+  return slots[slot].state == FILLED ? (*jni)->NewStringUTF(jni, slots[slot].text) : NULL;
 }
 
-NATIVE(void, clear)(JNIEnv *jni, jclass caller) {
+NATIVE(void, clear)(JNIEnv *jni, jclass caller, jint slot) {
   (void)jni, (void)caller;
-  atomic_compare_exchange_strong(&state, &(int){FILLED}, EMPTY);
+  atomic_compare_exchange_strong(&slots[slot].state, &(int){FILLED}, EMPTY);
 }
 
 NATIVE(void, setMetaspaceLimit)(JNIEnv *jni, jclass caller, jlong expected_bytes, jlong bytes) {

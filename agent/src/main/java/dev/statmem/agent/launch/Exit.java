@@ -42,7 +42,7 @@ final class Exit {
   }
 
   private void doWork() {
-    AgentSupport.borrowMetaspace();
+    AgentSupport.borrowMetaspaceAnew();
     try {
       work.accept(this::noteHeapSeen);
     } finally {

@@ -25,8 +25,8 @@ public final class ErrorWatch {
 
   public ErrorWatch(Resources resources) {
     this.resources = resources;
-    if (Shim.isLoaded()) {
-      Shortages.clear(); // It may be an earlier run's.
+    for (int slot = 0; Shim.isLoaded() && slot < Shortages.SLOTS; slot++) {
+      Shortages.clear(slot); // It may be an earlier run's.
     }
   }
 
@@ -40,10 +40,12 @@ public final class ErrorWatch {
   }
 
   void look(long timeNanos) {
-    String text = Shim.isLoaded() ? Shortages.peek() : null;
-    if (text != null) {
-      note(parse(text, timeNanos));
-      Shortages.clear();
+    for (int slot = 0; Shim.isLoaded() && slot < Shortages.SLOTS; slot++) {
+      String text = Shortages.peek(slot);
+      if (text != null) {
+        note(parse(text, timeNanos));
+        Shortages.clear(slot);
+      }
     }
     Resources.Refusal refusal = resources.takeRefusal();
     if (refusal != null) {
@@ -64,6 +66,21 @@ public final class ErrorWatch {
         timeNanos);
   }
 
+  /** A thread of the JDK's, such as that which tells us of collections, may run out first. */
+  private static boolean isBystander(OutOfMemory error) {
+    for (Frame frame : error.stack()) {
+      String name = frame.className();
+      if (!name.startsWith("java.")
+          && !name.startsWith("javax.")
+          && !name.startsWith("jdk.")
+          && !name.startsWith("sun.")
+          && !name.startsWith("com.sun.")) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   private void note(OutOfMemory error) {
     for (Frame frame : error.stack()) {
       if (FrameNames.isOwn(frame.className())) {
@@ -73,7 +90,8 @@ public final class ErrorWatch {
     OutOfMemory known = latest;
     if (known == null
         || !known.message().equals(error.message())
-        || error.timeNanos() - lastNanos > QUIET_NANOS) {
+        || error.timeNanos() - lastNanos > QUIET_NANOS
+        || (isBystander(known) && !isBystander(error))) {
       latest = error;
     }
     lastNanos = error.timeNanos();

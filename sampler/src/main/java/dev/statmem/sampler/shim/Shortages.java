@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code OutOfMemoryError}s that {@link GcEvents} has seen, and metaspace for after one. */
 public final class Shortages {
+  /** How many errors the shim keeps until they are cleared. */
+  public static final int SLOTS = 4;
+
   /** Several times what all of Statmem's classes take. */
   private static final long LOAN_BYTES = 24 << 20;
 
@@ -17,6 +20,7 @@ public final class Shortages {
   private static int borrowers;
   private static boolean allowed;
   private static long limitBytes = OWN_LIMIT_BYTES;
+  private static long lentLimitBytes = OWN_LIMIT_BYTES + LOAN_BYTES;
 
   private Shortages() {}
 
@@ -45,8 +49,14 @@ public final class Shortages {
   public static synchronized void borrowMetaspace() {
     borrowers++;
     if (allowed && metaspace().getCommitted() > OWN_LIMIT_BYTES - LOAN_BYTES) {
-      setLimit(OWN_LIMIT_BYTES + LOAN_BYTES);
+      setLimit(lentLimitBytes);
     }
+  }
+
+  /** For the exit: a program that leaks classes fast may have used up the earlier loans itself. */
+  public static synchronized void borrowMetaspaceAnew() {
+    lentLimitBytes = Math.max(OWN_LIMIT_BYTES, metaspace().getCommitted()) + LOAN_BYTES;
+    borrowMetaspace();
   }
 
   /** What has been taken meanwhile stays, since the JVM can't have a limit below that. */
@@ -67,12 +77,12 @@ public final class Shortages {
   }
 
   /**
-   * Returns the first error since {@link #clear}, or null. Its lines are the message, 1 if it is
-   * the heap's, the size or 0, and the frames as {@code frame_text.h} writes them.
+   * Returns a slot's first error since {@link #clear}, or null. Its lines are the message, 1 if it
+   * is the heap's, the size or 0, and the frames as {@code frame_text.h} writes them.
    */
-  public static native @Nullable String peek();
+  public static native @Nullable String peek(int slot);
 
-  public static native void clear();
+  public static native void clear(int slot);
 
   /** It writes nothing unless the flag has the expected value. */
   private static native void setMetaspaceLimit(long expectedBytes, long bytes);

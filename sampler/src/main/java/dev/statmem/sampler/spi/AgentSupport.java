@@ -79,6 +79,11 @@ public final class AgentSupport {
     Shortages.borrowMetaspace();
   }
 
+  /** The same, with a fresh loan. It is for the exit, so that loans don't add up. */
+  public static void borrowMetaspaceAnew() {
+    Shortages.borrowMetaspaceAnew();
+  }
+
   public static void returnMetaspace() {
     Shortages.returnMetaspace();
   }

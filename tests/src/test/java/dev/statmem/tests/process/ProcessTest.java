@@ -132,6 +132,7 @@ class ProcessTest {
     "JDK21, direct, catches, Direct buffer memory, 'RunsOut.exhaust.*, for 3.00 MiB'",
     "JDK17, heap, catches, Java heap space, 'RunsOut.exhaust.*, for 900 MiB'",
     "JDK21, heap, dies, Java heap space, 'RunsOut.exhaust.*, for 900 MiB'",
+    "JDK17, second, dies, Java heap space, 'RunsOut.exhaust.*, for 900 MiB'",
     "JDK25, heap, catches, Java heap space, 'RunsOut.exhaust.*, for 900 MiB'",
   })
   void anErrorIsNamed(Jdk jdk, String what, String fate, String message, String place)
@@ -147,7 +148,7 @@ class ProcessTest {
     String expected =
         ".*An OutOfMemoryError \\(" + message + "\\) was thrown at \\S+ in \\S*" + place + ".*";
     String report = Files.readString(folder.resolve("a.txt"));
-    String line = report.substring(0, report.indexOf("\nWh")).replaceAll("\\s+", " ");
+    String line = String.join(" ", report.lines().limit(15).toList()).replaceAll("\\s+", " ");
     assertTrue(line.matches(expected), line);
     assertFalse(line.startsWith("STEADY"), line);
     for (String file :

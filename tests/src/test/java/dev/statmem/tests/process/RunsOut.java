@@ -1,6 +1,9 @@
 package dev.statmem.tests.process;
 
 import java.io.IOException;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.nio.ByteBuffer;
@@ -8,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 
 /** Runs out of something, and then dies, or catches that and halts once it sees a file. */
 final class RunsOut {
@@ -15,7 +19,7 @@ final class RunsOut {
 
   private RunsOut() {}
 
-  public static void main(String[] args) throws IOException, InterruptedException {
+  public static void main(String[] args) throws Exception {
     java.io.File report = new java.io.File("a.txt");
     boolean catches = args[1].equals("catches");
     Runtime runtime = Runtime.getRuntime();
@@ -25,6 +29,9 @@ final class RunsOut {
     pools[0].getUsage();
     report.exists();
     Thread.sleep(300);
+    if (args[0].equals("second")) {
+      failInTheJdkAlone();
+    }
     try {
       exhaust(args[0]);
     } catch (OutOfMemoryError error) {
@@ -42,6 +49,17 @@ final class RunsOut {
     }
   }
 
+  /** Has a thread run out that has no frame of the program's. */
+  private static void failInTheJdkAlone() throws Exception {
+    MethodHandle tooLarge =
+        MethodHandles.insertArguments(MethodHandles.arrayConstructor(byte[].class), 0, 800 << 20);
+    Thread thread =
+        new Thread(
+            new FutureTask<>(MethodHandleProxies.asInterfaceInstance(Runnable.class, tooLarge), 0));
+    thread.start();
+    thread.join();
+  }
+
   private static void exhaust(String what) throws IOException {
     Generated loader = new Generated();
     KEPT.add(loader);
@@ -49,7 +67,7 @@ final class RunsOut {
       switch (what) {
         case "metaspace" -> loader.define(i);
         case "direct" -> KEPT.add(ByteBuffer.allocateDirect(3 << 20));
-        case "heap" -> KEPT.add(new long[(900 << 20) / 8]);
+        case "heap", "second" -> KEPT.add(new long[(900 << 20) / 8]);
         default -> {
           Files.writeString(Path.of("no-threads"), "");
           new Thread(() -> {}).start();
