@@ -70,6 +70,9 @@ function handlePageKey(event) {
   }
   if (event.key === '/') {
     event.preventDefault();
+    if (byId('switches').hidden) {
+      update({view: 'flame'});
+    }
     byId('search').focus();
   } else if (event.key === 'Escape') {
     update(byId('details').hidden ? {...NO_ZOOM, focus: '', selected: ''} : {selected: ''});

@@ -9,7 +9,7 @@ const AUTO_REFRESH_SECONDS = 10;
 const PATIENCE_SECONDS = 120;
 const MAX_ERROR_CHARS = 400;
 
-/** About the most that docs/holders.md measured. */
+/** About the most that docs/performance.md measured. */
 const SEARCH_SECONDS_PER_OBJECT = 0.5e-6;
 
 const HOLDERS_ARE_OFF =

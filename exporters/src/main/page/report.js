@@ -1,4 +1,4 @@
-// The profile that the page embeds. docs/formats.md describes every key.
+// The profile that the page embeds. The Java package export.json lists every key.
 
 /**
  * @typedef {{value: number, low: number, high: number}} Estimate

@@ -69,6 +69,15 @@ export const NO_ZOOM = {zoom: '', held: '', heldZoom: '', at: ''};
 
 let onStateChange = () => {};
 
+/** @param {keyof State} key */
+const isChanged = (key) => state[key] !== DEFAULT_STATE[key];
+
+/** The view of a link that names none. The summary would ignore its other choices. */
+const unnamedView = () =>
+  STATE_KEYS.some((key) => key !== 'view' && key !== 'theme' && isChanged(key))
+    ? 'flame'
+    : DEFAULT_STATE.view;
+
 /** @param {() => void} listener called now, and after every change */
 export function watchState(listener) {
   onStateChange = listener;
@@ -98,7 +107,9 @@ export function update(changes, {replace = false} = {}) {
  */
 export function remember(changes, replace = true) {
   Object.assign(state, changes);
-  const changed = STATE_KEYS.filter((key) => state[key] !== DEFAULT_STATE[key]);
+  const changed = STATE_KEYS.filter(
+    (key) => isChanged(key) || (key === 'view' && state.view !== unnamedView()),
+  );
   const fragment = `#${new URLSearchParams(changed.map((key) => [key, state[key]]))}`;
   try {
     if (fragment !== (location.hash || '#')) {
@@ -115,5 +126,8 @@ function readFragment() {
     const value = parameters.get(key);
     const valid = value !== null && (STATE_CHOICES[key]?.includes(value) ?? true);
     state[key] = valid ? value : DEFAULT_STATE[key];
+  }
+  if (!parameters.has('view')) {
+    state.view = unnamedView();
   }
 }

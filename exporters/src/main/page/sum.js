@@ -18,7 +18,7 @@ const SMALLEST_OBJECT_BYTES = 16;
 const LOST_TYPE = '(lost samples)';
 
 /**
- * The gamma quantile of docs/estimates.md.
+ * The gamma quantile of docs/internals/estimates.md.
  * @param {number} mean
  * @param {number} variance
  * @param {number} z

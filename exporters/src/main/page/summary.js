@@ -9,6 +9,16 @@ import {NO_ZOOM, update} from './state.js';
 
 /** @import {StoryTable} from './report.js' */
 /** @import {Slice} from './selection.js' */
+/** @import {State} from './state.js' */
+
+/**
+ * Opens a view from a link that may be a screen away from it.
+ * @param {Partial<State>} changes
+ */
+function goTo(changes) {
+  update({...NO_ZOOM, ...changes});
+  byId('tabs').scrollIntoView();
+}
 
 /** Draws what no choice changes. */
 export function drawHeading() {
@@ -37,7 +47,7 @@ export function drawVerdict() {
     : story;
   const {growingSites, growingLines = [], evidenceAgeNanos} = report.verdict;
   const isVerdict = word === report.verdict.kind;
-  const seeGrowth = () => update({...NO_ZOOM, view: 'growth', scope: '', search: ''});
+  const seeGrowth = () => goTo({view: 'growth', scope: '', search: ''});
   const age = (evidenceAgeNanos ?? 0) < 1e8 ? 'just' : formatNanos(evidenceAgeNanos ?? 0);
   const basis = [
     `The verdict covers ${report.filter ? `only ${describeFilter()}` : 'the whole program'}${extent === 'span' ? `, ${describeTime()}` : ''}.`,
@@ -88,7 +98,7 @@ function storyTable({title, link, alignments, headings, rows, remarks}) {
       ),
     );
   const target = Object.fromEntries(new URLSearchParams(link));
-  const open = () => update({...NO_ZOOM, scope: setup.get('scope') ?? '', ...target});
+  const open = () => goTo({scope: setup.get('scope') ?? '', ...target});
   const label = `${byId(`${target.view}-tab`).textContent} ›`;
   return [
     el('h2', {}, `${title} `, button(`see:${title}`, label, open, {class: 'link action'})),

@@ -150,7 +150,7 @@ export function drawTotals(slice) {
     usageCard(scope, 'live'),
     slice.sites.length > 0 &&
       scope.growthBytes &&
-      totalCard('Growth', scope.growthBytes, pace, true),
+      totalCard('Net growth', scope.growthBytes, pace, true),
     // The mark of a difference may date from before it.
     peakCard(slice) ?? (extent === 'run' && highWaterCard(slice)),
     scope.resources.map(resourceCard),

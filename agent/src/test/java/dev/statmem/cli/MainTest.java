@@ -85,8 +85,7 @@ class MainTest {
           job.keep(site("print", 3), 1, 1 << 20).mark().snapshot(),
           folder.resolve(count + ".json"));
     }
-    run(0, "report ~40.json")
-        .shows("The heap's peak was 40.0 MiB exact", "from the lines that stay");
+    run(0, "report ~40.json").shows("The heap's peak was 40.0 MiB exact", "Cart.sort");
     run(0, "report --peak ~40.json")
         .shows("PEAK: 40.0 MiB exact", "Cart.sort", "job")
         .lacks("print");

@@ -36,7 +36,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Comparison {
   private static final Comparator<Change> LARGEST_FIRST =
-      Comparator.comparingDouble(change -> -Math.abs(change.bytes()));
+      Comparator.<Change>comparingDouble(change -> -Math.abs(change.bytes()))
+          .thenComparingDouble(change -> -change.bytes());
 
   final Profile before;
   final Profile after;

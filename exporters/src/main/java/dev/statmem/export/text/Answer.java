@@ -173,9 +173,9 @@ final class Answer {
     List<Site> sites = sitesOfLine(cause);
     ToDoubleFunction<Site> bytes =
         site -> (cause.letGo() ? site.usage().survived() : site.usage().live()).bytes();
-    String line = names.name(sites.get(0)) + OffHeap.aside(sites.get(0).key());
+    String line = Names.fit(names.name(sites.get(0)), COLUMNS) + OffHeap.aside(sites.get(0).key());
     boolean thin = sites.size() < cause.sites().size();
-    List<String> where = new ArrayList<>(List.of(Names.fit(line, COLUMNS)));
+    List<String> where = new ArrayList<>(List.of(line));
     Insides.of(sites, names, bytes, briefly ? 2 : MAX_INSIDES, COLUMNS - 2)
         .forEach(inside -> where.add("  " + inside));
     explained = sites.get(0);
@@ -261,7 +261,8 @@ final class Answer {
     }
     Site site = cause.sites().get(0);
     String at = sitesOfLine(cause).size() < cause.sites().size() ? "mostly at " : "at ";
-    return Names.fit(what + at + names.name(site) + OffHeap.aside(site.key()), columns);
+    // An aside is a clause that can't be cut, so it may take a line more.
+    return Names.fit(what + at + names.name(site), columns) + OffHeap.aside(site.key());
   }
 
   private void suspects(Sheet sheet) {

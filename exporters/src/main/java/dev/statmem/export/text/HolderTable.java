@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class HolderTable {
   private static final int MAX_PARTS = 3;
   private static final double SHARED_SHARE = 0.01;
+  private static final double GROWN = 1.2;
   private static final String ARROW = " -> ";
 
   private final Profile profile;
@@ -50,7 +51,9 @@ final class HolderTable {
     }
     String fix;
     if (cut != null && toldCuts.add(cut)) {
-      fix = "Clearing " + describe(cut) + ".";
+      // The leak has gone on since the search.
+      boolean stale = Usage.sum(sites).live().bytes() > GROWN * sum(HolderGroup.of(sites));
+      fix = "Clearing " + describe(cut) + (stale ? " or more." : ".");
     } else if (OffHeap.THREAD.equals(kind)) {
       fix = "End these threads, or share one pool or client among the callers.";
     } else if (kind != null && !kind.equals(OffHeap.CLASS)) {
@@ -58,7 +61,7 @@ final class HolderTable {
     } else if (group != null && kind != null) {
       fix = "Define these classes once and reuse them, or let go of their loaders.";
     } else if (group != null) {
-      fix = "Remove what is no longer needed there, or give it a limit.";
+      fix = "Remove what isn't needed there, or limit it. A limited cache grows only until full.";
     } else if (profile.health().count(Counter.HOLDERS_SEARCHED) > 0) {
       fix = "The search for its holder found none; the last notes say why.";
     } else {
@@ -77,11 +80,30 @@ final class HolderTable {
       toldPaths.add(group.kind() + group.text());
       return lines;
     }
-    links.set(1, "...");
+    // The reader's own field says more than a framework's root.
+    int first = Math.max(0, links.stream().map(this::isOwn).toList().indexOf(true));
+    if (first > 0) {
+      links.subList(0, first).clear();
+      links.add(0, "...");
+    }
+    int gap = first > 0 ? 2 : 1;
+    if (fill(links).size() > 2) {
+      links.set(gap, "...");
+    }
     while (fill(links).size() > 2) {
-      links.remove(2);
+      links.remove(gap + 1);
     }
     return fill(links);
+  }
+
+  /** A link has only a class's simple name, so it is looked for among those that allocate. */
+  private boolean isOwn(String link) {
+    String type = "." + link.replaceFirst("^static ", "").split("[.$]", 2)[0];
+    return profile.sites().stream()
+        .map(site -> names.frame(site.stack()))
+        .anyMatch(
+            frame ->
+                frame != null && names.isOwn(frame) && ("." + frame.className()).endsWith(type));
   }
 
   private static List<String> fill(List<String> links) {
@@ -110,7 +132,7 @@ final class HolderTable {
     Table table =
         new Table(
                 "Who holds "
-                    + (groups.size() < all.size() ? "the rest" : "it")
+                    + (groups.size() < all.size() ? "the rest" : kind == null ? "it" : "what stays")
                     + (kind == null ? "" : " of " + kind)
                     + ", by one path each",
                 "rll")

@@ -13,6 +13,8 @@ public final class LifetimeReport {
   private LifetimeReport() {}
 
   /**
+   * Returns the report.
+   *
    * @throws IOException if the profile has no lifetimes
    */
   public static Sheet of(Profile profile, TextOptions options) throws IOException {

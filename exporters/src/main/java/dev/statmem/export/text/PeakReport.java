@@ -34,7 +34,7 @@ final class PeakReport {
       boolean stays = bytes.value() <= NOTABLE * stillBytes;
       Table table =
           stays
-              ? new Table(title + ", from the lines that stay", "l")
+              ? new Table(title + (stillBytes > 0 ? ", from the lines that stay" : ""), "l")
               : new UsageTables(peak, null, names, Math.min(top, LINES_IN_BRIEF)).live(title);
       table.remark(PeakSight.describe(profile));
       out.add(table.shownBy("view=peak"));

@@ -56,4 +56,8 @@ public final class SiteNames {
   public @Nullable Frame frame(List<Frame> stack) {
     return own.namingFrame(stack);
   }
+
+  boolean isOwn(Frame frame) {
+    return own.ownerOf(frame.className()) == OwnCode.Owner.OWN;
+  }
 }

@@ -61,21 +61,28 @@ final class Terminal {
       }
     }
     for (List<String> cells : rows) {
-      out.append(align(cells, table.alignments(), widths)).append('\n');
+      out.append(align(cells, table, widths)).append('\n');
     }
     for (String remark : table.remarks()) {
       wrap("  ", remark, "  ", out);
     }
   }
 
-  private static String align(List<String> cells, String alignments, int[] widths) {
+  private static String align(List<String> cells, Table table, int[] widths) {
+    String alignments = table.alignments();
+    List<String> headings = table.headings();
     StringBuilder text = new StringBuilder();
     for (int i = 0; i < cells.size(); i++) {
       String cell = cells.get(i);
       String padding = " ".repeat(widths[i] - cell.length());
       boolean right = alignments.charAt(i) == 'r';
-      // A left column after a right one is a figure's margin, and stays close to it.
-      boolean margin = !right && i > 0 && i < widths.length - 1 && alignments.charAt(i - 1) == 'r';
+      // An unnamed left column after a right one is a figure's margin, and stays close to it.
+      boolean margin =
+          !right
+              && i > 0
+              && i < widths.length - 1
+              && alignments.charAt(i - 1) == 'r'
+              && (i >= headings.size() || headings.get(i).isEmpty());
       text.append(margin ? " " : "  ").append(right ? padding + cell : cell + padding);
     }
     return text.toString().stripTrailing();

@@ -17,6 +17,7 @@ import dev.statmem.export.Profiles;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -76,10 +77,16 @@ class JsonReaderTest {
   }
 
   @Test
+  void otherHtmlIsNamed(@TempDir Path folder) throws IOException {
+    Path file = Files.writeString(folder.resolve("a.json"), "<!doctype html><p>Not found");
+    String message = assertThrows(IOException.class, () -> Profiles.read(file)).getMessage();
+    assertTrue(message.contains("not a whole report page"), message);
+  }
+
+  @Test
   void otherJsonIsNamed() {
     assertRefused("", "empty");
     assertRefused("[]", "not a JSON object");
-    assertRefused("<!doctype html><p>Not found", "HTML or XML, but not a whole report page");
     assertRefused("{\"name\":\"x\",\"version\":\"1.0\",\"sites\":3}", "not a Statmem profile");
     assertRefused(json + json, "after the profile's end");
     assertRefused("{\"a\":" + "[".repeat(100_000), "64 levels of nesting");

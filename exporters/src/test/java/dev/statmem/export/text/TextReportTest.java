@@ -129,6 +129,21 @@ class TextReportTest {
   }
 
   @Test
+  void aLongPathKeepsTheReadersOwnField() throws IOException {
+    List<String> path =
+        IntStream.range(0, 12)
+            .mapToObj(i -> i == 4 ? "Events.cache" : "SomeRatherLongClassName.field" + i)
+            .toList();
+    Holder holder = new Holder(path, false, new Tally(8, 40 << 20, 8, 0, 0, 0));
+    String report =
+        keeping(
+            8,
+            Map.of(under("org.json.Text", "read", "byte[]", null), 5),
+            new FoundHolders(0, Map.of(0L, List.of(holder)), Map.of(), List.of())::addTo);
+    assertInOrder(answer(report), "... -> Events.cache -> ... -> ", "field11", "To fix");
+  }
+
+  @Test
   void aLongPathKeepsItsEndsInTheAnswerAndIsWholeBelow() throws IOException {
     List<String> path =
         IntStream.range(0, 12).mapToObj(i -> "SomeRatherLongClassName.field" + i).toList();

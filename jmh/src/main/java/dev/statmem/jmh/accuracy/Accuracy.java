@@ -8,7 +8,7 @@ import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
 import dev.statmem.examples.workloads.Mix;
 import dev.statmem.jmh.common.Commands;
-import dev.statmem.jmh.common.Markdown;
+import dev.statmem.jmh.common.Results;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -49,7 +49,7 @@ public final class Accuracy implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    Markdown.table(
+    Results.table(
         "Each site's error, with its standard error, at " + intervalBytes + " bytes a sample",
         "mix",
         "sites",
@@ -90,11 +90,11 @@ public final class Accuracy implements Callable<Integer> {
     }
     Map<String, Long> counters = profile.health().counters();
     double samples = (double) profile.heap().allocatedBytes().sampleCount();
-    Markdown.row(
+    Results.row(
         mix.name(),
         sites.toString(),
-        Markdown.number(counters.getOrDefault("engineEvents", 0L) / samples, 2),
-        Markdown.number(100 * counters.getOrDefault("lateSamples", 0L) / samples, 3) + "%",
+        Results.number(counters.getOrDefault("engineEvents", 0L) / samples, 2),
+        Results.number(100 * counters.getOrDefault("lateSamples", 0L) / samples, 3) + "%",
         Long.toString(profile.health().lostSamples()));
   }
 }

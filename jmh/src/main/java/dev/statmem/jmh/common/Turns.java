@@ -32,7 +32,7 @@ public final class Turns {
    * @param rates for each set of JVMs, the rate of each server
    */
   public static void print(String title, List<String> names, double[][] rates) {
-    Markdown.table(title, "server", "answers a second", "beside the first two");
+    Results.table(title, "server", "answers a second", "beside the first two");
     for (int i = 0; i < names.size(); i++) {
       int server = i;
       double mean = Arrays.stream(rates).mapToDouble(set -> set[server]).average().orElseThrow();
@@ -40,8 +40,7 @@ public final class Turns {
           Arrays.stream(rates)
               .mapToDouble(set -> 2 * set[server] / (set[0] + set[1]) - 1)
               .toArray();
-      Markdown.row(
-          names.get(server), Markdown.number(mean, 0), Figure.mean(shares).formatPercent());
+      Results.row(names.get(server), Results.number(mean, 0), Figure.mean(shares).formatPercent());
     }
   }
 }

@@ -2,7 +2,7 @@ package dev.statmem.jmh.compare;
 
 import dev.statmem.SamplerOptions;
 import dev.statmem.jmh.common.Commands;
-import dev.statmem.jmh.common.Markdown;
+import dev.statmem.jmh.common.Results;
 import dev.statmem.jmh.compare.Contest.Accuracy;
 import dev.statmem.jmh.compare.Contest.Result;
 import java.io.IOException;
@@ -47,7 +47,7 @@ public final class Compare implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     checkOptions();
-    Markdown.table(
+    Results.table(
         "Cost and error at " + settings.intervalBytes + " bytes a sample, with 95% intervals",
         "workload",
         "profiler",
@@ -88,10 +88,10 @@ public final class Compare implements Callable<Integer> {
         (profiler, result) -> {
           Cost cost = result.cost();
           boolean partial = profiler.isSetAgainstPaused() && !profilers.contains(Profiler.PAUSED);
-          Markdown.row(
+          Results.row(
               workload,
               profiler + (partial ? " (over paused)" : ""),
-              Markdown.number(cost.baseMillisPerGb(), 0),
+              Results.number(cost.baseMillisPerGb(), 0),
               cost.addedMillisPerGb().format(),
               peer == null || profiler == Profiler.ASYNC_PROFILER || !profiler.isJudged()
                   ? ""
@@ -99,7 +99,7 @@ public final class Compare implements Callable<Integer> {
               cost.throughputLost().formatPercent(),
               scaled(cost, partial),
               result.accuracy().map(Compare::formatError).orElse(""),
-              result.accuracy().map(found -> Markdown.number(found.samplesPerGb(), 0)).orElse(""),
+              result.accuracy().map(found -> Results.number(found.samplesPerGb(), 0)).orElse(""),
               Integer.toString(result.pairs()));
         });
   }

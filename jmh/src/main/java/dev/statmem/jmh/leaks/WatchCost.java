@@ -5,8 +5,8 @@ import dev.statmem.Sampler;
 import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
 import dev.statmem.Verdict;
-import dev.statmem.jmh.common.Markdown;
 import dev.statmem.jmh.common.MeasuredJvm;
+import dev.statmem.jmh.common.Results;
 import dev.statmem.sampler.jvm.CpuTimes;
 import java.io.IOException;
 import java.lang.management.GarbageCollectorMXBean;
@@ -36,7 +36,7 @@ public final class WatchCost {
     List<String> flags = List.of("-Xmx4g");
     try (MeasuredJvm with = MeasuredJvm.start(flags, Service.class, true, seconds);
         MeasuredJvm without = MeasuredJvm.start(flags, Service.class, false, seconds)) {
-      Markdown.table(
+      Results.table(
           "A level service, for " + seconds + " s after its first minute",
           "watch",
           "rounds",
@@ -53,15 +53,15 @@ public final class WatchCost {
   }
 
   private static void row(String name, double[] figures) {
-    Markdown.row(
+    Results.row(
         name,
-        Markdown.number(figures[0], 0),
-        Markdown.number(figures[1], 2) + "%",
-        Markdown.number(figures[2], 2) + "%",
-        Markdown.number(figures[3], 0),
-        Markdown.number(figures[4], 0) + " and " + Markdown.number(figures[5], 0),
-        Markdown.number(figures[6], 0),
-        Markdown.number(figures[7], 0),
+        Results.number(figures[0], 0),
+        Results.number(figures[1], 2) + "%",
+        Results.number(figures[2], 2) + "%",
+        Results.number(figures[3], 0),
+        Results.number(figures[4], 0) + " and " + Results.number(figures[5], 0),
+        Results.number(figures[6], 0),
+        Results.number(figures[7], 0),
         List.of(Verdict.Kind.values()).get((int) figures[8]).name());
   }
 

@@ -3,8 +3,8 @@ package dev.statmem.jmh.offheap;
 import dev.statmem.examples.workloads.EchoClient;
 import dev.statmem.examples.workloads.EchoServer;
 import dev.statmem.jmh.common.Figure;
-import dev.statmem.jmh.common.Markdown;
 import dev.statmem.jmh.common.MeasuredJvm;
+import dev.statmem.jmh.common.Results;
 import dev.statmem.jmh.common.Turns;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -66,9 +66,8 @@ public final class OffHeapCost {
       without[pair] = millisToMain(agent + ",off-heap=false");
       added[pair] = millisToMain(agent) - without[pair];
     }
-    Markdown.table("From launch to main under the agent, ms", "off-heap=false", "added by default");
-    Markdown.row(
-        Figure.trimmedMean(0.2, without).format(), Figure.trimmedMean(0.2, added).format());
+    Results.table("From launch to main under the agent, ms", "off-heap=false", "added by default");
+    Results.row(Figure.trimmedMean(0.2, without).format(), Figure.trimmedMean(0.2, added).format());
   }
 
   private static double millisToMain(String flag) throws IOException {

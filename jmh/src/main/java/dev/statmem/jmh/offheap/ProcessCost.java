@@ -6,8 +6,8 @@ import dev.statmem.Sampler;
 import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
 import dev.statmem.jmh.common.Figure;
-import dev.statmem.jmh.common.Markdown;
 import dev.statmem.jmh.common.MeasuredJvm;
+import dev.statmem.jmh.common.Results;
 import dev.statmem.sampler.spi.AgentSupport;
 import java.io.IOException;
 import java.io.InputStream;
@@ -64,7 +64,7 @@ public final class ProcessCost {
     compiler.waitFor();
     System.load(library.toString());
     long intervalBytes = SamplerOptions.defaults().intervalBytes();
-    Markdown.table(
+    Results.table(
         "A malloc of 32 bytes and its free, picks included, ns", "with", "plain", "added");
     try (Sampler unused = Statmem.start(SamplerOptions.defaults().withLeakWatch(false))) {
       race(
@@ -82,9 +82,9 @@ public final class ProcessCost {
     AsyncProfiler.getInstance().execute("start,nativemem=" + intervalBytes);
     Figure hooked = Figure.trimmedMean(TRIMMED_SHARE, laps());
     AsyncProfiler.getInstance().stop();
-    Markdown.row(
+    Results.row(
         "async-profiler",
-        Markdown.number(plainNanos, 1),
+        Results.number(plainNanos, 1),
         new Figure(hooked.value() - plainNanos, hooked.margin()).format());
   }
 
@@ -111,9 +111,9 @@ public final class ProcessCost {
       added[lap] = lapNanos() - plain[lap];
       hooks.to(false);
     }
-    Markdown.row(
+    Results.row(
         name,
-        Markdown.number(Figure.trimmedMean(TRIMMED_SHARE, plain).value(), 1),
+        Results.number(Figure.trimmedMean(TRIMMED_SHARE, plain).value(), 1),
         Figure.trimmedMean(TRIMMED_SHARE, added).format());
   }
 
@@ -132,9 +132,9 @@ public final class ProcessCost {
         shops.forEach(shopProcess -> shopProcess.destroyForcibly().onExit().join());
       }
     }
-    Markdown.table(
+    Results.table(
         "The shop's start under the agent", "seconds with off-heap=false", "added by default");
-    Markdown.row(
+    Results.row(
         Figure.trimmedMean(TRIMMED_SHARE, without).format(),
         Figure.trimmedMean(TRIMMED_SHARE, added).formatPercent());
   }

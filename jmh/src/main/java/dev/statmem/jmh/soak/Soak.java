@@ -2,8 +2,8 @@ package dev.statmem.jmh.soak;
 
 import dev.statmem.Engine;
 import dev.statmem.jmh.common.Commands;
-import dev.statmem.jmh.common.Markdown;
 import dev.statmem.jmh.common.MeasuredJvm;
+import dev.statmem.jmh.common.Results;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -65,10 +65,10 @@ public final class Soak implements Callable<Integer> {
           runs.add(pool.submit(() -> SoakRun.soak(jdk, engine, unattended, jvmFlags, minutes)));
         }
       }
-      Markdown.table("Soak of " + minutes + " minutes", SoakRun.COLUMNS.toArray(String[]::new));
+      Results.table("Soak of " + minutes + " minutes", SoakRun.COLUMNS.toArray(String[]::new));
       boolean passed = true;
       for (Future<SoakRun> run : runs) {
-        Markdown.row(run.get().cells().toArray(String[]::new));
+        Results.row(run.get().cells().toArray(String[]::new));
         passed &= run.get().passed();
       }
       return passed ? 0 : 1;

@@ -2,8 +2,8 @@ package dev.statmem.jmh.soak;
 
 import dev.statmem.Engine;
 import dev.statmem.jmh.common.Footprint;
-import dev.statmem.jmh.common.Markdown;
 import dev.statmem.jmh.common.MeasuredJvm;
+import dev.statmem.jmh.common.Results;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -110,13 +110,13 @@ final class SoakRun {
     cells.add(memory(last.nativeBytes(), judgement.nativeGrowthBytes()));
     for (double count :
         List.of(last.followed(), last.live(), last.dead(), last.abandoned(), last.failures())) {
-      cells.add(Markdown.number(count, 0));
+      cells.add(Results.number(count, 0));
     }
     cells.add(passed() ? "passed" : "FAILED: " + String.join("; ", judgement.faults()));
     return cells;
   }
 
   private static String memory(double bytes, double growthBytes) {
-    return Markdown.number(bytes / 1e6, 1) + " (" + Markdown.number(growthBytes / 1e6, 1) + ")";
+    return Results.number(bytes / 1e6, 1) + " (" + Results.number(growthBytes / 1e6, 1) + ")";
   }
 }

@@ -4,8 +4,8 @@ import dev.statmem.Engine;
 import dev.statmem.Sampler;
 import dev.statmem.Statmem;
 import dev.statmem.jmh.common.Figure;
-import dev.statmem.jmh.common.Markdown;
 import dev.statmem.jmh.common.MeasuredJvm;
+import dev.statmem.jmh.common.Results;
 import dev.statmem.jmh.common.SiteTotals;
 import dev.statmem.jmh.common.SmallObjects;
 import java.io.IOException;
@@ -48,7 +48,7 @@ final class Budget {
   private Budget() {}
 
   static void report(Engine engine) throws IOException {
-    Markdown.table(
+    Results.table(
         "Samples a second and error, in " + CYCLES + " bursts from 10 MB/s to 1 GB/s for a second",
         "profiler",
         "asked for",
@@ -69,13 +69,13 @@ final class Budget {
         MeasuredJvm.start(MeasuredJvm.STEADY, Budget.class, profiler, samplesPerSecond)) {
       double samples = child.receive()[0];
       List<String> cells =
-          new ArrayList<>(List.of(profiler, samplesPerSecond + "/s", Markdown.number(samples, 0)));
+          new ArrayList<>(List.of(profiler, samplesPerSecond + "/s", Results.number(samples, 0)));
       for (int phase = 0; phase < Phase.values().length; phase++) {
         double[] result = child.receive();
         Figure error = new Figure(result[1], result[2]);
-        cells.add(Markdown.number(result[0], 0) + "/s, " + error.formatPercent());
+        cells.add(Results.number(result[0], 0) + "/s, " + error.formatPercent());
       }
-      Markdown.row(cells.toArray(String[]::new));
+      Results.row(cells.toArray(String[]::new));
       return samples;
     }
   }

@@ -2,8 +2,8 @@ package dev.statmem.jmh.targets;
 
 import dev.statmem.Engine;
 import dev.statmem.jmh.common.Figure;
-import dev.statmem.jmh.common.Markdown;
 import dev.statmem.jmh.common.MeasuredJvm;
+import dev.statmem.jmh.common.Results;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -20,13 +20,13 @@ final class ColdStart {
       millis[jvm] = MeasuredJvm.run(List.of(), ColdStart.class, engine)[0];
     }
     Arrays.sort(millis);
-    Markdown.table(
+    Results.table(
         "Cold start() in " + JVMS + " JVMs, ms", "engine", "median", "fastest", "slowest");
-    Markdown.row(
+    Results.row(
         engine.name(),
-        Markdown.number(Figure.median(millis), 0),
-        Markdown.number(millis[0], 0),
-        Markdown.number(millis[JVMS - 1], 0));
+        Results.number(Figure.median(millis), 0),
+        Results.number(millis[0], 0),
+        Results.number(millis[JVMS - 1], 0));
   }
 
   public static void main(String[] args) {

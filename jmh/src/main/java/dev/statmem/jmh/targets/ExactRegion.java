@@ -4,9 +4,9 @@ import dev.statmem.Engine;
 import dev.statmem.Region;
 import dev.statmem.Statmem;
 import dev.statmem.jmh.common.Figure;
-import dev.statmem.jmh.common.Markdown;
 import dev.statmem.jmh.common.MeasuredJvm;
 import dev.statmem.jmh.common.Meters;
+import dev.statmem.jmh.common.Results;
 import dev.statmem.jmh.common.SmallObjects;
 import java.io.IOException;
 import java.util.List;
@@ -35,11 +35,11 @@ final class ExactRegion {
   private ExactRegion() {}
 
   static void report(Engine engine) throws IOException {
-    Markdown.table("A region at interval 0, " + engine, "what", "the thread's CPU, ns");
+    Results.table("A region at interval 0, " + engine, "what", "the thread's CPU, ns");
     try (MeasuredJvm child = MeasuredJvm.start(MeasuredJvm.STEADY, ExactRegion.class, engine)) {
       for (String row : ROWS) {
         double[] nanos = child.receive();
-        Markdown.row(row, Figure.mean(nanos).format());
+        Results.row(row, Figure.mean(nanos).format());
       }
     }
   }

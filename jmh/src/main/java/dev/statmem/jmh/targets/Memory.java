@@ -7,8 +7,8 @@ import dev.statmem.Sampler;
 import dev.statmem.SamplerOptions;
 import dev.statmem.Statmem;
 import dev.statmem.jmh.common.Footprint;
-import dev.statmem.jmh.common.Markdown;
 import dev.statmem.jmh.common.MeasuredJvm;
+import dev.statmem.jmh.common.Results;
 import dev.statmem.jmh.common.Sites;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ final class Memory {
   private Memory() {}
 
   static void report(Engine engine) throws IOException {
-    Markdown.table(
+    Results.table(
         "Memory that " + engine + " adds at default caps, MB. Native includes classes and JIT code",
         "program",
         "heap",
@@ -45,12 +45,12 @@ final class Memory {
       for (String stage : STAGES) {
         double[] with = sampled.receive();
         double[] without = control.receive();
-        Markdown.row(
+        Results.row(
             stage,
-            Markdown.number((with[0] - without[0]) / 1e6, 1),
-            Markdown.number((with[1] - without[1]) / 1e6, 1),
-            Markdown.number(with[2], 0),
-            Markdown.number(with[3], 0));
+            Results.number((with[0] - without[0]) / 1e6, 1),
+            Results.number((with[1] - without[1]) / 1e6, 1),
+            Results.number(with[2], 0),
+            Results.number(with[3], 0));
       }
     }
   }

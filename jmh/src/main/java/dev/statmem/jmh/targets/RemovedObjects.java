@@ -1,9 +1,9 @@
 package dev.statmem.jmh.targets;
 
 import dev.statmem.Engine;
-import dev.statmem.jmh.common.Markdown;
 import dev.statmem.jmh.common.MeasuredJvm;
 import dev.statmem.jmh.common.Meters;
+import dev.statmem.jmh.common.Results;
 import java.io.IOException;
 import java.util.List;
 
@@ -17,15 +17,15 @@ final class RemovedObjects {
   private RemovedObjects() {}
 
   static void report(Engine engine) throws IOException {
-    Markdown.table(
-        "A loop of " + Markdown.number(OBJECTS, 0) + " objects that the JIT can remove",
+    Results.table(
+        "A loop of " + Results.number(OBJECTS, 0) + " objects that the JIT can remove",
         "engine",
         "bytes allocated",
         "CPU, ns an object");
     for (String name : List.of(EngineArgument.NONE, engine.name())) {
       // Compiling in the foreground makes the warm-up long enough on any machine.
       double[] result = MeasuredJvm.run(List.of("-Xbatch"), RemovedObjects.class, name);
-      Markdown.row(name, Markdown.number(result[0], 0), Markdown.number(result[1] / OBJECTS, 2));
+      Results.row(name, Results.number(result[0], 0), Results.number(result[1] / OBJECTS, 2));
     }
   }
 

@@ -2,7 +2,7 @@ package dev.statmem.jmh.targets;
 
 import dev.statmem.Engine;
 import dev.statmem.jmh.common.Figure;
-import dev.statmem.jmh.common.Markdown;
+import dev.statmem.jmh.common.Results;
 import dev.statmem.jmh.compare.Contest;
 import dev.statmem.jmh.compare.Contest.Result;
 import dev.statmem.jmh.compare.ContestSettings;
@@ -21,16 +21,16 @@ final class ThreadScaling {
   private ThreadScaling() {}
 
   static void report(Engine engine) throws IOException, InterruptedException {
-    Markdown.table(
+    Results.table(
         "Process CPU a sample: " + engine + ", depth 60, interval " + INTERVAL_KIB + " KiB",
         "threads",
         "microseconds",
         "over one thread's");
     Figure alone = microsPerSample(engine, 1);
-    Markdown.row("1", alone.format(), "");
+    Results.row("1", alone.format(), "");
     for (int threads : new int[] {8, 64}) {
       Figure micros = microsPerSample(engine, threads);
-      Markdown.row(Integer.toString(threads), micros.format(), micros.formatRatioTo(alone));
+      Results.row(Integer.toString(threads), micros.format(), micros.formatRatioTo(alone));
     }
   }
 

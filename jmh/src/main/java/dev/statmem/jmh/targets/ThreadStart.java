@@ -2,9 +2,9 @@ package dev.statmem.jmh.targets;
 
 import dev.statmem.Engine;
 import dev.statmem.jmh.common.Figure;
-import dev.statmem.jmh.common.Markdown;
 import dev.statmem.jmh.common.MeasuredJvm;
 import dev.statmem.jmh.common.Meters;
+import dev.statmem.jmh.common.Results;
 import java.io.IOException;
 
 /** What the sampler adds to starting and joining a thread that does nothing. */
@@ -32,13 +32,12 @@ final class ThreadStart {
         bytes += pair < PAIRS / 5 ? 0 : reply[1] / PAIRS;
       }
     }
-    Markdown.table(
+    Results.table(
         "Starting and joining a thread",
         "microseconds with no sampler",
         engine + " adds",
         "bytes allocated before run()");
-    Markdown.row(
-        Figure.mean(base).format(), Figure.mean(added).format(), Markdown.number(bytes, 1));
+    Results.row(Figure.mean(base).format(), Figure.mean(added).format(), Results.number(bytes, 1));
   }
 
   public static void main(String[] args) throws IOException, InterruptedException {

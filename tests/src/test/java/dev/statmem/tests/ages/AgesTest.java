@@ -72,7 +72,9 @@ class AgesTest {
       report = command.await().ok().out();
     }
     int line = siteOf(profile, "int[]").stack().get(0).lineNumber();
-    assertTrue(report.matches("(?s)LIFETIMES: [^\n]*FourAges.java:" + line + "\\)\\.\n.*"), report);
+    assertTrue(
+        report.matches("(?s)LIFETIMES: .*?  line\n[^\n]*FourAges.java:" + line + "\\)\n.*"),
+        report);
     List<Long> millis =
         Stream.of("byte[]", "char[]", "int[]", "long[]")
             .map(

@@ -29,7 +29,7 @@ class FirefoxTest {
       browser.shows("#holders", "static Shop.orders · 48.0 MiB");
       shop.answerNextWith(429, "text/plain");
       browser.click("#collect");
-      browser.shows("#live-status", "429");
+      browser.shows("#live-status", "Try again in");
     }
   }
 
@@ -39,6 +39,8 @@ class FirefoxTest {
 
   private void findALeak(Browser browser) throws IOException {
     open(browser, afterTenRounds(), "leak.html");
+    browser.shows("#verdict", "GROWING", "Basket.java:9", "static Shop.orders");
+    browser.press("/");
     browser.search("Shop.java:13");
     browser.shows("#view [role=status]", "Matches: 40.0 MiB");
     browser.click(".cell.match");
@@ -67,6 +69,8 @@ class FirefoxTest {
 
   private void compare(Browser browser) throws IOException {
     open(browser, ComparisonPageTest.after().since(ComparisonPageTest.before()), "change.html");
+    browser.shows("#verdict", "CHANGED");
+    browser.view("flame");
     browser.shows(".cell.fell", "▼ Cart.fall");
     browser.view("types");
     assertEquals(List.of("▲ rose", "≈ noise", "≈ noise", "▼ fell"), browser.texts(".trend"));

@@ -111,7 +111,7 @@ class PageHandlingTest extends PageFixture {
 
   @Test
   void aMatchThatIsOutOfSightSaysWhereItIs() {
-    browser.open(url);
+    browser.open(url + "#view=flame");
     browser.click("#flame [aria-label^='com.shop.Shop.checkout']");
     browser.search("Reader.next");
     browser.shows(
@@ -152,7 +152,7 @@ class PageHandlingTest extends PageFixture {
     browser.view("types");
     browser.click("#theme");
     browser.back();
-    browser.find("#flame");
+    browser.find(".story");
     assertEquals("dark", browser.script("document.documentElement.dataset.theme").asText());
     assertTrue(browser.url().endsWith("#theme=dark"), browser.url());
   }

@@ -29,7 +29,7 @@ class ReportPageTest extends PageFixture {
 
   @Test
   void opensOnVerdictTotalsAndAllocatedBytes() throws IOException {
-    browser.shows("#verdict", shop().verdict().toString());
+    browser.shows("#verdict", "GROWING: The heap gains 977 KiB a mark", "Cart.add(Cart.java:3)");
     browser.shows("#totals", "Allocated" + Figures.bytes(shop().heap().allocatedBytes()));
     browser.shows("#totals", "Live" + Figures.bytes(shop().heap().liveBytes()));
     browser.shows("#totals", "High-water5.72 MiB");
@@ -68,14 +68,16 @@ class ReportPageTest extends PageFixture {
     browser.click("nav [title=browse]");
     browser.shows(
         "#totals", "Allocated" + Figures.bytes(shop().inRegion("browse").heap().allocatedBytes()));
-    for (String view : VIEWS) {
+    for (String view : VIEWS.subList(1, VIEWS.size())) {
       browser.view(view);
       String text = browser.texts("#view").get(0);
       assertFalse(
           text.contains("Cart") || text.contains("byte[]") || text.contains("5.72 MiB"),
           view + ": " + text);
     }
-    browser.view("flame");
+    // The summary is of the whole profile, so its tab widens the totals again.
+    browser.view("summary");
+    browser.shows("#totals", "Allocated" + Figures.bytes(shop().heap().allocatedBytes()));
     browser.click("nav [title=buffer]");
     browser.shows("#flame", "Pool.<init> · 5.86 KiB");
     browser.shows("#totals", "Live5.86 KiB exact");

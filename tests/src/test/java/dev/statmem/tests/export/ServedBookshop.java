@@ -107,7 +107,7 @@ final class ServedBookshop implements AutoCloseable {
     @Override
     public void respond(int status, Map<String, String> headers, byte[] body) throws IOException {
       try (http) {
-        http.getResponseHeaders().set("Content-Type", headers.get("Content-Type"));
+        headers.forEach(http.getResponseHeaders()::set);
         http.sendResponseHeaders(status, body.length);
         http.getResponseBody().write(body);
       }

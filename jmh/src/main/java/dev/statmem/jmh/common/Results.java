@@ -3,8 +3,8 @@ package dev.statmem.jmh.common;
 import java.util.Locale;
 
 /** Prints tables row by row, so that a long run shows its results as they come. */
-public final class Markdown {
-  private Markdown() {}
+public final class Results {
+  private Results() {}
 
   /** Prints a caption that names the JDK and the machine, and the head of a table. */
   public static void table(String caption, String... columns) {
