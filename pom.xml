@@ -6,7 +6,7 @@
 
   <groupId>dev.statmem</groupId>
   <artifactId>statmem-parent</artifactId>
-  <version>0.3.0-SNAPSHOT</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
 
   <name>Statmem</name>
@@ -47,7 +47,7 @@
     <!-- The profile 'release' builds the shim for all platforms. -->
     <shim.target>host</shim.target>
     <!-- A fixed time for the entries of jars, so that two builds give the same bytes. -->
-    <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <project.build.outputTimestamp>2026-12-31T00:00:00Z</project.build.outputTimestamp>
     <micrometer.version>1.15.12</micrometer.version>
     <jackson.version>2.22.1</jackson.version>
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.options>

@@ -37,12 +37,12 @@
     <dependency>
       <groupId>dev.statmem</groupId>
       <artifactId>statmem-sampler</artifactId>
-      <version>0.3.0-SNAPSHOT</version>
+      <version>0.3.0</version>
     </dependency>
     <dependency>
       <groupId>dev.statmem</groupId>
       <artifactId>statmem-exporters</artifactId>
-      <version>0.3.0-SNAPSHOT</version>
+      <version>0.3.0</version>
     </dependency>
   </dependencies>
 

@@ -14,7 +14,7 @@
     <dependency>
       <groupId>dev.statmem</groupId>
       <artifactId>statmem-jmh-profiler</artifactId>
-      <version>0.3.0-SNAPSHOT</version>
+      <version>0.3.0</version>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

@@ -27,7 +27,7 @@
     <dependency>
       <groupId>dev.statmem</groupId>
       <artifactId>statmem-spring-boot-starter</artifactId>
-      <version>0.3.0-SNAPSHOT</version>
+      <version>0.3.0</version>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>

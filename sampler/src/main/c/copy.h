@@ -1,7 +1,22 @@
 /*
  * A copy of the process, forked in a callback of the JVM's thread, that has only that thread. It
  * can reach nothing outside itself but the memory of copy_share. Elsewhere than on Linux, each call
- * fails. docs/internals/holders.md has the reasons.
+ * fails. The copy:
+ *
+ * - is made by clone, with no exit signal. A library's fork handler might wait for a thread that
+ *   the safepoint holds, and the host's own wait must never meet the copy.
+ * - closes every descriptor before the host goes on, or a socket that the host closes would stay
+ *   open.
+ * - has its own malloc, since a thread that it lacks may hold the usual one's lock.
+ * - may make no system call but those for memory and time. A failing JVM would write a crash file
+ *   and delete the host's attach socket. A wait for a lock ends it at once, and another is tried.
+ * - ends when the JVM reads the clock and nothing is left to visit, since a walk has no last
+ *   callback.
+ * - takes default signal handlers, dumps no core, and dies with its host and at a deadline.
+ * - is first for the OOM killer, and runs at a lower priority.
+ *
+ * A jmethodID that the JVM makes in the copy would crash the host, so every method gets its id
+ * beforehand, and any other id is dropped.
  */
 #ifndef STATMEM_COPY_H
 #define STATMEM_COPY_H

@@ -1,6 +1,11 @@
 /*
  * Takes a sample of a known stack without Java: it looks the stack up, and leaves the sample in a
  * ring for the aggregator. KnownStacks.java documents the other native methods.
+ *
+ * The type and the regions are part of the key. Statmem's own allocations have its frames in their
+ * stacks, and are never learnt. A new interval changes every hash, since the table holds each key's
+ * interval too. Java still takes a known sample for a listener, a budget or a resource, just after
+ * a collection, and at a full ring.
  */
 #ifndef STATMEM_KNOWN_H
 #define STATMEM_KNOWN_H

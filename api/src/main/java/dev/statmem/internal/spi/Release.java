@@ -1,9 +1,16 @@
 package dev.statmem.internal.spi;
 
-/** Keeps jars of different releases from running together. */
+/**
+ * Keeps jars of different releases from running together.
+ *
+ * <p>Only what leads to that refusal must stay as it is between releases: {@code Version.COMPILED},
+ * {@code require}, {@code SamplerProvider.version}, the fields {@code RELEASE}, {@code api} and
+ * {@code mirror} of {@code java.lang.StatmemAgent}, {@code AttachEntry.agentmain} and {@code
+ * Visit.begin}.
+ */
 public final class Release {
   /** Equals the POM's version. The compiler copies a constant into each jar that names it. */
-  public static final String VERSION = "0.3.0-SNAPSHOT";
+  public static final String VERSION = "0.3.0";
 
   /** After the API's package, names the class whose field {@code COMPILED} has its version. */
   public static final String ANCHOR = ".internal.Version";

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 
-/** The name, version and limits of the format, which docs/formats.md describes. */
+/** The name, version and limits of the format, whose keys the package's comment lists. */
 public final class JsonFormat {
   static final String NAME = "statmem-profile";
 

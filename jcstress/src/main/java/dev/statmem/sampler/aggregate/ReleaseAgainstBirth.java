@@ -10,7 +10,12 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.JJ_Result;
 
-/** A release that overtakes its sample's birth still ends it. */
+/**
+ * A release that overtakes its sample's birth still ends it.
+ *
+ * <p>It fails if {@code Releases.add} sets {@code released} after the push. This one is rare: 1 run
+ * in 277,000.
+ */
 @JCStressTest
 @Outcome(id = "0, 1", expect = ACCEPTABLE, desc = "One death.")
 @Outcome(expect = FORBIDDEN, desc = "A released resource stays live, or died twice.")

@@ -10,7 +10,11 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.JJ_Result;
 
-/** A handle that is closed just as a sweep looks for the dead dies once. */
+/**
+ * A handle that is closed just as a sweep looks for the dead dies once.
+ *
+ * <p>It fails if {@code LiveTable.remove} leaves the capture attached.
+ */
 @JCStressTest
 @Outcome(id = "0, 1", expect = ACCEPTABLE, desc = "One death.")
 @Outcome(expect = FORBIDDEN, desc = "None, or two.")

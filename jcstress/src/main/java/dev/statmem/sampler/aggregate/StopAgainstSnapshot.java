@@ -15,6 +15,9 @@ import org.openjdk.jcstress.annotations.State;
 
 /**
  * A thread that records and takes snapshots is answered to the end, and loses nothing confirmed.
+ *
+ * <p>It is meant to fail if {@code Aggregator.call} does not look at {@code ended} after adding its
+ * request. That has not been tried on a whole sampler.
  */
 @JCStressTest(Mode.Termination)
 @Outcome(id = "TERMINATED", expect = ACCEPTABLE, desc = "It learnt that the aggregator had ended.")

@@ -13,6 +13,8 @@ import org.openjdk.jcstress.infra.results.JJ_Result;
 /**
  * A producer that waits for room at interval 0 gives up when the queue closes, and keeps its
  * weight.
+ *
+ * <p>It fails if {@code SampleQueue.offer} ignores {@code closed}.
  */
 @JCStressTest
 @Outcome(id = "1, 0", expect = ACCEPTABLE, desc = "Counted as lost, at once.")

@@ -12,7 +12,11 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.JJ_Result;
 
-/** A sample is weighed by the interval that it was thinned with, whatever is set meanwhile. */
+/**
+ * A sample is weighed by the interval that it was thinned with, whatever is set meanwhile.
+ *
+ * <p>It fails if {@code HeapIntake.offer} reads the interval again to record.
+ */
 @JCStressTest
 @Outcome(id = "0, 0", expect = ACCEPTABLE, desc = "Thinned away by the new interval.")
 @Outcome(id = "16, 16", expect = ACCEPTABLE, desc = "Kept and weighed by the old one.")

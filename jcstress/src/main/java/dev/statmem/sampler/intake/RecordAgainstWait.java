@@ -10,7 +10,12 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.Z_Result;
 
-/** The aggregator never sleeps through a queue that needs it. */
+/**
+ * The aggregator never sleeps through a queue that needs it.
+ *
+ * <p>It fails if {@code SampleQueue.await} does not look at the queue after clearing {@code
+ * consumerAwake}.
+ */
 @JCStressTest
 @Outcome(id = "false", expect = ACCEPTABLE, desc = "It saw the sample, or was woken.")
 @Outcome(id = "true", expect = FORBIDDEN, desc = "The wake-up was lost.")

@@ -13,7 +13,11 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.I_Result;
 
-/** A callback's racy look at the site cache finds the right site or none. */
+/**
+ * A callback's racy look at the site cache finds the right site or none.
+ *
+ * <p>It fails if a slot is published before its site is set.
+ */
 @JCStressTest
 @Outcome(
     id = {"-1", "0"},

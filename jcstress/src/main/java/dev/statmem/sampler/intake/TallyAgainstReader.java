@@ -10,7 +10,11 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.JJ_Result;
 
-/** A sample that a tally counts is in its bytes too. */
+/**
+ * A sample that a tally counts is in its bytes too.
+ *
+ * <p>It fails if {@code AtomicTally.add} counts first.
+ */
 @JCStressTest
 @Outcome(
     id = {"0, 0", "0, 16", "1, 16"},

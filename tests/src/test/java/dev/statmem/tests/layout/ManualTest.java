@@ -23,7 +23,8 @@ class ManualTest {
   private static final Pattern SNIPPET = Pattern.compile("(?s)```java\\n(.*?)```");
   private static final Pattern LINK = Pattern.compile("]\\((?!https://)([^)\\s]+)\\)");
   private static final Pattern HEADING = Pattern.compile("(?m)^#+ (.*)");
-  private static final int MAX_GUIDE_WORDS = 5_000;
+  private static final int MAX_USER_WORDS = 14_000;
+  private static final int MAX_INTERNAL_WORDS = 5_000;
 
   /** What a snippet of statements may take for granted. */
   private static final String SURROUNDINGS =
@@ -116,13 +117,18 @@ class ManualTest {
   }
 
   @Test
-  void theGuidesStayShort() throws IOException {
-    int words = 0;
+  void theManualStaysShort() throws IOException {
+    int userWords = 0;
+    int internalWords = 0;
     for (Path page : pages()) {
-      if (page.getParent().endsWith("guides")) {
-        words += Files.readString(page).split("\\s+", -1).length;
+      int words = Files.readString(page).strip().split("\\s+", -1).length;
+      if (page.getParent().endsWith("internals") || page.endsWith("architecture.md")) {
+        internalWords += words;
+      } else if (!page.endsWith("CHANGELOG.md")) {
+        userWords += words;
       }
     }
-    assertTrue(words > 0 && words < MAX_GUIDE_WORDS, words + " words");
+    assertTrue(userWords > 0 && userWords <= MAX_USER_WORDS, userWords + " words for users");
+    assertTrue(internalWords <= MAX_INTERNAL_WORDS, internalWords + " words of internals");
   }
 }

@@ -61,7 +61,7 @@ class ReleasedFilesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"0.2.0.json", "0.2.0.smlog"})
+  @ValueSource(strings = {"0.2.0.json", "0.2.0.smlog", "0.3.0.json", "0.3.0.smlog"})
   void aFileOpensWhole(String name) throws IOException {
     assertWhole(FIXTURES.resolve(name));
   }

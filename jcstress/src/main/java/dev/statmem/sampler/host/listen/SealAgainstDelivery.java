@@ -15,7 +15,11 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.Signal;
 import org.openjdk.jcstress.annotations.State;
 
-/** A listener's thread delivers the letters that were posted before the seal, and then ends. */
+/**
+ * A listener's thread delivers the letters that were posted before the seal, and then ends.
+ *
+ * <p>It fails if {@code Mailbox} returns on the seal without emptying its queue.
+ */
 @JCStressTest(Mode.Termination)
 @Outcome(id = "TERMINATED", expect = ACCEPTABLE, desc = "The last letter came.")
 @Outcome(expect = FORBIDDEN, desc = "The listener never heard of the end.")

@@ -10,7 +10,12 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.JJ_Result;
 
-/** A thread that enters an exact region without the lock finds the engine exact already. */
+/**
+ * A thread that enters an exact region without the lock finds the engine exact already.
+ *
+ * <p>It fails if {@code IntervalControl.apply} publishes {@code regionBytes} before it sets the
+ * engine.
+ */
 @JCStressTest
 @Outcome(id = "0, 0", expect = ACCEPTABLE, desc = "Both count exactly.")
 @Outcome(expect = FORBIDDEN, desc = "One runs ahead of the engine.")

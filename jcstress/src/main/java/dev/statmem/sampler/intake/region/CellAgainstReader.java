@@ -16,7 +16,12 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.J_Result;
 
-/** A review of the open regions never makes the engine coarse under one that is being entered. */
+/**
+ * A review of the open regions never makes the engine coarse under one that is being entered.
+ *
+ * <p>It fails if {@code ThreadCell.innermost} is not volatile; or {@code IntervalControl.review}
+ * does not reset before its scan.
+ */
 @JCStressTest
 @Outcome(
     id = "0",

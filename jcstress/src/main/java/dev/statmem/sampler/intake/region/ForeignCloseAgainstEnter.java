@@ -13,7 +13,11 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.Z_Result;
 
-/** A region that another thread closes is gone, even if its own thread is tidying up just then. */
+/**
+ * A region that another thread closes is gone, even if its own thread is tidying up just then.
+ *
+ * <p>It fails if {@code Regions} clears {@code anyClosedElsewhere} after its walk.
+ */
 @JCStressTest
 @Outcome(id = "false", expect = ACCEPTABLE, desc = "It is gone, or was not closed yet.")
 @Outcome(id = "true", expect = FORBIDDEN, desc = "The close was forgotten.")

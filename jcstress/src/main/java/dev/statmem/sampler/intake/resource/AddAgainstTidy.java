@@ -18,6 +18,8 @@ import org.openjdk.jcstress.infra.results.I_Result;
 
 /**
  * Two threads each free a block, tidy its chain and add another: the new ones and an old one stay.
+ *
+ * <p>It fails if {@code BlockTable.tidy} moves the head without a compare-and-set.
  */
 @JCStressTest
 @Outcome(id = "3", expect = ACCEPTABLE, desc = "Each live block is in the chain.")

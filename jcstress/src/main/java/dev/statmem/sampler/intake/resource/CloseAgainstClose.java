@@ -14,7 +14,12 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.I_Result;
 
-/** Two threads each close a lease of their own and one that they share: three releases arrive. */
+/**
+ * Two threads each close a lease of their own and one that they share: three releases arrive.
+ *
+ * <p>It fails if {@code Lease} reads and then sets {@code closed}; or {@code Releases.add} pushes
+ * without a compare-and-set.
+ */
 @JCStressTest
 @Outcome(id = "3", expect = ACCEPTABLE, desc = "Each was released once.")
 @Outcome(expect = FORBIDDEN, desc = "A release was lost or doubled.")
