@@ -44,7 +44,7 @@ public final class Figures {
         ? count(count.value())
         : "about "
             + count(new BigDecimal(count.value(), new MathContext(2)).doubleValue())
-                .replaceFirst("(\\.\\d)0 ", "$1 ");
+                .replaceFirst("(\\.\\d)0 |(\\d\\d)\\.0 ", "$1$2 ");
   }
 
   /** Returns a count in full, or from a million up with three digits and M, G or T. */

@@ -50,7 +50,7 @@ final class HolderTable {
       sheet.fact("Held by", twoLines(group));
     }
     String fix;
-    if (cut != null && toldCuts.add(cut)) {
+    if (group != null && cut != null && freesMuch(cut, group) && toldCuts.add(cut)) {
       // The leak has gone on since the search.
       boolean stale = Usage.sum(sites).live().bytes() > GROWN * sum(HolderGroup.of(sites));
       fix = "Clearing " + describe(cut) + (stale ? " or more." : ".");
@@ -70,6 +70,11 @@ final class HolderTable {
     sheet.fact(
         group == null && (kind == null || kind.equals(OffHeap.CLASS)) ? "Next" : "To fix",
         List.of(fix));
+  }
+
+  /** A cut that frees next to nothing is no advice. */
+  private static boolean freesMuch(Cut cut, HolderGroup group) {
+    return 10 * cut.freed().bytes() >= group.bytes();
   }
 
   /** Leaves out the middle of a path that is too long, and then the table has all of it. */

@@ -12,6 +12,8 @@ import dev.statmem.Health;
 import dev.statmem.Holder;
 import dev.statmem.Profile;
 import dev.statmem.export.ShopProfiles;
+import dev.statmem.internal.model.Cut;
+import dev.statmem.internal.model.Doubt;
 import dev.statmem.internal.model.HeapUse;
 import dev.statmem.internal.model.HeavyEntry;
 import dev.statmem.internal.model.Resident;
@@ -141,6 +143,24 @@ class TextReportTest {
             Map.of(under("org.json.Text", "read", "byte[]", null), 5),
             new FoundHolders(0, Map.of(0L, List.of(holder)), Map.of(), List.of())::addTo);
     assertInOrder(answer(report), "... -> Events.cache -> ... -> ", "field11", "To fix");
+  }
+
+  private static Tally mib(int count) {
+    return new Tally(1, count << 20, 1, 0, 0, 0);
+  }
+
+  @Test
+  void aLargeCacheWithTwoWaysInComesFirstAndItsCutIsNoAdvice() throws IOException {
+    Cut useless = new Cut("Cache.data", Tally.ZERO, mib(38), List.of("Cache.queue"), 0, 0);
+    List<Holder> holders =
+        List.of(
+            new Holder(List.of("static Small.LIST", "ArrayList"), false, mib(2)),
+            new Holder(
+                List.of("static Big.CACHE", "Cache.data"), false, mib(38), useless, Doubt.NONE));
+    FoundHolders found = new FoundHolders(0, Map.of(0L, holders), Map.of(), List.of());
+    Map<SiteKey, Integer> site = Map.of(under("org.json.Text", "read", "byte[]", null), 5);
+    assertInOrder(answer(keeping(8, site, found::addTo)), "Big.CACHE", "To fix        Remove");
+    assertInOrder(keeping(2, site, found::addTo), "held by static Big", "held by static Small");
   }
 
   @Test

@@ -177,10 +177,13 @@ public record HolderGroup(List<String> path, boolean soft, Tally live, List<Part
     return null;
   }
 
-  /** Leaves out what others hold too, and what its cut would free of other holders'. */
+  /**
+   * Leaves out what its cut would free of other holders', and most of what others hold too. Some of
+   * that counts, or a large cache whose entries are also on a list would come last.
+   */
   private double ownBytes() {
     Cut cut = cut();
-    return cut == null ? bytes() : Math.min(bytes(), cut.freed().bytes());
+    return cut == null ? bytes() : Math.min(bytes(), Math.max(cut.freed().bytes(), bytes() / 8));
   }
 
   /** Returns the resource kind, or null for the heap. */

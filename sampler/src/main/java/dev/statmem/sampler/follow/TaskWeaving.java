@@ -51,6 +51,11 @@ final class TaskWeaving implements ClassFileTransformer {
   }
 
   void apply() {
+    // A class that another thread is loading now would miss both the hook and the list of loaded
+    // ones.
+    for (String name : probes.keySet()) {
+      Class<?> unused = Class.forName(Object.class.getModule(), name.replace('/', '.'));
+    }
     if (instrumentation == null) {
       ClassFiles.weaveWith(this::weave, probes.keySet());
     } else {

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.statmem.Profile;
 import dev.statmem.Region;
 import dev.statmem.Sampler;
+import dev.statmem.Site;
 import dev.statmem.Statmem;
 import dev.statmem.Task;
 import dev.statmem.tests.contract.Kit;
@@ -80,7 +81,12 @@ public final class StyleScenarios {
       job.run();
     }
     Profile change = arraysSince(before);
-    change.sites().forEach(site -> assertEquals(List.of(region), site.regions(), site::toString));
+    for (Site site : change.sites()) {
+      assertEquals(
+          List.of(region),
+          site.regions(),
+          () -> site + " of " + change.sites() + " under " + site.stack() + "; " + change.health());
+    }
     Kit.assertNear(TOTAL_BYTES, change.heap().allocatedBytes(), INTERVAL_BYTES);
     assertEquals(1, change.regionEntries(region));
     Kit.assertNear(

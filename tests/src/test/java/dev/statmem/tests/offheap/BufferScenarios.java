@@ -108,7 +108,8 @@ public final class BufferScenarios {
     Profiles.write(profile, Format.TEXT, text);
     String report = text.toString(StandardCharsets.UTF_8);
     assertTrue(
-        report.matches("(?s).*releaseTen[^\\n]*chunk of Netty's pool; see bytebuf.*"), report);
+        report.matches("(?s).*releaseTen[^\\n]*\\s+.a chunk of Netty's pool; see bytebuf.*"),
+        report);
   }
 
   public static void lostBuffersStayOnlyIfTheirMemoryDoes() {

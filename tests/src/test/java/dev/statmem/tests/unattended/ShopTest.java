@@ -203,6 +203,7 @@ class ShopTest {
     assertFalse(last.verdict().toString().contains("resident size"), last.verdict()::toString);
     assertFalse(last.health().toString().contains("return addresses"), last.health()::toString);
     assertTrue(share >= leastShare, "only " + share + " of the heap was in use");
-    assertTrue(Files.readString(folder.resolve("app.txt")).contains("Catalog.cache"));
+    String report = Files.readString(folder.resolve("app.txt"));
+    assertTrue(report.contains("Catalog.cache"), report);
   }
 }

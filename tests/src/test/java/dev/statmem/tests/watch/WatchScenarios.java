@@ -80,7 +80,7 @@ final class WatchScenarios {
     Kit.sink = null;
   }
 
-  /** It needs a collector, or flags, that allow no round. The property says why. */
+  /** It needs flags that allow no round, and room for its own garbage. The property says why. */
   static void whereNoRoundCanBeHadTheVerdictSaysWhy() throws InterruptedException {
     SoftReference<Object> soft = new SoftReference<>(new Object());
     try (Sampler sampler = Statmem.start()) {
