@@ -2,6 +2,7 @@ package dev.statmem.jmh.targets;
 
 import dev.statmem.Engine;
 import dev.statmem.Region;
+import dev.statmem.RegionContext;
 import dev.statmem.Statmem;
 import dev.statmem.jmh.common.Figure;
 import dev.statmem.jmh.common.MeasuredJvm;
@@ -50,7 +51,10 @@ final class ExactRegion {
     try {
       repeat(() -> nanosPerObject(64 << 10));
       repeat(() -> inRegion(() -> nanosPerObject(256)));
-      repeat(() -> 100 * inRegion(() -> nanosPerObjectOn(other)) / nanosPerObjectOn(other));
+      // Handed on from outside, or the other thread would be in the region too.
+      RegionContext outside = Statmem.capture();
+      DoubleSupplier elsewhere = () -> nanosPerObjectOn(other, outside);
+      repeat(() -> 100 * inRegion(elsewhere) / elsewhere.getAsDouble());
       repeat(ExactRegion::nanosPerEntryAfterWork);
       repeat(() -> nanosPerEntry(ENTRIES));
     } finally {
@@ -73,14 +77,16 @@ final class ExactRegion {
     }
   }
 
-  private static double nanosPerObjectOn(ExecutorService thread) {
-    return CompletableFuture.supplyAsync(
-            () -> {
-              SmallObjects.allocate(PAST_A_GAP_KIB << 10);
-              return nanosPerObject(64 << 10);
-            },
-            thread)
-        .join();
+  private static double nanosPerObjectOn(ExecutorService thread, RegionContext regions) {
+    try (Region unused = regions.enter()) {
+      return CompletableFuture.supplyAsync(
+              () -> {
+                SmallObjects.allocate(PAST_A_GAP_KIB << 10);
+                return nanosPerObject(64 << 10);
+              },
+              thread)
+          .join();
+    }
   }
 
   private static double nanosPerObject(int kib) {

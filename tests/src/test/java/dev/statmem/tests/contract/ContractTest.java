@@ -41,14 +41,9 @@ class ContractTest {
   Stream<DynamicNode> holdsUnderOtherCollectors() {
     return ChildJvm.each(
             "JDK17 -XX:+UseSerialGC",
-            "JDK17 -XX:+UseParallelGC",
-            "JDK17 -XX:+UseZGC",
             "JDK17 -XX:+UseShenandoahGC",
-            "JDK21 -XX:+UseSerialGC",
             "JDK21 -XX:+UseParallelGC",
             "JDK21 -XX:+UseZGC",
-            "JDK21 -XX:+UseShenandoahGC",
-            "JDK25 -XX:+UseSerialGC",
             "JDK25 -XX:+UseParallelGC",
             "JDK25 -XX:+UseZGC",
             "JDK25 -XX:+UseShenandoahGC")

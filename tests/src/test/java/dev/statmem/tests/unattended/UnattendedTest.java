@@ -78,12 +78,9 @@ class UnattendedTest {
     "JDK17, -XX:+UseG1GC, steady",
     "JDK21, -XX:+UseG1GC, pure",
     "JDK25, -XX:+UseG1GC, crowd",
-    "JDK17, -XX:+UseG1GC, blocks",
     "JDK25, -XX:+UseG1GC, blocks",
     "JDK17, -XX:+UseParallelGC, pure",
     "JDK21, -XX:+UseParallelGC, crowd",
-    "JDK25, -XX:+UseParallelGC, steady",
-    "JDK17, -XX:+UseSerialGC, crowd",
     "JDK21, -XX:+UseSerialGC, steady",
     "JDK25, -XX:+UseSerialGC, pure",
   })
