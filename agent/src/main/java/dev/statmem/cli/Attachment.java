@@ -127,8 +127,14 @@ final class Attachment implements AutoCloseable {
                   + e.getMessage()
                   + "). It may hang, or run with -XX:+DisableAttachMechanism; restart it with -javaagent:statmem.jar.");
     } catch (IOException e) {
+      // The socket is an earlier process's, which a JVM that allows attaching would have deleted.
+      boolean stale = String.valueOf(e.getMessage()).contains("Connection refused");
       throw target.refusal(
-          " can't be reached (" + e.getMessage() + "). Run the command as its user and group.");
+          stale
+              ? Target.ATTACH_IS_OFF
+              : " can't be reached ("
+                  + e.getMessage()
+                  + "). Run the command as its user and group.");
     }
   }
 

@@ -19,8 +19,12 @@ import dev.statmem.tests.harness.OnEachJdk;
 import dev.statmem.tests.harness.Tools;
 import java.io.File;
 import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
@@ -387,6 +391,26 @@ class AttachTest {
   void aJvmThatRefusesIsUnharmed(Jdk jdk, String flag, String cause, String cure) throws Exception {
     try (Command target = serving(jvm(jdk).flags(flag).start(SERVICE))) {
       assertRefused(target, cause, cure);
+      assertUnharmed(target);
+    }
+  }
+
+  @MatrixOnly
+  @Test
+  void theSocketOfAnEarlierProcessDoesNotHideTheCause() throws Exception {
+    try (Command target =
+        serving(jvm(Jdk.JDK17).flags("-XX:+DisableAttachMechanism").start(SERVICE))) {
+      Path socket = Path.of("/tmp/.java_pid" + target.process().pid());
+      Files.deleteIfExists(socket);
+      ServerSocketChannel.open(StandardProtocolFamily.UNIX)
+          .bind(UnixDomainSocketAddress.of(socket))
+          .close();
+      try {
+        Files.setPosixFilePermissions(socket, PosixFilePermissions.fromString("rw-------"));
+        assertRefused(target, "-XX:+DisableAttachMechanism", "Restart it without");
+      } finally {
+        Files.delete(socket);
+      }
       assertUnharmed(target);
     }
   }
