@@ -209,6 +209,9 @@ public final class Tables {
   }
 
   private Profile bareSnapshot(LiveScope scope) {
+    // A concurrent cycle frees objects well before it is counted.
+    aging.beforeDeaths(1);
+    live.buryDead();
     publishEntries();
     Health health = ownHealth();
     if (scope == LiveScope.AFTER_FORCED_COLLECTION) {

@@ -31,14 +31,17 @@ import java.util.concurrent.atomic.AtomicBoolean;
 final class LiveScenarios {
   private LiveScenarios() {}
 
-  /** Each array lives through one or two young collections. */
+  /**
+   * Each array lives through one or two young collections. It looks often, so that some looks fall
+   * between G1's remark, which frees regions, and the end of that cycle.
+   */
   static void liveStaysWithinTheHeapInUse() {
     Sampler sampler = Kit.fresh(Scenarios.options().withIntervalBytes(64 * KIB));
     Object[] ring = new Object[12 * KIB];
     double mostLiveBytes = 0;
     for (int i = 1; i <= 800 * KIB; i++) {
       ring[i % ring.length] = Kit.array(KIB);
-      if (i % (20 * KIB) == 0) {
+      if (i % (4 * KIB) == 0) {
         long usedBytes = usedBytes();
         Estimate live = Kit.arrays(sampler.snapshot()).heap().liveBytes();
         assertTrue(live.value() <= usedBytes + 5 * live.standardError(), live + " in " + usedBytes);
