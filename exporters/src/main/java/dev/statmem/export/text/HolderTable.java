@@ -53,7 +53,7 @@ final class HolderTable {
     if (group != null && cut != null && freesMuch(cut, group) && toldCuts.add(cut)) {
       // The leak has gone on since the search.
       boolean stale = Usage.sum(sites).live().bytes() > GROWN * sum(HolderGroup.of(sites));
-      fix = "Clearing " + describe(cut) + (stale ? " or more." : ".");
+      fix = "Clearing " + describe(cut, stale ? " or more" : "") + ".";
     } else if (OffHeap.THREAD.equals(kind)) {
       fix = "End these threads, or share one pool or client among the callers.";
     } else if (kind != null && !kind.equals(OffHeap.CLASS)) {
@@ -63,7 +63,7 @@ final class HolderTable {
     } else if (group != null) {
       fix = "Remove what isn't needed there, or limit it. A limited cache grows only until full.";
     } else if (profile.health().count(Counter.HOLDERS_SEARCHED) > 0) {
-      fix = "The search for its holder found none; the last notes say why.";
+      fix = "The last search found no holder for it; the last notes say why.";
     } else {
       fix = "To see who holds it, give the agent holders=true, or call snapshotWithHolders().";
     }
@@ -148,7 +148,7 @@ final class HolderTable {
       table.row(Units.bytes(bytes.value()), Figures.bytesMargin(bytes), "held by " + group.text());
       Cut cut = group.cut();
       if (cut != null && toldCuts.add(cut)) {
-        table.detail("clearing " + describe(cut));
+        table.detail("clearing " + describe(cut, ""));
       }
       addParts(table, group);
     }
@@ -162,11 +162,12 @@ final class HolderTable {
     writeShared(all, top, table.link(), sheet);
   }
 
-  private static String describe(Cut cut) {
+  private static String describe(Cut cut, String afterBytes) {
     Estimate freed = cut.freedBytes();
     return cut.link()
         + " frees "
         + Figures.bytes(freed)
+        + afterBytes
         + (cut.loaders() == 0
             ? ""
             : ", with " + cut.loaders() + (cut.loaders() == 1 ? " class loader" : " class loaders"))

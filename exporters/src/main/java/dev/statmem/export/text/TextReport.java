@@ -70,7 +70,7 @@ public final class TextReport {
       if (Math.abs(total.allocated().bytes() - total.live().bytes()) >= 1) {
         sheet.add(usage.allocated());
       }
-      if (total.live().samples() > 0) {
+      if (usage.anyStays()) {
         sheet.add(usage.live());
       }
       holders.write(kind, rows, sheet);

@@ -72,6 +72,9 @@ final class UsageTables {
     if (kind == null && !survived.equals("-")) {
       table.remark("In all, " + survived + " of the bytes survived a collection.");
     }
+    if (!anyStays()) {
+      addKindsRemark(table);
+    }
     return table.shownBy("view=flame&measure=allocated" + scopeOf(kind));
   }
 
@@ -92,11 +95,21 @@ final class UsageTables {
       table.remark(
           "No collection of the whole heap stands behind these, so they may hold garbage.");
     }
+    if (anyStays()) {
+      addKindsRemark(table);
+    }
+    return table.shownBy("view=flame&measure=live" + scopeOf(kind));
+  }
+
+  boolean anyStays() {
+    return total.live().samples() > 0;
+  }
+
+  private void addKindsRemark(Table table) {
     String remark = kind == null ? null : OffHeap.remark(kind);
     if (remark != null) {
       table.remark(remark);
     }
-    return table.shownBy("view=flame&measure=live" + scopeOf(kind));
   }
 
   Table live(String title) {

@@ -193,6 +193,21 @@ class TextReportTest {
   }
 
   @Test
+  void aKindsRemarkStandsOnceWhetherOrNotAnyOfItStays() throws IOException {
+    for (int staying = 0; staying <= 1; staying++) {
+      Ledger ledger = new Ledger("run", 0);
+      SiteRow row = ledger.addSite(under("java.util.zip.Deflater", "<init>", "Deflater", "zlib"));
+      ledger.death(ledger.birth(row, 1 << 20, 1, 0));
+      if (staying == 1) {
+        ledger.birth(row, 1 << 20, 1, 0);
+      }
+      Profile profile = ledger.snapshot(1, new HealthBuilder(Engine.JVMTI, "made up").build());
+      String report = report(profile, TextOptions.DEFAULTS);
+      assertEquals(2, report.split("These sizes are estimates", -1).length, report);
+    }
+  }
+
+  @Test
   void onlyAnEntryThatStandsOutIsListed() throws IOException {
     List<HeavyEntry> entries =
         List.of(
