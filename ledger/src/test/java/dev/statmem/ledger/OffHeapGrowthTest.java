@@ -133,6 +133,12 @@ class OffHeapGrowthTest {
         program.verdict()::toString);
   }
 
+  @Test
+  void aCodeCacheThatIsFlushedKeepsItsPages() {
+    tick(60, i -> plus(0, 0, 0, (60 - i) * MB));
+    assertEquals(OptionalDouble.empty(), unexplained());
+  }
+
   private static Resident counted(long metaspaceBytes, long threads, long limitBytes) {
     return new Resident(
         300 * MB + metaspaceBytes + threads * 100_000,

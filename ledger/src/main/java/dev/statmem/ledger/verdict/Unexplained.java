@@ -40,18 +40,20 @@ public record Unexplained(double bytesPerMinute, double seconds) {
     Series buffers = tracked(profile, axis, OffHeap.BYTEBUF::equals);
     Series others = tracked(profile, axis, OffHeap::isOwnMemory);
     int last = axis.lastStop();
-    // A fall of what malloc holds adds nothing, since it seldom gives memory back.
+    // A fall of what malloc or the code cache holds adds nothing: they seldom give memory back.
     double[] taken = new double[last + 1];
+    double[] code = new double[last + 1];
     for (int stop = 0; stop <= last; stop++) {
       double bytes = Math.max(buffers.bytes(stop), others.bytes(stop));
       taken[stop] = Math.max(bytes, stop == 0 ? 0 : taken[stop - 1]);
+      code[stop] = Math.max(read.get(stop).resident().codeBytes(), stop == 0 ? 0 : code[stop - 1]);
     }
     // The floor, since a compilation takes much memory for a moment. The last reading has none yet.
     Map<Long, Double> floor = new HashMap<>();
     double lowest = Double.POSITIVE_INFINITY;
     for (int stop = last; stop >= 0; stop--) {
       Resident at = read.get(stop).resident();
-      double known = taken[stop] + (double) (at.heapBytes() + at.codeBytes() + at.stackBytes());
+      double known = taken[stop] + code[stop] + (double) (at.heapBytes() + at.stackBytes());
       lowest = Math.min(lowest, at.anonymousBytes() - known);
       floor.put(read.get(stop).number(), lowest);
     }
@@ -62,7 +64,7 @@ public record Unexplained(double bytesPerMinute, double seconds) {
     IntToDoubleFunction leastBytes =
         from -> {
           Resident then = read.get(from).resident();
-          double codeBytes = gain(then.codeBytes(), now.codeBytes());
+          double codeBytes = code[last] - code[from];
           return axis.seconds(from, last) < LEAST_SECONDS
               ? Double.POSITIVE_INFINITY
               : LEAST_BYTES
