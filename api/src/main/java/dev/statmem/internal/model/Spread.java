@@ -69,8 +69,10 @@ public record Spread(List<Cell> cells) {
       allBytes += cell.bytes;
       Arrays.fill(shares, cell.last == OPEN ? OPEN : cell.first, cell.last + 1, 1);
     }
+    // One array serves all rounds, since this also runs in a heap that is nearly full.
+    double[] next = new double[OPEN + 1];
     for (int round = 0; round < FITTING_ROUNDS && allBytes > 0; round++) {
-      double[] next = new double[OPEN + 1];
+      Arrays.fill(next, 0);
       for (Cell cell : cells) {
         double within = 0;
         for (int step = cell.first; step <= cell.last; step++) {
@@ -80,7 +82,7 @@ public record Spread(List<Cell> cells) {
           next[step] += cell.bytes / allBytes * shares[step] / within;
         }
       }
-      shares = next;
+      System.arraycopy(next, 0, shares, 0, next.length);
     }
     return shares;
   }

@@ -209,7 +209,9 @@ public final class LeakWatch implements Runnable, AutoCloseable {
           // The user has asked for it, so it is not taken from the rounds.
           cpuNanos += CpuTimes.currentThreadNanos() - searchNanos;
         }
-        tell(profile, news, told || news.isUntold());
+        // An alarm's own profile comes next, and must not wait for a second write of this one.
+        boolean rang = room.outlook().alarms() != alarmsHeard;
+        tell(profile, news, (told && !rang) || news.isUntold());
       } else {
         tell(profile, news, news.isUntold());
       }

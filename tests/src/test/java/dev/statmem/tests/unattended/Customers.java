@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
-/** Checks out at the shop as fast as it answers, each time as a new user. */
+/** Checks out at the shop, each time as a new user. */
 final class Customers implements AutoCloseable {
   private static final int THREADS = 4;
 
@@ -18,10 +18,12 @@ final class Customers implements AutoCloseable {
   private final AtomicLong failed = new AtomicLong();
   private final List<Thread> threads = new ArrayList<>();
   private final int port;
+  private final long turnNanos;
   private volatile boolean closed;
 
-  Customers(int port) {
+  Customers(int port, int mostPerSecond) {
     this.port = port;
+    turnNanos = THREADS * 1_000_000_000L / mostPerSecond;
     for (int i = 0; i < THREADS; i++) {
       threads.add(new Thread(this::shop, "customer-" + i));
     }
@@ -30,6 +32,7 @@ final class Customers implements AutoCloseable {
 
   private void shop() {
     while (!closed) {
+      long startNanos = System.nanoTime();
       try {
         URI uri =
             URI.create("http://127.0.0.1:" + port + "/checkout?user=" + users.incrementAndGet());
@@ -38,6 +41,7 @@ final class Customers implements AutoCloseable {
           in.readAllBytes();
         }
         served.incrementAndGet();
+        LockSupport.parkNanos(turnNanos - (System.nanoTime() - startNanos));
       } catch (IOException e) {
         failed.incrementAndGet();
         LockSupport.parkNanos(20_000_000);

@@ -46,6 +46,12 @@ class ShopTest {
   private static final String OPTIONS =
       "out=app.json,out=app.txt,log=app.smlog,holders=true,holders-pause=1m,interval=256k";
 
+  /**
+   * So a leak takes about 1 MB a second on any machine. Nothing holds the program back, and at ten
+   * times that it could die before a search has been written.
+   */
+  private static final int LEAKING_CHECKOUTS_PER_SECOND = 250;
+
   /** Each leak, with patterns for its line and its holder. */
   enum Leak {
     LISTENER("Basket.<init>", "\\(Spring beans\\) -> .*PriceAlerts.listeners"),
@@ -127,11 +133,16 @@ class ShopTest {
   void theFileLeftBehindNamesTheLineAndTheHolder(Leak leak, String collector, Jdk jdk)
       throws Exception {
     try (Command shop = start(jvm(jdk, collector), "--shop.leak=" + leak);
-        Customers unused = new Customers(portOf(shop))) {
-      // A JVM may collect for minutes before it gives up. The files are all there by then.
+        Customers unused = new Customers(portOf(shop), LEAKING_CHECKOUTS_PER_SECOND)) {
       String output = shop.awaitOutput("The heap is nearly full");
-      if (shop.process().waitFor(20, TimeUnit.SECONDS)) {
-        assertEquals(3, shop.await().exitCode(), output);
+      // A JVM may collect for minutes before it gives up, and our search is slow meanwhile.
+      for (int waits = 0; waits < 8; waits++) {
+        if (shop.process().waitFor(15, TimeUnit.SECONDS)) {
+          assertEquals(3, shop.await().exitCode(), output);
+          break;
+        } else if (namesHolder(Files.readString(folder.resolve("app.heap-full.txt")), leak)) {
+          break;
+        }
       }
     }
     String report = Files.readString(folder.resolve("app.txt"));
@@ -140,14 +151,7 @@ class ShopTest {
         report.matches(
             "(?s)GROWING: .*?\\n  (Allocated at|Most of all) +[.a-z]*" + leak.line + ".*"),
         report);
-    // The last search may be from when the leak was still smaller than the cache. A leak so fast
-    // that only the whole heap is seen to grow has its holder in the last table alone.
-    String growing =
-        report.substring(0, report.indexOf("Who allocates")).replaceAll("\n +->", " ->");
-    List<String> holders = report.substring(report.indexOf("Who holds")).lines().toList();
-    String largest = holders.get(1) + holders.get(2).replaceFirst(".*?(, through |$)", " -> ");
-    assertTrue(
-        Pattern.compile("[Hh]eld by .*" + leak.holder).matcher(growing + largest).find(), report);
+    assertTrue(namesHolder(report, leak), report);
 
     Profile replay = Profiles.read(folder.resolve("app.smlog"));
     assertTrue(
@@ -158,6 +162,21 @@ class ShopTest {
         replay.sites().stream()
             .flatMap(site -> site.holders().stream())
             .anyMatch(holder -> Pattern.compile(leak.holder).matcher(holder.toString()).find()));
+  }
+
+  /**
+   * The last search may be from when the leak was still smaller than the cache. A leak so fast that
+   * only the whole heap is seen to grow has its holder in the last table alone.
+   */
+  private static boolean namesHolder(String report, Leak leak) {
+    String growing =
+        report.substring(0, report.indexOf("Who allocates")).replaceAll("\n +->", " ->");
+    List<String> table = report.lines().dropWhile(line -> !line.startsWith("Who holds")).toList();
+    String largest =
+        table.isEmpty()
+            ? ""
+            : table.get(1) + table.get(2).replaceFirst(".*?(, through |$)", " -> ");
+    return Pattern.compile("[Hh]eld by .*" + leak.holder).matcher(growing + largest).find();
   }
 
   /** The larger caches leave the heap about 92% full. */
@@ -181,7 +200,7 @@ class ShopTest {
     // Parallel's adaptive survivor spaces would move the limit under the cache.
     ChildJvm jvm = jvm(jdk, collector).flags("-XX:-UseAdaptiveSizePolicy", "-XX:SurvivorRatio=8");
     try (Command shop = start(jvm, "--shop.cache=" + cacheMib + "MB");
-        Customers customers = new Customers(portOf(shop))) {
+        Customers customers = new Customers(portOf(shop), Integer.MAX_VALUE)) {
       while (customers.served() < checkouts && customers.failed() == 0) {
         Thread.sleep(100);
       }
