@@ -145,13 +145,15 @@ class ShopTest {
         }
       }
     }
-    String report = Files.readString(folder.resolve("app.txt"));
-    assertEquals(report, Files.readString(folder.resolve("app.heap-full.txt")));
-    assertTrue(
-        report.matches(
-            "(?s)GROWING: .*?\\n  (Allocated at|Most of all) +[.a-z]*" + leak.line + ".*"),
-        report);
-    assertTrue(namesHolder(report, leak), report);
+    // Later news leaves the copy alone, so the two may differ.
+    for (String file : List.of("app.txt", "app.heap-full.txt")) {
+      String report = Files.readString(folder.resolve(file));
+      assertTrue(
+          report.matches(
+              "(?s)GROWING: .*?\\n  (Allocated at|Most of all) +[.a-z]*" + leak.line + ".*"),
+          report);
+      assertTrue(namesHolder(report, leak), report);
+    }
 
     Profile replay = Profiles.read(folder.resolve("app.smlog"));
     assertTrue(
