@@ -65,14 +65,28 @@ static uint64_t next_random(void) {
   return hash_mix(0, hash_mix(0, hash_mix(0, state)));
 }
 
+/*
+ * By the name, since the classes in JDK 17's shared archive have the very identity hashes that the
+ * main thread hands out first.
+ */
+static bool hash_type(jclass type, uint64_t *hash) {
+  char *name;
+  if ((*shared.jvmti)->GetClassSignature(shared.jvmti, type, &name, NULL) != JVMTI_ERROR_NONE) {
+    return false;
+  }
+  for (const char *next = name; *next != 0; next++) {
+    *hash = hash_mix(*hash, (unsigned char)*next);
+  }
+  (*shared.jvmti)->Deallocate(shared.jvmti, (unsigned char *)name);
+  return true;
+}
+
 static uint64_t hash_stack(JNIEnv *jni, jthread thread, jclass type) {
-  uint64_t frames = shared.run == 0 ? 0 : frames_hash(jni, thread);
-  jint type_hash = 0;
-  if (frames == 0 || (type != NULL && (*shared.jvmti)->GetObjectHashCode(
-                                          shared.jvmti, type, &type_hash) != JVMTI_ERROR_NONE)) {
+  uint64_t frames = shared.run == 0 ? 0 : frames_hash(jni, thread), type_hash = 0;
+  if (frames == 0 || (type != NULL && !hash_type(type, &type_hash))) {
     return 0;
   }
-  uint64_t stack = hash_mix(hash_mix(frames, (uint32_t)type_hash), shared.salt);
+  uint64_t stack = hash_mix(hash_mix(frames, type_hash), shared.salt);
   return (stack & ~(uint64_t)KNOWN_FLAGS) |
          (next_random() <= shared.compared_share ? KNOWN_COMPARE : 0);
 }

@@ -105,6 +105,8 @@ public final class Recorder {
     SiteRow site = null;
     if (hash != 0) {
       hash = StackHasher.mix(hash, System.identityHashCode(type));
+      // On JDK 17 an early class may have the identity hash of one from the shared archive.
+      hash = StackHasher.mix(hash, type == null ? 0 : type.getName().hashCode());
       hash = StackHasher.mix(hash, (long) regions.id() << 32 | capture.channel().id());
       site = sites.find(hash);
     }

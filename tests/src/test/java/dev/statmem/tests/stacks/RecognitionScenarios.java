@@ -14,6 +14,7 @@ import dev.statmem.Statmem;
 import dev.statmem.tests.contract.Kit;
 import dev.statmem.tests.harness.Scenarios;
 import java.lang.management.ManagementFactory;
+import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -51,6 +52,36 @@ public final class RecognitionScenarios {
     assertEquals(64 * 32, leastBytes);
     Profile exact = Kit.arrays(sampler.snapshot().inRegion("exact"));
     assertEquals(50 * 64 * 32, exact.heap().allocatedBytes().value(), 1e-6);
+  }
+
+  /** It needs a JVM of its own, whose main thread has yet to hand out its first hashes. */
+  static void typesWithOneIdentityHashAreToldApart() {
+    Class<?> twin = classWithTheHashOf(byte[].class);
+    Sampler sampler = Kit.sampler(0);
+    for (Class<?> type : List.of(byte[].class, twin)) {
+      for (int i = 0; i < 100; i++) {
+        Kit.sink = Array.newInstance(type.getComponentType(), 1);
+        sampler.health();
+      }
+    }
+    Profile twins = sampler.snapshot().filter(site -> site.type().equals(twin.getTypeName()));
+    assertEquals(100, twins.heap().allocatedObjects().value());
+  }
+
+  /** Finds one on JDK 17 with its shared archive. Elsewhere any other class has to do. */
+  private static Class<?> classWithTheHashOf(Class<?> archived) {
+    Class<?>[] types = {
+      Kit.class, Scenarios.class, Twins.class, Profile.class, Region.class, Sampler.class
+    };
+    for (Class<?> type : types) {
+      for (int dimensions = 1; dimensions < 255; dimensions++) {
+        type = type.arrayType();
+        if (type.hashCode() == archived.hashCode()) {
+          return type;
+        }
+      }
+    }
+    return Twins[].class;
   }
 
   /** The ids are 1,024 apart, so the threads share a place on the board of regions. */

@@ -80,6 +80,16 @@ class StacksTest {
   }
 
   @MatrixOnly
+  @Test
+  void typesWithOneIdentityHashAreToldApart() {
+    for (String walk : List.of("true", "false")) {
+      ChildJvm.on(Jdk.JDK17)
+          .flags("-XX:+UseG1GC", "-Dstatmem.walk=" + walk)
+          .passes(RecognitionScenarios.class, "typesWithOneIdentityHashAreToldApart");
+    }
+  }
+
+  @MatrixOnly
   @TestFactory
   DynamicNode soTheyAreUnderTheBytecodeEngine() {
     return ChildJvm.on(Jdk.JDK25)
