@@ -46,7 +46,8 @@ public record Unexplained(double bytesPerMinute, double seconds) {
     for (int stop = 0; stop <= last; stop++) {
       double bytes = Math.max(buffers.bytes(stop), others.bytes(stop));
       taken[stop] = Math.max(bytes, stop == 0 ? 0 : taken[stop - 1]);
-      code[stop] = Math.max(read.get(stop).resident().codeBytes(), stop == 0 ? 0 : code[stop - 1]);
+      double codeBytes = (double) read.get(stop).resident().codeBytes();
+      code[stop] = Math.max(codeBytes, stop == 0 ? 0 : code[stop - 1]);
     }
     // The floor, since a compilation takes much memory for a moment. The last reading has none yet.
     Map<Long, Double> floor = new HashMap<>();
