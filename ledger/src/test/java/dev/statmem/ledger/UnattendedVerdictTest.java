@@ -137,6 +137,35 @@ class UnattendedVerdictTest {
     assertVerdict(GROWING, ".* in Leak. The heap is nearly full .*");
   }
 
+  /** Collects four times a second, and half of that time is pause. */
+  private void crawl(int seconds) {
+    program.nanosPerPoint = SECOND / 4;
+    for (int point = 0; point < 4 * seconds; point++) {
+      long pausedNanos = program.heapUse.pausedNanos() + SECOND / 8;
+      program.heapUse = new HeapUse(usedMib * MIB, 100 * MIB, false, true, pausedNanos);
+      program.collect(true, null);
+    }
+  }
+
+  @Test
+  void aLeakThatBrieflyStallsInACrowdedHeapHasNotEnded() {
+    steps(11, 8, true);
+    crawl(4);
+    assertVerdict(GROWING, ".* in Leak. .*");
+    crawl(4);
+    assertVerdict(STEADY, ".*");
+  }
+
+  @Test
+  void pausesAreNoPartOfTheTimeThatAHeapMustBeLevel() {
+    steps(20, 0, true);
+    step(30, true);
+    crawl(4);
+    assertVerdict(INCONCLUSIVE, ".*the heap has risen since .*");
+    crawl(3);
+    assertVerdict(STEADY, ".*");
+  }
+
   @Test
   void aCacheThatStopsShortOfTheLimitIsSteady() {
     steps(46, 2, true);

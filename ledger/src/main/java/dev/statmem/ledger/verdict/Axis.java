@@ -109,6 +109,11 @@ final class Axis {
     return stop;
   }
 
+  /** Returns whether the program has run for less than this between two stops by the clock. */
+  boolean ranUnder(double seconds, int fromStop, int toStop) {
+    return !perMark && distance(fromStop, toStop) < seconds * 1e9;
+  }
+
   double seconds(int fromStop, int toStop) {
     return Math.max(1, stops.get(toStop).timeNanos() - stops.get(fromStop).timeNanos()) / 1e9;
   }

@@ -213,7 +213,7 @@ public final class Judgement {
     }
     Growth level = new Growth(profile, evidence, own, strong);
     int earlier = last - 1;
-    while (earlier > 0 && evidence.seconds(earlier, last) < Rise.LEAST_SECONDS) {
+    while (earlier > 0 && evidence.ranUnder(Rise.LEAST_SECONDS, earlier, last)) {
       earlier--;
     }
     if (level.findCountedRise(briefCounts)) {

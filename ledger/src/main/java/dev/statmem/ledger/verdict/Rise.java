@@ -1,5 +1,6 @@
 package dev.statmem.ledger.verdict;
 
+import dev.statmem.internal.model.HeapUse.Fullness;
 import java.util.function.IntToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -141,6 +142,12 @@ final class Rise {
   private boolean hasEnded(int from) {
     double slowPace = ENDED_PACE * series.slope(from, end);
     int lastCut = Math.min(end - 2, axis.stopAt(1 - SOME, from, end));
+    // A crowded heap is collected many times a second, and its program gets on by fits and starts.
+    if (axis.stops.get(end).heap().is(Fullness.CROWDED)) {
+      while (lastCut > from && axis.ranUnder(LEAST_SECONDS, lastCut, end)) {
+        lastCut--;
+      }
+    }
     int pausedFrom = -1;
     double longestPause = 0;
     double sampling = 0;
