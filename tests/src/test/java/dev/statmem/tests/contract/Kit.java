@@ -109,6 +109,14 @@ public final class Kit {
     return profile.health().counters().getOrDefault(name, 0L);
   }
 
+  /**
+   * Returns how many collections came between two snapshots, besides the one that the later has
+   * forced. The leak watch and the JVM may start one at any moment.
+   */
+  public static long otherCollections(Profile before, Profile after) {
+    return Math.max(0, counter(after, "collections") - counter(before, "collections") - 1);
+  }
+
   public static void await(String what, BooleanSupplier condition) throws InterruptedException {
     long deadline = System.nanoTime() + 60_000_000_000L;
     while (!condition.getAsBoolean()) {

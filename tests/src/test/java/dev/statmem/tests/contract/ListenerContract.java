@@ -17,6 +17,7 @@ import java.lang.ref.Reference;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -74,21 +75,31 @@ public final class ListenerContract {
       return lives.stream()
           .collect(Collectors.groupingBy(StringBuffer::toString, Collectors.counting()));
     }
+
+    /** What is dropped has survived only if another collection came while it was still held. */
+    void assertEnds(long dropped, long kept, long otherCollections) {
+      Map<String, Long> counts = new HashMap<>(counts());
+      if (otherCollections > 0 && counts.containsKey("bsd")) {
+        counts.merge("bd", counts.remove("bsd"), Long::sum);
+      }
+      assertEquals(Map.of("bd", dropped, "bsa", kept), counts);
+    }
   }
 
   public static void hearsEveryBirthAndDeathInOrder() {
     Sampler sampler = Kit.sampler(0);
-    sampler.snapshotAfterGc();
+    Profile before = sampler.snapshotAfterGc();
     Lives lives = Lives.ofItems();
     Object[] items;
+    Profile after;
     try (Subscription subscription = sampler.subscribe(lives);
         Region region = Statmem.region("heard")) {
       items = Kit.items(1000);
       Arrays.fill(items, 0, 600, null);
-      sampler.snapshotAfterGc();
+      after = sampler.snapshotAfterGc();
       sampler.setIntervalBytes(512 * KIB);
     }
-    assertEquals(Map.of("bd", 600L, "bsa", 400L), lives.counts());
+    lives.assertEnds(600, 400, Kit.otherCollections(before, after));
     Sample sample = lives.last;
     assertEquals(16, sample.sizeBytes());
     assertEquals(16, sample.estimatedBytes());

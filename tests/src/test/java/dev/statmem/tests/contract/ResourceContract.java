@@ -17,7 +17,6 @@ import dev.statmem.Usage;
 import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -60,10 +59,10 @@ public final class ResourceContract {
   public static void eachEndsOnceHoweverItEnds() {
     Sampler sampler = Kit.sampler(512 * KIB);
     sampler.setResourceIntervalBytes("handle", 0);
-    sampler.snapshotAfterGc();
+    Profile before = sampler.snapshotAfterGc();
     var lives = new ListenerContract.Lives(sample -> "handle".equals(sample.resourceKind()));
     Object kept = new Kit.Item();
-    Usage usage;
+    Profile after;
     try (Subscription subscription = sampler.subscribe(lives)) {
       Resource twice = Statmem.acquire("handle", 1);
       twice.close();
@@ -73,10 +72,11 @@ public final class ResourceContract {
       Resource ownerless = Statmem.track(new Object(), "handle", 100);
       Statmem.track(kept, "handle", 1000);
       Statmem.acquire("handle", 0);
-      usage = sampler.snapshotAfterGc().resource("handle");
+      after = sampler.snapshotAfterGc();
       ownerless.close();
     }
-    assertEquals(Map.of("bd", 3L, "bsa", 2L), lives.counts());
+    lives.assertEnds(3, 2, Kit.otherCollections(before, after));
+    Usage usage = after.resource("handle");
     assertEquals(1111, usage.allocatedBytes().value());
     assertEquals(1000, usage.liveBytes().value());
     assertEquals(2, usage.liveObjects().value());

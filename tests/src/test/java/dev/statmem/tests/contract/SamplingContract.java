@@ -219,8 +219,7 @@ public final class SamplingContract {
     // Generational ZGC can't tell, and so has no such figures.
     boolean tells = !Jvm.hasGenerationalZgc();
     // A collection during the loop meets the item in the sink, and the next.
-    long others =
-        Math.max(0, Kit.counter(after, "collections") - Kit.counter(before, "collections") - 1);
+    long others = Kit.otherCollections(before, after);
     assertEquals(tells ? 400 * 16 : 0, usage.survivedBytes().value(), 32.0 * others);
     assertEquals(tells ? 600 * 16 : 0, usage.shortLivedBytes().value(), 32.0 * others);
     Arrays.fill(items, null);

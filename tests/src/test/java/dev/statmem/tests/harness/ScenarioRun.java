@@ -31,9 +31,21 @@ public final class ScenarioRun {
         () -> name + " did not pass:\n" + child.out() + child.err());
   }
 
-  /** Adds a test of what the child printed. */
+  /**
+   * Adds a test of what the child left. It looks at once, before the next child can change that.
+   */
   public ScenarioRun and(String name, ThrowingConsumer<Command.Result> check) {
-    tests.add(dynamicTest(name, () -> check.accept(result)));
+    try {
+      check.accept(result);
+      tests.add(dynamicTest(name, () -> {}));
+    } catch (Throwable failure) {
+      tests.add(
+          dynamicTest(
+              name,
+              () -> {
+                throw failure;
+              }));
+    }
     return this;
   }
 

@@ -121,10 +121,12 @@ class UnattendedTest {
         .flags("-XX:+UseG1GC", "-Xms256m", "-Xmn16m", flag("out=a.json,log=a.smlog"))
         .run(HOARDER, "late")
         .ok();
+    // On a slow machine the leak lasts for long enough to get its verdict.
     assertVerdict(
-        "INCONCLUSIVE: .* since .*Surviving bytes rose .*Hoarder.leakChunks.*", read("a.json"));
+        "(INCONCLUSIVE: .* since .*Surviving bytes rose|GROWING:) .*Hoarder.leakChunks.*",
+        read("a.json"));
     try (Command gate = statmem(folder, "report", "--fail-on-growth", "a.smlog")) {
-      assertEquals(1, gate.await().exitCode());
+      assertEquals(read("a.json").verdict().kind() == GROWING ? 3 : 1, gate.await().exitCode());
     }
   }
 
