@@ -257,11 +257,27 @@ class AttachTest {
     }
   }
 
-  private static double usedKib(Command target, String what) {
-    Object pid = target.process().pid();
-    Command.run(Jdk.AT_HAND.tool("jcmd"), pid, "GC.run").ok();
-    String info = Command.run(Jdk.AT_HAND.tool("jcmd"), pid, "GC.heap_info").ok().out();
-    Matcher used = Pattern.compile(what + " .*?used (\\d+)K").matcher(info);
+  private static String jcmd(Command target, String command) {
+    return Command.run(Jdk.AT_HAND.tool("jcmd"), target.process().pid(), command).ok().out();
+  }
+
+  /**
+   * Collects and counts in one pause, since the service makes 30 MB of garbage a second. Its direct
+   * buffers add up with time, and are left out.
+   */
+  private static double liveKib(Command target) {
+    return Pattern.compile("\\d+: +\\d+ +(\\d+) +(\\S+)")
+        .matcher(jcmd(target, "GC.class_histogram"))
+        .results()
+        .filter(
+            row -> !row.group(2).matches("java.nio.DirectByteBuffer.*|jdk.internal.ref.Cleaner"))
+        .mapToDouble(row -> Long.parseLong(row.group(1)) / 1024.0)
+        .sum();
+  }
+
+  private static double metaspaceKib(Command target) {
+    String info = jcmd(target, "GC.heap_info");
+    Matcher used = Pattern.compile("Metaspace .*?used (\\d+)K").matcher(info);
     assertTrue(used.find(), info);
     return Double.parseDouble(used.group(1));
   }
@@ -277,14 +293,14 @@ class AttachTest {
         attach(target, "--duration=200ms", LANDMARK, "--out=a.json").await().ok();
         assertFalse(Files.readString(folder.resolve("a.json")).contains("refused"));
         if (round == 5) {
-          heapKib = usedKib(target, "heap");
-          metaspaceKib = usedKib(target, "Metaspace");
+          heapKib = liveKib(target);
+          metaspaceKib = metaspaceKib(target);
         }
       }
-      // The service's own buffers add 100 KiB a second. A sampler that stayed would add 1 MiB each
-      // time.
-      assertEquals(heapKib, usedKib(target, "heap"), 8 << 10);
-      assertEquals(metaspaceKib, usedKib(target, "Metaspace"), 3 << 10);
+      assertTrue(heapKib > 200 * 64, "the service's orders were not counted");
+      // A sampler that stayed would add 1 MiB each time.
+      assertEquals(heapKib, liveKib(target), 4 << 10);
+      assertEquals(metaspaceKib, metaspaceKib(target), 3 << 10);
       awaitNoTraces(target);
     }
   }
