@@ -87,7 +87,14 @@ final class Replay {
                     .build()
                     .withNotes(notes))
             .withOwnPackages(ownPackages);
-    return holders == null ? profile : holders.addToLater(profile);
+    FoundHolders found = holders;
+    if (found == null) {
+      return profile;
+    }
+    boolean collectedSince =
+        profile.history().points().stream()
+            .anyMatch(point -> !point.isTick() && point.timeNanos() > found.timeNanos());
+    return (collectedSince ? found.withoutPriorHeap() : found).addToLater(profile);
   }
 
   private void event(int tag) throws DamagedLogException {

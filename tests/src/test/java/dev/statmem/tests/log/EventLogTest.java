@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.statmem.Holder;
 import dev.statmem.Profile;
+import dev.statmem.Site;
 import dev.statmem.Timeline;
 import dev.statmem.export.Profiles;
 import dev.statmem.internal.model.Tally;
@@ -83,6 +84,24 @@ class EventLogTest {
     assertFalse(Files.isSameFile(first, file));
     assertEquals(permissions, PosixFilePermissions.toString(Files.getPosixFilePermissions(file)));
     assertEquals(last, Profiles.read(file));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theHeapFromBeforeSamplingCountsOnlyUntilTheNextCollection(boolean runsOn) throws Exception {
+    LoggedRun run = new LoggedRun(file, NO_CAP, 1).play(3, 100);
+    long id = FoundHolders.FIRST_PRIOR_ID;
+    Holder holder = new Holder(List.of("static Old.list"), false, new Tally(2, 4096, 2, 9, 1, 0));
+    run.log.keep(
+        new FoundHolders(
+            run.snapshot().run().timeNanos(),
+            Map.of(id, List.of(holder)),
+            Map.of(id, "int[]"),
+            List.of()));
+    run.play(runsOn ? 3 : 0, 100).close();
+
+    Profile older = Profiles.read(file).filter(Site::allocatedBeforeSampling);
+    assertEquals(runsOn ? 0 : 4096, older.heap().liveBytes().value());
   }
 
   @Test
