@@ -98,6 +98,32 @@ class RecentVerdictTest {
     assertEquals(kind, exact.verdict().kind(), exact.verdict()::toString);
   }
 
+  /** Looks that come late on a busy machine may each see a doubling, which then seems even. */
+  @Test
+  void oneArrayIsNotSteadyBetweenUnevenLooks() {
+    for (int seed = 0; seed < 200; seed++) {
+      SimulatedProgram run = new SimulatedProgram(seed, DEFAULT_INTERVAL_BYTES);
+      int site = run.site("Buffer");
+      double bytesPerSecond = run.random.nextDouble(2, 4) * MIB;
+      long capacityBytes = MIB;
+      boolean grew = false;
+      for (double seconds = 0; seconds < 60; ) {
+        double gap = run.random.nextBoolean() ? 2 : run.random.nextDouble(2, 6);
+        for (seconds += gap; capacityBytes < bytesPerSecond * seconds; ) {
+          run.free(site, 1);
+          capacityBytes *= 2;
+          run.allocate(site, 1, capacityBytes);
+        }
+        run.nanosPerPoint = (long) (gap * SECOND);
+        run.collect(true, null);
+        Verdict.Kind kind = run.verdict().kind();
+        grew |= kind == GROWING;
+        assertFalse(grew && kind == STEADY, "seed " + seed + " at " + seconds + " s");
+      }
+      assertTrue(grew, "seed " + seed);
+    }
+  }
+
   /** Each new array comes from another line of the program, as when a shared buffer overflows. */
   @ParameterizedTest
   @ValueSource(doubles = {1.5, 2})

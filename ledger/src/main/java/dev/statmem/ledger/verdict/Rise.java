@@ -125,8 +125,9 @@ final class Rise {
     for (int earlier = from; earlier < middle; earlier++) {
       newBytes = Math.min(newBytes, series.rise(earlier, end));
     }
+    double laterBytes = series.rise(middle, end) + series.pendingBytes(from, end);
     boolean keepsPace =
-        series.slope(middle, end) >= HALF * series.slope(from, middle)
+        laterBytes / axis.distance(middle, end) >= HALF * series.slope(from, middle)
             && (before == from || pace >= FADING_PACE * series.slope(before, from));
     boolean resumed =
         series.slope(end - 3, end - 2) < SOME * pace
@@ -148,6 +149,7 @@ final class Rise {
         lastCut--;
       }
     }
+    double pendingBytes = series.pendingBytes(from, end);
     int pausedFrom = -1;
     double longestPause = 0;
     double sampling = 0;
@@ -168,6 +170,7 @@ final class Rise {
       if (cut > from + 1
           && axis.distance(cut, end) > 2 * longestPause
           && series.rise(cut, end) < ENDED_PACE * expectedBytes
+          && expectedBytes > pendingBytes
           && exceeds(
               expectedBytes - series.rise(cut, end), SIGMAS, ratio * (1 + ratio) * variance)) {
         return true;

@@ -9,6 +9,9 @@ import java.util.function.ToDoubleFunction;
 
 /** Bytes along an axis, with their noise. Step {@code i} leads from stop {@code i} to the next. */
 final class Series {
+  /** An array that is copied for more room grows by more than this. */
+  private static final double OUTGROWN = 1.25;
+
   final Axis axis;
 
   private final List<Span> spans;
@@ -108,6 +111,27 @@ final class Series {
     return Math.max(
         sigmas * Math.sqrt(2 * Math.min(gone.build().bytesVariance(), variance)),
         gone.bytes() / (toStop - fromStop));
+  }
+
+  /**
+   * Returns the size of an array that has taken the place of a smaller one within a stretch. It may
+   * be filling unseen, so that much of a rise can be pending.
+   */
+  double pendingBytes(int fromStop, int toStop) {
+    double held = 0;
+    double gone = 0;
+    for (Span span : spans) {
+      if (sign > 0 && first(span) <= last(span) && fromStop <= last(span)) {
+        double objectBytes = (squares(span) - span.bytesVariance()) / span.bytes();
+        if (last(span) < toStop) {
+          gone = Math.max(gone, objectBytes);
+        } else if (fromStop < first(span) && first(span) <= toStop) {
+          held = Math.max(held, objectBytes);
+        }
+      }
+    }
+    // It may have doubled twice between two stops.
+    return held > OUTGROWN * gone ? Math.min(held, 4 * gone) : 0;
   }
 
   /** Returns the squares by which the steps of a stretch miss its even pace, as a variance. */
