@@ -25,7 +25,9 @@ public final class Agents {
     return ChildJvm.on(jdk)
         .in(folder)
         .classPath(classPath.toArray())
-        .flags("-XX:TieredStopAtLevel=1", "-Xmx256m", "--enable-native-access=ALL-UNNAMED");
+        .flags("-XX:TieredStopAtLevel=1", "-Xmx256m", "--enable-native-access=ALL-UNNAMED")
+        // On a busy machine no pause is brief, and there would be no rounds and no holders.
+        .flags("-Dstatmem.test.briefMillis=5000");
   }
 
   public static String flag(String options) {

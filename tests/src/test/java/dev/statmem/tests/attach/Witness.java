@@ -22,6 +22,7 @@ public final class Witness {
         found.add("thread " + thread.getName());
       }
     }
+    Thread caller = Thread.currentThread();
     // This transformer comes after any of Statmem's, so it sees what those still weave.
     ClassFileTransformer reader =
         new ClassFileTransformer() {
@@ -32,7 +33,8 @@ public final class Witness {
               Class<?> type,
               ProtectionDomain domain,
               byte[] classFile) {
-            if (type != null) {
+            // Statmem may be retransforming classes just now, on a thread of its own.
+            if (type != null && Thread.currentThread().equals(caller)) {
               found.add("class " + Base64.getEncoder().encodeToString(classFile));
             }
             return null;

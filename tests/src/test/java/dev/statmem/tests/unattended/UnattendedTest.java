@@ -55,8 +55,6 @@ class UnattendedTest {
         jvm(jdk, folder)
             .flags(flags.split(" ", -1))
             .flags("-Xmx128m", "-XX:+ExitOnOutOfMemoryError")
-            // On a busy machine no full collection is brief, and there would be no rounds.
-            .flags("-Dstatmem.test.briefMillis=5000")
             .flags(flag("out=a.pb.gz,out=a.json,log=a.smlog"))
             .run(HOARDER, leak);
     assertEquals(3, result.exitCode(), result.out() + result.err());

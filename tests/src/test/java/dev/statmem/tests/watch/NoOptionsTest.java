@@ -46,7 +46,7 @@ class NoOptionsTest {
             .toArray();
     Command child =
         Agents.jvm(jdk, folder, jackson)
-            .flags("-Xmx1g", "-Dstatmem.test.briefMillis=5000")
+            .flags("-Xmx1g")
             .flags(flags.split(" ", -1))
             .flags(flag("out=" + arguments + ".txt" + moreOptions))
             .start((Object[]) (Leaky.class.getName() + "-" + arguments).split("-", -1));
