@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SampleQueue {
   private static final long HOLE_WAIT_NANOS = 100_000_000;
+  private static final long LONGEST_TURN_NANOS = 100_000_000;
   private static final long SALVAGE_NANOS = 10_000_000_000L;
   private static final int MAX_SALVAGED_RINGS = 8;
   static final long WAKING_OBJECT_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 64, 1L << 30);
@@ -62,13 +63,18 @@ public final class SampleQueue {
     if (tryOffer(capture, bytes)) {
       return true;
     }
-    long deadline = System.nanoTime() + maxWaitNanos;
+    long lastNanos = System.nanoTime();
+    long waitedNanos = 0;
     while (capture.intervalBytes() == 0 && !stalled && !closed) {
       giveWay();
       if (tryOffer(capture, bytes)) {
         return true;
       }
-      if (System.nanoTime() - deadline >= 0) {
+      long nowNanos = System.nanoTime();
+      // A long pause of the whole JVM has stopped the consumer too, and so counts as one turn.
+      waitedNanos += Math.min(nowNanos - lastNanos, LONGEST_TURN_NANOS);
+      lastNanos = nowNanos;
+      if (waitedNanos >= maxWaitNanos) {
         stalled = true;
       }
     }
