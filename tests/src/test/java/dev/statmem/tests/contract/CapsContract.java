@@ -61,6 +61,9 @@ public final class CapsContract {
         Region region = Statmem.region("deep")) {
       for (int depth = 0; depth < 64; depth++) {
         churnAt(depth);
+        // A stack without a site is queued with each sample, and all of them would overfill the
+        // queue on a busy machine. This waits until it is empty.
+        assertEquals(0, sampler.health().lostSamples());
       }
     }
     Profile profile = sampler.snapshotAfterGc();
