@@ -196,7 +196,7 @@ final class Answer {
                 + (thin
                     ? "; the growth is spread over many lines"
                     : share < 1 ? ", with " + Math.round(100 * share) + "% of the growth" : "")));
-    holders.answer(sites, sheet);
+    holders.answer(sites, cause.letGo(), sheet);
   }
 
   /** A total that grows has many lines, of which the first has risen most. */

@@ -38,10 +38,16 @@ final class HolderTable {
     this.names = names;
   }
 
-  /** Adds who holds a leak and what to do about it. */
-  void answer(List<Site> sites, Sheet sheet) {
+  /**
+   * Adds who holds a leak and what to do about it.
+   *
+   * @param letGo whether the leak is gone, so that only a search from before that knows its holder
+   */
+  void answer(List<Site> sites, boolean letGo, Sheet sheet) {
+    List<Site> searched =
+        sites.stream().filter(site -> !letGo || heldMoreThanIsLeft(site)).toList();
     HolderGroup group =
-        HolderGroup.of(sites).stream()
+        HolderGroup.of(searched).stream()
             .max(Comparator.comparingDouble(HolderGroup::bytes))
             .orElse(null);
     String kind = sites.get(0).resourceKind();
@@ -62,6 +68,8 @@ final class HolderTable {
       fix = "Define these classes once and reuse them, or let go of their loaders.";
     } else if (group != null) {
       fix = "Remove what isn't needed there, or limit it. A limited cache grows only until full.";
+    } else if (letGo) {
+      fix = "It was gone before a search. With holders=true, the agent searches while it grows.";
     } else if (profile.health().count(Counter.HOLDERS_SEARCHED) > 0) {
       fix = "The last search found no holder for it; the last notes say why.";
     } else {
@@ -70,6 +78,10 @@ final class HolderTable {
     sheet.fact(
         group == null && (kind == null || kind.equals(OffHeap.CLASS)) ? "Next" : "To fix",
         List.of(fix));
+  }
+
+  private static boolean heldMoreThanIsLeft(Site site) {
+    return sum(HolderGroup.of(List.of(site))) > 2 * site.usage().live().bytes();
   }
 
   /** A cut that frees next to nothing is no advice. */

@@ -19,11 +19,13 @@ import dev.statmem.internal.model.HeavyEntry;
 import dev.statmem.internal.model.Resident;
 import dev.statmem.internal.model.SiteKey;
 import dev.statmem.internal.model.Tally;
+import dev.statmem.ledger.Entry;
 import dev.statmem.ledger.Ledger;
 import dev.statmem.ledger.SiteRow;
 import dev.statmem.ledger.compare.HealthBuilder;
 import dev.statmem.ledger.log.FoundHolders;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -143,6 +145,39 @@ class TextReportTest {
             Map.of(under("org.json.Text", "read", "byte[]", null), 5),
             new FoundHolders(0, Map.of(0L, List.of(holder)), Map.of(), List.of())::addTo);
     assertInOrder(answer(report), "... -> Events.cache -> ... -> ", "field11", "To fix");
+  }
+
+  @Test
+  void aLeakThatWasLetGoIsNotBlamedOnTheHolderOfWhatIsLeft() throws IOException {
+    Ledger ledger = new Ledger("run", 0);
+    SiteRow leak = ledger.addSite(under("org.json.Text", "read", "byte[]", null));
+    List<Entry> leaked = new ArrayList<>();
+    for (int round = 1; round <= 13; round++) {
+      if (round < 13) {
+        leaked.add(ledger.birth(leak, 5 << 20, 1, 0));
+        ledger.survival(leaked.get(round - 1));
+      } else {
+        leaked.subList(1, 12).forEach(ledger::death);
+      }
+      ledger.collected(round * 10_000_000_000L, 1, true, null, HeapUse.UNKNOWN, Resident.NONE);
+    }
+    Profile profile =
+        ledger.snapshot(130_000_000_000L, new HealthBuilder(Engine.JVMTI, "made up").build());
+    FoundHolders after = heldBy("static Other.LAST", 5);
+    String answer = answer(report(after.addTo(profile), TextOptions.DEFAULTS));
+    assertInOrder(answer, "until it was let go", "It was gone before a search");
+    assertFalse(answer.contains("Held by"), answer);
+
+    FoundHolders both = after.orEarlier(heldBy("static Events.CACHE", 20));
+    assertInOrder(
+        answer(report(both.addTo(profile), TextOptions.DEFAULTS)),
+        "until it was let go",
+        "Held by       static Events.CACHE");
+  }
+
+  private static FoundHolders heldBy(String link, int mibs) {
+    Holder holder = new Holder(List.of(link), false, mib(mibs));
+    return new FoundHolders(0, Map.of(0L, List.of(holder)), Map.of(), List.of());
   }
 
   private static Tally mib(int count) {
