@@ -9,6 +9,7 @@ import java.util.concurrent.atomic.AtomicReference;
 /**
  * Tells which samples were born before a collection. Each epoch has a canary that only a weak
  * reference points to, so whatever clears the weak references of young samples also ends the epoch.
+ * So does any pause, since a concurrent cycle begins with one, and spares what is born after it.
  */
 public final class Epochs {
   private static final class Epoch extends WeakReference<Object> {
@@ -48,8 +49,7 @@ public final class Epochs {
 
   /**
    * Returns the epoch before which every sample has met a collection. The aggregator asks every
-   * round, and that ends the current epoch too: a concurrent cycle frees only the canaries from
-   * before its start, so what is born while it runs is not taken to have outlived it.
+   * round, and that ends the current epoch too, in case no shim tells of the pauses.
    */
   public long collectedBefore() {
     collectedBefore = Math.max(collectedBefore, refreshed().collectedBefore);
@@ -82,19 +82,26 @@ public final class Epochs {
 
   /** Starts a new epoch, in case the canary was promoted where young collections don't clear it. */
   public void renew() {
-    if (waiting.size() == MAX_WAITING) {
-      // The newest serve short cycles and the oldest serve any. A gap only makes a survival late.
-      waiting.remove(MAX_WAITING / 4);
-    }
     Epoch ended = refreshed();
-    waiting.add(ended);
-    advance(ended);
+    awaitClearing(ended);
+    // Now, since after a pause another thread may end it.
+    awaitClearing(advance(ended));
     renewedNanos = System.nanoTime();
+  }
+
+  private void awaitClearing(Epoch epoch) {
+    if (!waiting.contains(epoch)) {
+      if (waiting.size() == MAX_WAITING) {
+        // The newest serve short cycles and the oldest serve any. A gap only makes a survival late.
+        waiting.remove(MAX_WAITING / 4);
+      }
+      waiting.add(epoch);
+    }
   }
 
   private Epoch refreshed() {
     Epoch epoch = Objects.requireNonNull(current.get());
-    return epoch.refersTo(null) ? advance(epoch) : epoch;
+    return epoch.refersTo(null) || epoch.pauses != recognizer.pauses() ? advance(epoch) : epoch;
   }
 
   private Epoch advance(Epoch epoch) {

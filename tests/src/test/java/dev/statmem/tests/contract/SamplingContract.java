@@ -26,6 +26,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntSupplier;
 
 public final class SamplingContract {
@@ -227,6 +228,32 @@ public final class SamplingContract {
         -400, Kit.itemsOf(sampler.snapshotAfterGc().since(after)).heap().liveObjects().value());
     Kit.assertBalanced(after);
     assertThrows(IllegalArgumentException.class, () -> before.since(after));
+  }
+
+  public static void garbageBornDuringACycleHasNotSurvivedIt() {
+    Sampler sampler = Kit.sampler(0);
+    Profile before = sampler.snapshotAfterGc();
+    Thread collector =
+        new Thread(
+            () -> {
+              for (int cycle = 0; cycle < 5; cycle++) {
+                LockSupport.parkNanos(30_000_000);
+                System.gc();
+              }
+            });
+    collector.start();
+    do {
+      Kit.sink = new Kit.Item();
+      LockSupport.parkNanos(100_000);
+    } while (collector.isAlive());
+    Kit.sink = null;
+    Profile after = sampler.snapshotAfterGc();
+    sampler.setIntervalBytes(512 * KIB);
+    // Each collection meets the item in the sink, and the next.
+    assertEquals(
+        0,
+        Kit.itemsOf(after.since(before)).heap().survivedBytes().value(),
+        32.0 * (Kit.otherCollections(before, after) + 1));
   }
 
   public static void totalsAreCurrentAndMatchASnapshot() {
